@@ -1,0 +1,63 @@
+"""The standard's own test cases, at their own tolerances."""
+
+import numpy as np
+import onnx
+import pytest
+
+from harness import Code, TykeError, assert_close, operators_of, run
+from harness.folders import ONNX_TEST_DATA, data_sets, tolerance
+
+SUITES = {"node": 1765, "simple": 23, "pytorch-operator": 35, "pytorch-converted": 82}
+FOLDERS = [folder for suite in SUITES for folder in sorted((ONNX_TEST_DATA / suite).iterdir())]
+GRADIENT = [folder for folder in FOLDERS if folder.name.startswith("test_gradient_")]
+BERNOULLI = [folder for folder in FOLDERS if folder.name.startswith("test_bernoulli")]
+
+
+def load(folder):
+    return onnx.load(folder / "model.onnx")
+
+
+def each_of(folders):
+    def case(folder):
+        needs = pytest.mark.operators(function=lambda: operators_of(load(folder)))
+        return pytest.param(folder, id=f"{folder.parent.name}/{folder.name}", marks=needs)
+
+    return pytest.mark.parametrize("folder", list(map(case, folders)))
+
+
+def test_every_case_is_found():
+    assert {suite: sum(folder.parent.name == suite for folder in FOLDERS) for suite in SUITES} == SUITES
+    assert (len(GRADIENT), len(BERNOULLI)) == (2, 6)
+
+
+@each_of([folder for folder in FOLDERS if folder not in GRADIENT + BERNOULLI])
+def test_case(folder):
+    model = load(folder)
+    sets = data_sets(folder, model)
+    assert sets
+    for inputs, expected in sets:
+        assert_close(run(model, inputs), expected, **tolerance(folder))
+
+
+@each_of(GRADIENT)
+def test_gradient_is_unsupported(folder):
+    model = load(folder)
+    with pytest.raises(TykeError, match="Gradient") as refusal:
+        run(model, data_sets(folder, model)[0][0])
+    assert refusal.value.code == Code.UNSUPPORTED
+
+
+@each_of(BERNOULLI)
+def test_bernoulli_distribution(folder):
+    """The spec leaves the values open, so each probability is drawn many times."""
+    model, draws = load(folder), 20_000
+    [([probability], [example])] = data_sets(folder, model)
+    for declared in (*model.graph.input, *model.graph.output):
+        declared.type.tensor_type.ClearField("shape")
+    [sample] = run(model, [np.tile(probability, (draws, 1))])
+    assert (sample.dtype, sample.shape) == (example.dtype, (draws, *example.shape))
+    assert np.isin(sample, [0, 1]).all()
+    # The standard's function body is `uniform > p`, so its expansion gives 1 with probability 1 - p.
+    mean = 1 - probability if "Greater" in operators_of(model) else probability
+    six_sigma = 6 * np.sqrt(mean * (1 - mean) / draws)
+    assert (np.abs(sample.mean(axis=0, dtype=np.float64) - mean) <= six_sigma).all()
