@@ -3,6 +3,7 @@
 #include <complex>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <string>
 #include <tuple>
 #include <type_traits>
@@ -72,6 +73,15 @@ concept NarrowFloat = std::is_same_v<T, AnyNarrow> || narrow_floats.contains(ele
 /// The type in which elements of T are computed.
 template <class T>
 using Compute = std::conditional_t<NarrowFloat<T>, float, T>;
+
+/// The largest finite value of `type`, which is in `narrow_floats`.
+constexpr float largest_narrow_float(ElementType type) {
+  const auto among = [type]<class... Types>(List<Types...>) {
+    return ((type == element_type_of<Types> ? static_cast<float>(std::numeric_limits<Types>::max()) : 0) +
+            ...);
+  };
+  return among(List<float16, bfloat16, float8e4m3fn, float8e4m3fnuz, float8e5m2, float8e5m2fnuz>{});
+}
 
 }  // namespace detail
 }  // namespace tyke

@@ -96,13 +96,14 @@ constexpr float decode_float(std::uint32_t code) {
   return std::bit_cast<float>(sign | bits);
 }
 
-/// Rounds `significand` * 2^`exponent`, which is not zero, to a magnitude code. Ties go to the even code, and
-/// up in a bare exponent. The result is above `max_code` on overflow.
+/// Rounds `significand` * 2^`exponent`, which is not zero, to a magnitude code, with ties to an even
+/// significand. The result is above `max_code` on overflow. As in ml_dtypes, the code 0 of a bare exponent is
+/// rounded to as if it were zero.
 constexpr std::uint32_t round_magnitude(FloatFormat format, std::uint64_t significand, int exponent) {
   const int leading_zeros = std::countl_zero(significand);
   const std::uint64_t normalised = significand << leading_zeros;
   const int power = exponent + 63 - leading_zeros;
-  const int binade = std::max(power, format.min_exponent());
+  const int binade = std::max(power, 1 - format.bias);
   const int dropped = 63 - format.mantissa_bits + (binade - power);
   if (dropped > 64) return 0;
 
@@ -111,9 +112,7 @@ constexpr std::uint32_t round_magnitude(FloatFormat format, std::uint64_t signif
   const std::uint64_t rest = normalised << (64 - dropped);
   const std::uint32_t rounded = kept + (rest > half - (kept & 1U) ? 1 : 0);
   // The leading one of `rounded` carries into the exponent field, as a round up to the next binade does.
-  const std::uint32_t code =
-      (static_cast<std::uint32_t>(binade - format.min_exponent()) << format.mantissa_bits) + rounded;
-  return format.bare_exponent() ? std::max(code, 1U) - 1 : code;
+  return (static_cast<std::uint32_t>(binade + format.bias - 1) << format.mantissa_bits) + rounded;
 }
 
 /// Joins a sign to a magnitude code that may have overflowed.
