@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "tyke/core/tensor.hpp"
+
+namespace tyke {
+
+/// What a graph takes, passes on and gives: a tensor, a sequence or a map. An optional is the value that
+/// it holds, or `none`. Copies share their contents.
+class Value {
+ public:
+  enum class Kind : std::uint8_t { none, tensor, sequence, map };
+
+  Value() = default;
+  Value(Tensor tensor) : kind_(Kind::tensor), tensor_(std::move(tensor)) {}
+
+  /// A sequence of tensors of type `element`, or of maps whose values have that type.
+  static Value sequence(ElementType element, std::vector<Value> items) {
+    return {Kind::sequence, element, std::move(items)};
+  }
+
+  /// A map from `keys[i]`, which are int64 or strings, to `values[i]`. Both have rank 1.
+  static Value map(Tensor keys, Tensor values) {
+    const ElementType element = values.type();
+    return {Kind::map, element, {std::move(keys), std::move(values)}};
+  }
+
+  Kind kind() const { return kind_; }
+  bool has_value() const { return kind_ != Kind::none; }
+  ElementType element_type() const { return tensor_.type(); }
+
+  /// The tensor. That of another kind of value has no elements.
+  const Tensor& tensor() const { return tensor_; }
+
+  /// A sequence's items.
+  std::span<const Value> items() const { return kind_ == Kind::sequence ? *parts_ : std::span<const Value>(); }
+
+  /// A map's keys and values.
+  const Tensor& keys() const { return kind_ == Kind::map ? (*parts_)[0].tensor_ : tensor_; }
+  const Tensor& values() const { return kind_ == Kind::map ? (*parts_)[1].tensor_ : tensor_; }
+
+ private:
+  Value(Kind kind, ElementType element, std::vector<Value> parts)
+      : kind_(kind),
+        tensor_(TensorView{element, {0}}),
+        parts_(std::make_shared<const std::vector<Value>>(std::move(parts))) {}
+
+  Kind kind_ = Kind::none;
+  Tensor tensor_{TensorView{ElementType::undefined, {0}}};
+  std::shared_ptr<const std::vector<Value>> parts_;
+};
+
+}  // namespace tyke

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "tyke/core/attributes.hpp"
+#include "tyke/core/value.hpp"
+
+namespace tyke {
+
+/// A session, as kernels of sequences, maps, optionals and control flow see it. `Context::values` gives it.
+class ValueHost {
+ public:
+  /// `none` for an omitted input or an empty optional.
+  virtual const Value& input(std::size_t index) const = 0;
+
+  /// The node's static types; unknown for an omitted argument.
+  virtual ValueType input_type(std::size_t index) const = 0;
+  virtual ValueType output_type(std::size_t index) const = 0;
+
+  /// Hands over an output without a copy. Does nothing for an omitted output.
+  virtual Status set_output(std::size_t index, Value value) = 0;
+
+  /// A tensor from the session's buffers, within its memory limit, with numbers uninitialised.
+  virtual Result<Tensor> make_tensor(ElementType type, const Shape& shape) = 0;
+
+  /// Runs a graph attribute of this node, which also sees the enclosing graphs' values.
+  virtual Status run_subgraph(const Subgraph& subgraph, std::span<const Value> inputs, std::span<Value> outputs) = 0;
+
+  /// Call before each trip of a loop. Fails once the run is cancelled, or past its limit of trips or time.
+  virtual Status count_trip() = 0;
+
+ protected:
+  ~ValueHost() = default;
+};
+
+}  // namespace tyke

@@ -1,0 +1,37 @@
+#!/usr/bin/env python3
+"""Rewrites the generated headers from onnx's schemas and the headers in ops/."""
+
+import argparse
+import pathlib
+import sys
+
+from generators import operator_lists, spec_table
+
+ROOT = pathlib.Path(__file__).resolve().parent.parent
+INCLUDE = ROOT / "include" / "tyke"
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--check", action="store_true", help="change nothing, and fail if a file is out of date")
+    check = parser.parse_args().check
+    families = (ROOT / "src" / "families.txt").read_text().split()
+    unlisted = {folder.name for folder in (INCLUDE / "ops").glob("*/")} - set(families)
+    if unlisted:
+        sys.exit(f"add {', '.join(sorted(unlisted))} to src/families.txt")
+    files = spec_table.generate() | operator_lists.generate(INCLUDE, families)
+    stale = False
+    for name, text in files.items():
+        path = INCLUDE / name
+        if path.exists() and path.read_text() == text:
+            continue
+        stale = True
+        print(f"{path.relative_to(ROOT)} {'is out of date: run tools/generate.py' if check else 'written'}")
+        if not check:
+            path.parent.mkdir(exist_ok=True)
+            path.write_text(text)
+    return 1 if stale and check else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
