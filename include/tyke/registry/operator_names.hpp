@@ -234,6 +234,12 @@ enum class OpName : std::uint16_t {
   ai_onnx_preview_training_Adam,
   ai_onnx_preview_training_Gradient,
   ai_onnx_preview_training_Momentum,
+  tyke_Attention,
+  tyke_FusedConv,
+  tyke_FusedMatMul,
+  tyke_Gelu,
+  tyke_LayerNormalization,
+  tyke_RMSNormalization,
 };
 
 }  // namespace tyke::detail
@@ -465,6 +471,12 @@ enum class OpName : std::uint16_t {
 #define TYKE_DETAIL_OP_ai_onnx_preview_training_Adam 224
 #define TYKE_DETAIL_OP_ai_onnx_preview_training_Gradient 225
 #define TYKE_DETAIL_OP_ai_onnx_preview_training_Momentum 226
+#define TYKE_DETAIL_OP_tyke_Attention 227
+#define TYKE_DETAIL_OP_tyke_FusedConv 228
+#define TYKE_DETAIL_OP_tyke_FusedMatMul 229
+#define TYKE_DETAIL_OP_tyke_Gelu 230
+#define TYKE_DETAIL_OP_tyke_LayerNormalization 231
+#define TYKE_DETAIL_OP_tyke_RMSNormalization 232
 
 // Whether a list of names holds the operator numbered n.
 // NOLINTBEGIN(bugprone-macro-parentheses)

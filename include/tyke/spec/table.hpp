@@ -8,61 +8,62 @@
 namespace tyke::detail::spec {
 
 inline constexpr char text[] =
-  "ai.onnx.mlai.onnx.previewai.onnx.preview.trainingai.onnx.trainingconsumed_inputsTXYAbsoutputAcosAcoshaxi"
-  "sbroadcastBCAddalign_cornersT1T2thetasizegridAffineGridAndkeepdimstensor(int64)datareducedselect_last_in"
-  "dexArgMaxArgMinAsinAsinhAtanAtanhis_causalkv_num_headsq_num_headsqk_matmul_output_modescalesoftcapsoftma"
-  "x_precisionUQKVattn_maskpast_keypast_valuepresent_keypresent_valuenonpad_kv_seqlenAttentionauto_padkerne"
-  "l_shapepadsstridescount_include_padceil_modedilationsAveragePoolepsilonis_testmomentumspatialmeanvarsave"
-  "d_meansaved_vartraining_modeinput_meaninput_varrunning_meanrunning_varBatchNormalizationdtypeseedBernoul"
-  "liBitCastdirectionZBitShiftBitwiseAndBitwiseNotBitwiseOrBitwiseXoroutput_datatypeperiodicBlackmanWindows"
-  "aturateround_modetarget_typeCastLikeactivationweightbiaspast_statepresent_stateCausalConvWithStateCeilal"
-  "phaCeluaxesTindinput_dataCenterCropPadminClipimage_shapeblock_shapeCol2ImconditionCompressconcat_resultC"
-  "oncatnew_axisinput_sequenceConcatFromSequencesparse_valuevalue_floatvalue_floatsvalue_intvalue_intsvalue"
-  "_stringvalue_stringsConstantConstantOfShapegroupT3x_zero_pointw_zero_pointConvIntegeroutput_paddingoutpu"
-  "t_shapeConvTransposeCosCoshexclusivereverseCumProdCumSuminverseonesideddft_lengthDFToffset_groupDeformCo"
-  "nvblocksizeDepthToSpacetensor(float)x_scaleblock_sizeoutput_dtypeDequantizeLinearDetDivratioDropouty_sca"
-  "ley_zero_pointDynamicQuantizeLinearequationInputsOutputEinsumEluEqualErfExpExpandEyeLikeFlattenFlooracti"
-  "vation_alphaactivation_betaactivationscliphidden_sizeoutput_sequenceRsequence_lensinitial_hY_hlinear_bef"
-  "ore_resetlayoutGRUindicesGatherGatherElementsbatch_dimsGatherNDapproximateGelutransAtransBGemmGlobalAver"
-  "agePoolGlobalLpPoolGlobalMaxPoolGreaterGreaterOrEqualpadding_modeGridSamplenum_groupsstash_typeGroupNorm"
-  "alizationHammingWindowHannWindowHardSigmoidHardSwishHardmaxIdentityelse_branchthen_branchoutputsIfpixel_"
-  "formatencoded_streamImageDecoderInstanceNormalizationdetect_negativedetect_positiveIsInfIsNaNLRNinput_fo"
-  "rgetinitial_cY_cLSTMScaleMeanInvStdDevLayerNormalizationLeakyReluLessLessOrEqualchunk_sizeupdate_ruleque"
-  "rydecayLinearAttentionLogLogSoftmaxbodyv_initialv_final_and_scan_outputsLoopLpNormalizationMatMula_zero_"
-  "pointb_zero_pointMatMulIntegerdata_0storage_orderIndicespooled_shapespatial_scaleroisMaxRoiPoolMaxUnpool"
-  "MeanVarianceNormalizationnum_mel_binssample_ratelower_edge_hertzupper_edge_hertzMelWeightMatrixMishfmodM"
-  "odsample_sizeMultinomialNegignore_indexreductionlossNegativeLogLikelihoodLosscenter_point_boxboxesscores"
-  "max_output_boxes_per_classiou_thresholdscore_thresholdselected_indicesNonMaxSuppressionNonZerodepthvalue"
-  "sOneHotOptionalOptionalGetElementOptionalHasElementslopePRelupaddingsconstant_valuePowT4w_scaleQLinearCo"
-  "nva_scaleb_scaleTSQLinearMatMulRMSNormalizationRNNRandomNormalRandomNormalLikehighRandomUniformRandomUni"
-  "formLikestartlimitdeltaRangeReciprocalnoop_with_empty_axesReduceL1ReduceL2ReduceLogSumReduceLogSumExpRed"
-  "uceMaxReduceMeanReduceMinReduceProdReduceSumReduceSumSquarepatternRegexFullMatchreshapedallowzeroReshape"
-  "coordinate_transformation_modecubic_coeff_aexclude_outsideextrapolation_valuenearest_modesizesantialiask"
-  "eep_aspect_ratio_policyResizebatch_axistime_axisReverseSequenceoutput_heightoutput_widthsampling_ratioba"
-  "tch_indicesRoiAligninterleavedrotary_embedding_dimcos_cachesin_cacheposition_idsRotaryEmbeddingRoundsign"
-  "alframe_stepwindowframe_lengthSTFTdirectionsnum_scan_inputsinitial_state_and_scan_inputsfinal_state_and_"
-  "scan_outputsscan_input_axesscan_input_directionsscan_output_axesscan_output_directionsScanupdatesScatter"
-  "ScatterElementsScatterNDgammaSeluSequenceAtSequenceConstructSequenceEmptySequenceEraseSequenceInsertSequ"
-  "enceLengthadditional_inputsout_sequenceSequenceMapendlambdShrinkSignSinSinhSizeendsstartsstepsSlicelabel"
-  "sweightslog_probSoftmaxCrossEntropyLossSoftplusSoftsignSpaceToDepthsplitoutputs...num_outputsSplitSplitT"
-  "oSequenceSqrtsqueezedSqueezeStringConcatcase_change_actionis_case_sensitivelocalestopwordstensor(string)"
-  "StringNormalizerdelimitermaxsplitStringSplitSubTanTanhpast_cachewrite_indicespresent_cacheTensorScatterm"
-  "ax_gram_lengthmax_skip_countmin_gram_lengthngram_countsngram_indexespool_int64spool_stringsTfIdfVectoriz"
-  "erThresholdedRelutilesrepeatsTileValueslargestsortedTopKpermtransposedTriluinverse_indicesUniqueexpanded"
-  "Unsqueezeheight_scalewidth_scaleUpsampleWhereArrayFeatureExtractorBinarizercast_tomap_formmax_mapCastMap"
-  "cats_int64scats_stringsdefault_int64default_stringCategoryMapperint64_vocabularystring_vocabularyDictVec"
-  "torizerinputdimensionsFeatureVectorizerimputed_value_floatsimputed_value_int64sreplaced_value_floatrepla"
-  "ced_value_int64Imputerclasses_stringsdefault_floatkeys_floatskeys_int64skeys_stringsvalues_floatsvalues_"
-  "int64svalues_stringsdefault_tensorkeys_tensorvalues_tensorLabelEncoderclasslabels_intsclasslabels_string"
-  "scoefficientsinterceptsmulti_classpost_transformLinearClassifiertargetsLinearRegressornormzerosOneHotEnc"
-  "oderkernel_paramskernel_typeprob_aprob_brhosupport_vectorsvectors_per_classSVMClassifiern_supportsone_cl"
-  "assSVMRegressorScaleraggregate_functionleaf_targetidsleaf_weightsmembership_valuesn_targetsnodes_falsele"
-  "afsnodes_falsenodeidsnodes_featureidsnodes_hitratesnodes_missing_value_tracks_truenodes_modesnodes_split"
-  "snodes_trueleafsnodes_truenodeidstree_rootsTreeEnsemblebase_valuesclass_idsclass_nodeidsclass_treeidscla"
-  "ss_weightsclasslabels_int64snodes_nodeidsnodes_treeidsnodes_valuesbase_values_as_tensorclass_weights_as_"
-  "tensornodes_hitrates_as_tensornodes_values_as_tensorTreeEnsembleClassifiertarget_idstarget_nodeidstarget"
-  "_treeidstarget_weightstarget_weights_as_tensorTreeEnsembleRegressorZipMapprob_modscore_modFlexAttentiond"
-  "ecay_factornorm_coefficientAdagradnorm_coefficient_postAdamzsOutputsGradientMomentum";
+  "ai.onnx.mlai.onnx.previewai.onnx.preview.trainingai.onnx.trainingtykeconsumed_inputsTXYAbsoutputAcosAcos"
+  "haxisbroadcastBCAddalign_cornersT1T2thetasizegridAffineGridAndkeepdimstensor(int64)datareducedselect_las"
+  "t_indexArgMaxArgMinAsinAsinhAtanAtanhis_causalkv_num_headsq_num_headsqk_matmul_output_modescalesoftcapso"
+  "ftmax_precisionUQKVattn_maskpast_keypast_valuepresent_keypresent_valuenonpad_kv_seqlenAttentionauto_padk"
+  "ernel_shapepadsstridescount_include_padceil_modedilationsAveragePoolepsilonis_testmomentumspatialmeanvar"
+  "saved_meansaved_vartraining_modeinput_meaninput_varrunning_meanrunning_varBatchNormalizationdtypeseedBer"
+  "noulliBitCastdirectionZBitShiftBitwiseAndBitwiseNotBitwiseOrBitwiseXoroutput_datatypeperiodicBlackmanWin"
+  "dowsaturateround_modetarget_typeCastLikeactivationweightbiaspast_statepresent_stateCausalConvWithStateCe"
+  "ilalphaCeluaxesTindinput_dataCenterCropPadminClipimage_shapeblock_shapeCol2ImconditionCompressconcat_res"
+  "ultConcatnew_axisinput_sequenceConcatFromSequencesparse_valuevalue_floatvalue_floatsvalue_intvalue_intsv"
+  "alue_stringvalue_stringsConstantConstantOfShapegroupT3x_zero_pointw_zero_pointConvIntegeroutput_paddingo"
+  "utput_shapeConvTransposeCosCoshexclusivereverseCumProdCumSuminverseonesideddft_lengthDFToffset_groupDefo"
+  "rmConvblocksizeDepthToSpacetensor(float)x_scaleblock_sizeoutput_dtypeDequantizeLinearDetDivratioDropouty"
+  "_scaley_zero_pointDynamicQuantizeLinearequationInputsOutputEinsumEluEqualErfExpExpandEyeLikeFlattenFloor"
+  "activation_alphaactivation_betaactivationscliphidden_sizeoutput_sequenceRsequence_lensinitial_hY_hlinear"
+  "_before_resetlayoutGRUindicesGatherGatherElementsbatch_dimsGatherNDapproximateGelutransAtransBGemmGlobal"
+  "AveragePoolGlobalLpPoolGlobalMaxPoolGreaterGreaterOrEqualpadding_modeGridSamplenum_groupsstash_typeGroup"
+  "NormalizationHammingWindowHannWindowHardSigmoidHardSwishHardmaxIdentityelse_branchthen_branchoutputsIfpi"
+  "xel_formatencoded_streamImageDecoderInstanceNormalizationdetect_negativedetect_positiveIsInfIsNaNLRNinpu"
+  "t_forgetinitial_cY_cLSTMScaleMeanInvStdDevLayerNormalizationLeakyReluLessLessOrEqualchunk_sizeupdate_rul"
+  "equerydecayLinearAttentionLogLogSoftmaxbodyv_initialv_final_and_scan_outputsLoopLpNormalizationMatMula_z"
+  "ero_pointb_zero_pointMatMulIntegerdata_0storage_orderIndicespooled_shapespatial_scaleroisMaxRoiPoolMaxUn"
+  "poolMeanVarianceNormalizationnum_mel_binssample_ratelower_edge_hertzupper_edge_hertzMelWeightMatrixMishf"
+  "modModsample_sizeMultinomialNegignore_indexreductionlossNegativeLogLikelihoodLosscenter_point_boxboxessc"
+  "oresmax_output_boxes_per_classiou_thresholdscore_thresholdselected_indicesNonMaxSuppressionNonZerodepthv"
+  "aluesOneHotOptionalOptionalGetElementOptionalHasElementslopePRelupaddingsconstant_valuePowT4w_scaleQLine"
+  "arConva_scaleb_scaleTSQLinearMatMulRMSNormalizationRNNRandomNormalRandomNormalLikehighRandomUniformRando"
+  "mUniformLikestartlimitdeltaRangeReciprocalnoop_with_empty_axesReduceL1ReduceL2ReduceLogSumReduceLogSumEx"
+  "pReduceMaxReduceMeanReduceMinReduceProdReduceSumReduceSumSquarepatternRegexFullMatchreshapedallowzeroRes"
+  "hapecoordinate_transformation_modecubic_coeff_aexclude_outsideextrapolation_valuenearest_modesizesantial"
+  "iaskeep_aspect_ratio_policyResizebatch_axistime_axisReverseSequenceoutput_heightoutput_widthsampling_rat"
+  "iobatch_indicesRoiAligninterleavedrotary_embedding_dimcos_cachesin_cacheposition_idsRotaryEmbeddingRound"
+  "signalframe_stepwindowframe_lengthSTFTdirectionsnum_scan_inputsinitial_state_and_scan_inputsfinal_state_"
+  "and_scan_outputsscan_input_axesscan_input_directionsscan_output_axesscan_output_directionsScanupdatesSca"
+  "tterScatterElementsScatterNDgammaSeluSequenceAtSequenceConstructSequenceEmptySequenceEraseSequenceInsert"
+  "SequenceLengthadditional_inputsout_sequenceSequenceMapendlambdShrinkSignSinSinhSizeendsstartsstepsSlicel"
+  "abelsweightslog_probSoftmaxCrossEntropyLossSoftplusSoftsignSpaceToDepthsplitoutputs...num_outputsSplitSp"
+  "litToSequenceSqrtsqueezedSqueezeStringConcatcase_change_actionis_case_sensitivelocalestopwordstensor(str"
+  "ing)StringNormalizerdelimitermaxsplitStringSplitSubTanTanhpast_cachewrite_indicespresent_cacheTensorScat"
+  "termax_gram_lengthmax_skip_countmin_gram_lengthngram_countsngram_indexespool_int64spool_stringsTfIdfVect"
+  "orizerThresholdedRelutilesrepeatsTileValueslargestsortedTopKpermtransposedTriluinverse_indicesUniqueexpa"
+  "ndedUnsqueezeheight_scalewidth_scaleUpsampleWhereArrayFeatureExtractorBinarizercast_tomap_formmax_mapCas"
+  "tMapcats_int64scats_stringsdefault_int64default_stringCategoryMapperint64_vocabularystring_vocabularyDic"
+  "tVectorizerinputdimensionsFeatureVectorizerimputed_value_floatsimputed_value_int64sreplaced_value_floatr"
+  "eplaced_value_int64Imputerclasses_stringsdefault_floatkeys_floatskeys_int64skeys_stringsvalues_floatsval"
+  "ues_int64svalues_stringsdefault_tensorkeys_tensorvalues_tensorLabelEncoderclasslabels_intsclasslabels_st"
+  "ringscoefficientsinterceptsmulti_classpost_transformLinearClassifiertargetsLinearRegressornormzerosOneHo"
+  "tEncoderkernel_paramskernel_typeprob_aprob_brhosupport_vectorsvectors_per_classSVMClassifiern_supportson"
+  "e_classSVMRegressorScaleraggregate_functionleaf_targetidsleaf_weightsmembership_valuesn_targetsnodes_fal"
+  "seleafsnodes_falsenodeidsnodes_featureidsnodes_hitratesnodes_missing_value_tracks_truenodes_modesnodes_s"
+  "plitsnodes_trueleafsnodes_truenodeidstree_rootsTreeEnsemblebase_valuesclass_idsclass_nodeidsclass_treeid"
+  "sclass_weightsclasslabels_int64snodes_nodeidsnodes_treeidsnodes_valuesbase_values_as_tensorclass_weights"
+  "_as_tensornodes_hitrates_as_tensornodes_values_as_tensorTreeEnsembleClassifiertarget_idstarget_nodeidsta"
+  "rget_treeidstarget_weightstarget_weights_as_tensorTreeEnsembleRegressorZipMapprob_modscore_modFlexAttent"
+  "iondecay_factornorm_coefficientAdagradnorm_coefficient_postAdamzsOutputsGradientMomentumactivation_param"
+  "sresidualFusedConvtrans_atrans_bFusedMatMul";
 
 inline constexpr TypeSetRow type_sets[] = {
   {0xc02, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0},
@@ -165,1451 +166,1482 @@ inline constexpr TypeSetRow type_sets[] = {
 };
 
 inline constexpr VariableRow variables[] = {
-  {{80, 1}, 0, Role::data},  // T
-  {{80, 1}, 1, Role::data},  // T
-  {{80, 1}, 2, Role::data},  // T
-  {{80, 1}, 3, Role::data},  // T
-  {{80, 1}, 4, Role::data},  // T
-  {{80, 1}, 5, Role::data},  // T
-  {{132, 2}, 3, Role::data},  // T1
-  {{134, 2}, 6, Role::whole},  // T2
-  {{80, 1}, 7, Role::whole},  // T
-  {{132, 2}, 7, Role::whole},  // T1
-  {{80, 1}, 1, Role::data},  // T
-  {{170, 13}, 6, Role::fixed},  // tensor(int64)
-  {{80, 1}, 2, Role::data},  // T
-  {{170, 13}, 6, Role::fixed},  // tensor(int64)
-  {{132, 2}, 3, Role::data},  // T1
-  {{134, 2}, 3, Role::data},  // T2
-  {{323, 1}, 8, Role::data},  // U
-  {{132, 2}, 3, Role::data},  // T1
-  {{134, 2}, 3, Role::data},  // T2
-  {{323, 1}, 8, Role::data},  // U
-  {{170, 13}, 6, Role::fixed},  // tensor(int64)
-  {{80, 1}, 3, Role::data},  // T
-  {{323, 1}, 3, Role::data},  // U
-  {{80, 1}, 3, Role::data},  // T
-  {{132, 2}, 3, Role::data},  // T1
-  {{134, 2}, 3, Role::data},  // T2
-  {{132, 2}, 0, Role::data},  // T1
-  {{134, 2}, 8, Role::data},  // T2
-  {{132, 2}, 3, Role::data},  // T1
-  {{134, 2}, 8, Role::data},  // T2
-  {{132, 2}, 9, Role::data},  // T1
-  {{134, 2}, 9, Role::data},  // T2
-  {{80, 1}, 10, Role::data},  // T
-  {{80, 1}, 11, Role::data},  // T
-  {{132, 2}, 12, Role::whole},  // T1
-  {{134, 2}, 2, Role::data},  // T2
-  {{132, 2}, 13, Role::data},  // T1
-  {{134, 2}, 13, Role::data},  // T2
-  {{132, 2}, 14, Role::data},  // T1
-  {{134, 2}, 14, Role::data},  // T2
-  {{132, 2}, 15, Role::data},  // T1
-  {{134, 2}, 15, Role::data},  // T2
-  {{132, 2}, 16, Role::data},  // T1
-  {{134, 2}, 16, Role::data},  // T2
-  {{132, 2}, 17, Role::data},  // T1
-  {{134, 2}, 17, Role::data},  // T2
-  {{132, 2}, 18, Role::data},  // T1
-  {{134, 2}, 18, Role::data},  // T2
-  {{132, 2}, 19, Role::data},  // T1
-  {{134, 2}, 19, Role::data},  // T2
-  {{132, 2}, 20, Role::data},  // T1
-  {{134, 2}, 20, Role::data},  // T2
-  {{80, 1}, 21, Role::data},  // T
-  {{80, 1}, 22, Role::data},  // T
-  {{80, 1}, 23, Role::data},  // T
-  {{843, 4}, 12, Role::whole},  // Tind
-  {{80, 1}, 23, Role::data},  // T
-  {{170, 13}, 6, Role::fixed},  // tensor(int64)
-  {{80, 1}, 24, Role::data},  // T
-  {{132, 2}, 7, Role::whole},  // T1
-  {{80, 1}, 24, Role::data},  // T
-  {{80, 1}, 23, Role::data},  // T
-  {{646, 1}, 25, Role::data},  // S
-  {{80, 1}, 24, Role::data},  // T
-  {{80, 1}, 26, Role::data},  // T
-  {{80, 1}, 27, Role::data},  // T
-  {{80, 1}, 28, Role::data},  // T
-  {{80, 1}, 29, Role::data},  // T
-  {{80, 1}, 30, Role::data},  // T
-  {{132, 2}, 6, Role::whole},  // T1
-  {{134, 2}, 13, Role::data},  // T2
-  {{132, 2}, 6, Role::whole},  // T1
-  {{134, 2}, 31, Role::data},  // T2
-  {{132, 2}, 6, Role::whole},  // T1
-  {{134, 2}, 32, Role::data},  // T2
-  {{132, 2}, 6, Role::whole},  // T1
-  {{134, 2}, 33, Role::data},  // T2
-  {{132, 2}, 6, Role::whole},  // T1
-  {{134, 2}, 34, Role::data},  // T2
-  {{132, 2}, 6, Role::whole},  // T1
-  {{134, 2}, 35, Role::data},  // T2
-  {{132, 2}, 36, Role::data},  // T1
-  {{134, 2}, 36, Role::data},  // T2
-  {{1088, 2}, 37, Role::whole},  // T3
-  {{80, 1}, 5, Role::data},  // T
-  {{134, 2}, 12, Role::whole},  // T2
-  {{80, 1}, 38, Role::data},  // T
-  {{134, 2}, 12, Role::whole},  // T2
-  {{132, 2}, 3, Role::data},  // T1
-  {{134, 2}, 12, Role::whole},  // T2
-  {{132, 2}, 3, Role::data},  // T1
-  {{134, 2}, 12, Role::whole},  // T2
-  {{170, 13}, 6, Role::fixed},  // tensor(int64)
-  {{80, 1}, 39, Role::data},  // T
-  {{1271, 13}, 22, Role::fixed},  // tensor(float)
-  {{132, 2}, 40, Role::data},  // T1
-  {{134, 2}, 21, Role::data},  // T2
-  {{132, 2}, 41, Role::data},  // T1
-  {{134, 2}, 21, Role::data},  // T2
-  {{132, 2}, 42, Role::data},  // T1
-  {{134, 2}, 21, Role::data},  // T2
-  {{1088, 2}, 21, Role::data},  // T3
-  {{132, 2}, 42, Role::data},  // T1
-  {{134, 2}, 43, Role::data},  // T2
-  {{1088, 2}, 21, Role::data},  // T3
-  {{132, 2}, 44, Role::data},  // T1
-  {{134, 2}, 43, Role::data},  // T2
-  {{1088, 2}, 21, Role::data},  // T3
-  {{80, 1}, 0, Role::data},  // T
-  {{132, 2}, 7, Role::whole},  // T1
-  {{80, 1}, 0, Role::data},  // T
-  {{132, 2}, 0, Role::data},  // T1
-  {{134, 2}, 7, Role::whole},  // T2
-  {{80, 1}, 3, Role::data},  // T
-  {{132, 2}, 0, Role::data},  // T1
-  {{134, 2}, 7, Role::whole},  // T2
-  {{80, 1}, 45, Role::data},  // T
-  {{132, 2}, 45, Role::data},  // T1
-  {{134, 2}, 7, Role::whole},  // T2
-  {{132, 2}, 22, Role::data},  // T1
-  {{134, 2}, 46, Role::data},  // T2
-  {{1271, 13}, 22, Role::fixed},  // tensor(float)
-  {{80, 1}, 47, Role::whole},  // T
-  {{132, 2}, 7, Role::whole},  // T1
-  {{80, 1}, 13, Role::data},  // T
-  {{132, 2}, 7, Role::whole},  // T1
-  {{80, 1}, 8, Role::data},  // T
-  {{132, 2}, 7, Role::whole},  // T1
-  {{80, 1}, 15, Role::data},  // T
-  {{132, 2}, 7, Role::whole},  // T1
-  {{80, 1}, 24, Role::data},  // T
-  {{170, 13}, 6, Role::fixed},  // tensor(int64)
-  {{132, 2}, 8, Role::data},  // T1
-  {{134, 2}, 8, Role::data},  // T2
-  {{80, 1}, 0, Role::data},  // T
-  {{132, 2}, 37, Role::whole},  // T1
-  {{80, 1}, 3, Role::data},  // T
-  {{132, 2}, 37, Role::whole},  // T1
-  {{80, 1}, 24, Role::data},  // T
-  {{843, 4}, 12, Role::whole},  // Tind
-  {{80, 1}, 1, Role::data},  // T
-  {{132, 2}, 7, Role::whole},  // T1
-  {{80, 1}, 2, Role::data},  // T
-  {{132, 2}, 7, Role::whole},  // T1
-  {{132, 2}, 24, Role::data},  // T1
-  {{134, 2}, 0, Role::data},  // T2
-  {{132, 2}, 23, Role::data},  // T1
-  {{134, 2}, 3, Role::data},  // T2
-  {{326, 1}, 48, Role::data},  // V
-  {{326, 1}, 49, Role::data},  // V
-  {{326, 1}, 50, Role::data},  // V
-  {{326, 1}, 51, Role::data},  // V
-  {{326, 1}, 52, Role::data},  // V
-  {{326, 1}, 53, Role::data},  // V
-  {{326, 1}, 54, Role::data},  // V
-  {{326, 1}, 24, Role::data},  // V
-  {{114, 1}, 7, Role::whole},  // B
-  {{326, 1}, 55, Role::data},  // V
-  {{114, 1}, 7, Role::whole},  // B
-  {{326, 1}, 56, Role::data},  // V
-  {{114, 1}, 7, Role::whole},  // B
-  {{326, 1}, 57, Role::data},  // V
-  {{114, 1}, 7, Role::whole},  // B
-  {{326, 1}, 58, Role::data},  // V
-  {{114, 1}, 7, Role::whole},  // B
-  {{326, 1}, 59, Role::data},  // V
-  {{114, 1}, 7, Role::whole},  // B
-  {{326, 1}, 60, Role::data},  // V
-  {{114, 1}, 7, Role::whole},  // B
-  {{326, 1}, 61, Role::data},  // V
-  {{114, 1}, 7, Role::whole},  // B
-  {{132, 2}, 46, Role::data},  // T1
-  {{134, 2}, 46, Role::data},  // T2
-  {{132, 2}, 62, Role::data},  // T1
-  {{134, 2}, 7, Role::whole},  // T2
-  {{132, 2}, 45, Role::data},  // T1
-  {{134, 2}, 7, Role::whole},  // T2
-  {{132, 2}, 0, Role::data},  // T1
-  {{134, 2}, 7, Role::whole},  // T2
-  {{132, 2}, 3, Role::data},  // T1
-  {{134, 2}, 7, Role::whole},  // T2
-  {{80, 1}, 3, Role::data},  // T
-  {{323, 1}, 63, Role::data},  // U
-  {{80, 1}, 21, Role::data},  // T
-  {{646, 1}, 21, Role::data},  // S
-  {{326, 1}, 24, Role::data},  // V
-  {{903, 1}, 6, Role::whole},  // I
-  {{114, 1}, 7, Role::whole},  // B
-  {{326, 1}, 55, Role::data},  // V
-  {{903, 1}, 6, Role::whole},  // I
-  {{114, 1}, 7, Role::whole},  // B
-  {{326, 1}, 56, Role::data},  // V
-  {{903, 1}, 6, Role::whole},  // I
-  {{114, 1}, 7, Role::whole},  // B
-  {{326, 1}, 57, Role::data},  // V
-  {{903, 1}, 6, Role::whole},  // I
-  {{114, 1}, 7, Role::whole},  // B
-  {{326, 1}, 58, Role::data},  // V
-  {{903, 1}, 6, Role::whole},  // I
-  {{114, 1}, 7, Role::whole},  // B
-  {{326, 1}, 59, Role::data},  // V
-  {{903, 1}, 6, Role::whole},  // I
-  {{114, 1}, 7, Role::whole},  // B
-  {{326, 1}, 60, Role::data},  // V
-  {{903, 1}, 6, Role::whole},  // I
-  {{114, 1}, 7, Role::whole},  // B
-  {{326, 1}, 61, Role::data},  // V
-  {{903, 1}, 6, Role::whole},  // I
-  {{114, 1}, 7, Role::whole},  // B
-  {{80, 1}, 0, Role::data},  // T
-  {{903, 1}, 6, Role::whole},  // I
-  {{80, 1}, 64, Role::data},  // T
-  {{903, 1}, 6, Role::whole},  // I
-  {{80, 1}, 65, Role::data},  // T
-  {{903, 1}, 6, Role::whole},  // I
-  {{132, 2}, 0, Role::data},  // T1
-  {{134, 2}, 6, Role::whole},  // T2
-  {{132, 2}, 12, Role::whole},  // T1
-  {{134, 2}, 3, Role::data},  // T2
-  {{1088, 2}, 2, Role::data},  // T3
-  {{132, 2}, 0, Role::data},  // T1
-  {{134, 2}, 12, Role::whole},  // T2
-  {{80, 1}, 66, Role::data},  // T
-  {{80, 1}, 67, Role::data},  // T
-  {{80, 1}, 0, Role::data},  // T
-  {{843, 4}, 12, Role::whole},  // Tind
-  {{80, 1}, 3, Role::data},  // T
-  {{843, 4}, 12, Role::whole},  // Tind
-  {{1271, 13}, 22, Role::fixed},  // tensor(float)
-  {{170, 13}, 6, Role::fixed},  // tensor(int64)
-  {{80, 1}, 7, Role::whole},  // T
-  {{132, 2}, 1, Role::whole},  // T1
-  {{134, 2}, 1, Role::whole},  // T2
-  {{1088, 2}, 24, Role::data},  // T3
-  {{326, 1}, 55, Role::data},  // V
-  {{678, 1}, 68, Role::data},  // O
-  {{678, 1}, 68, Role::data},  // O
-  {{326, 1}, 55, Role::data},  // V
-  {{678, 1}, 69, Role::data},  // O
-  {{326, 1}, 55, Role::data},  // V
-  {{678, 1}, 68, Role::data},  // O
-  {{114, 1}, 7, Role::whole},  // B
-  {{678, 1}, 69, Role::data},  // O
-  {{114, 1}, 7, Role::whole},  // B
-  {{80, 1}, 23, Role::data},  // T
-  {{843, 4}, 12, Role::whole},  // Tind
-  {{170, 13}, 6, Role::fixed},  // tensor(int64)
-  {{80, 1}, 27, Role::data},  // T
-  {{843, 4}, 12, Role::whole},  // Tind
-  {{170, 13}, 6, Role::fixed},  // tensor(int64)
-  {{80, 1}, 28, Role::data},  // T
-  {{843, 4}, 12, Role::whole},  // Tind
-  {{170, 13}, 6, Role::fixed},  // tensor(int64)
-  {{80, 1}, 29, Role::data},  // T
-  {{843, 4}, 12, Role::whole},  // Tind
-  {{170, 13}, 6, Role::fixed},  // tensor(int64)
-  {{80, 1}, 30, Role::data},  // T
-  {{843, 4}, 12, Role::whole},  // Tind
-  {{170, 13}, 6, Role::fixed},  // tensor(int64)
-  {{80, 1}, 70, Role::data},  // T
-  {{132, 2}, 1, Role::data},  // T1
-  {{80, 1}, 71, Role::data},  // T
-  {{132, 2}, 1, Role::data},  // T1
-  {{80, 1}, 71, Role::data},  // T
-  {{132, 2}, 2, Role::data},  // T1
-  {{132, 2}, 36, Role::data},  // T1
-  {{134, 2}, 36, Role::data},  // T2
-  {{1088, 2}, 36, Role::data},  // T3
-  {{2686, 2}, 37, Role::whole},  // T4
-  {{1271, 13}, 22, Role::fixed},  // tensor(float)
-  {{132, 2}, 36, Role::data},  // T1
-  {{134, 2}, 36, Role::data},  // T2
-  {{1088, 2}, 36, Role::data},  // T3
-  {{1271, 13}, 22, Role::fixed},  // tensor(float)
-  {{2720, 2}, 21, Role::data},  // TS
-  {{132, 2}, 72, Role::data},  // T1
-  {{134, 2}, 72, Role::data},  // T2
-  {{1088, 2}, 72, Role::data},  // T3
-  {{132, 2}, 73, Role::data},  // T1
-  {{134, 2}, 36, Role::data},  // T2
-  {{1271, 13}, 22, Role::fixed},  // tensor(float)
-  {{132, 2}, 74, Role::data},  // T1
-  {{134, 2}, 72, Role::data},  // T2
-  {{132, 2}, 74, Role::data},  // T1
-  {{134, 2}, 75, Role::data},  // T2
-  {{132, 2}, 74, Role::data},  // T1
-  {{134, 2}, 74, Role::data},  // T2
-  {{1088, 2}, 76, Role::data},  // T3
-  {{132, 2}, 74, Role::data},  // T1
-  {{134, 2}, 77, Role::data},  // T2
-  {{1088, 2}, 76, Role::data},  // T3
-  {{132, 2}, 74, Role::data},  // T1
-  {{134, 2}, 77, Role::data},  // T2
-  {{1088, 2}, 78, Role::data},  // T3
-  {{80, 1}, 3, Role::data},  // T
-  {{326, 1}, 3, Role::data},  // V
-  {{80, 1}, 79, Role::data},  // T
-  {{80, 1}, 80, Role::data},  // T
-  {{80, 1}, 5, Role::data},  // T
-  {{170, 13}, 6, Role::fixed},  // tensor(int64)
-  {{80, 1}, 81, Role::data},  // T
-  {{80, 1}, 82, Role::data},  // T
-  {{80, 1}, 82, Role::data},  // T
-  {{170, 13}, 6, Role::fixed},  // tensor(int64)
-  {{80, 1}, 83, Role::data},  // T
-  {{170, 13}, 6, Role::fixed},  // tensor(int64)
-  {{132, 2}, 84, Role::data},  // T1
-  {{134, 2}, 7, Role::whole},  // T2
-  {{80, 1}, 26, Role::data},  // T
-  {{170, 13}, 6, Role::fixed},  // tensor(int64)
-  {{80, 1}, 27, Role::data},  // T
-  {{170, 13}, 6, Role::fixed},  // tensor(int64)
-  {{80, 1}, 28, Role::data},  // T
-  {{170, 13}, 6, Role::fixed},  // tensor(int64)
-  {{80, 1}, 29, Role::data},  // T
-  {{170, 13}, 6, Role::fixed},  // tensor(int64)
-  {{80, 1}, 30, Role::data},  // T
-  {{170, 13}, 6, Role::fixed},  // tensor(int64)
-  {{80, 1}, 24, Role::data},  // T
-  {{1271, 13}, 22, Role::fixed},  // tensor(float)
-  {{132, 2}, 24, Role::data},  // T1
-  {{134, 2}, 0, Role::data},  // T2
-  {{1271, 13}, 22, Role::fixed},  // tensor(float)
-  {{170, 13}, 6, Role::fixed},  // tensor(int64)
-  {{132, 2}, 23, Role::data},  // T1
-  {{134, 2}, 0, Role::data},  // T2
-  {{1271, 13}, 22, Role::fixed},  // tensor(float)
-  {{170, 13}, 6, Role::fixed},  // tensor(int64)
-  {{80, 1}, 21, Role::data},  // T
-  {{214, 1}, 6, Role::whole},  // M
-  {{903, 1}, 6, Role::whole},  // I
-  {{326, 1}, 24, Role::data},  // V
-  {{326, 1}, 24, Role::data},  // V
-  {{326, 1}, 23, Role::data},  // V
-  {{326, 1}, 26, Role::data},  // V
-  {{326, 1}, 27, Role::data},  // V
-  {{326, 1}, 28, Role::data},  // V
-  {{326, 1}, 29, Role::data},  // V
-  {{326, 1}, 30, Role::data},  // V
-  {{646, 1}, 25, Role::data},  // S
-  {{80, 1}, 24, Role::data},  // T
-  {{903, 1}, 12, Role::whole},  // I
-  {{80, 1}, 24, Role::data},  // T
-  {{646, 1}, 25, Role::data},  // S
-  {{646, 1}, 25, Role::data},  // S
-  {{646, 1}, 25, Role::data},  // S
-  {{903, 1}, 12, Role::whole},  // I
-  {{80, 1}, 24, Role::data},  // T
-  {{646, 1}, 25, Role::data},  // S
-  {{903, 1}, 12, Role::whole},  // I
-  {{646, 1}, 25, Role::data},  // S
-  {{903, 1}, 6, Role::whole},  // I
-  {{646, 1}, 25, Role::data},  // S
-  {{326, 1}, 55, Role::data},  // V
-  {{80, 1}, 24, Role::data},  // T
-  {{132, 2}, 6, Role::whole},  // T1
-  {{80, 1}, 23, Role::data},  // T
-  {{132, 2}, 6, Role::whole},  // T1
-  {{80, 1}, 26, Role::data},  // T
-  {{132, 2}, 6, Role::whole},  // T1
-  {{80, 1}, 27, Role::data},  // T
-  {{132, 2}, 6, Role::whole},  // T1
-  {{80, 1}, 28, Role::data},  // T
-  {{132, 2}, 6, Role::whole},  // T1
-  {{80, 1}, 29, Role::data},  // T
-  {{132, 2}, 6, Role::whole},  // T1
-  {{80, 1}, 30, Role::data},  // T
-  {{132, 2}, 6, Role::whole},  // T1
-  {{80, 1}, 24, Role::data},  // T
-  {{903, 1}, 12, Role::whole},  // I
-  {{646, 1}, 25, Role::data},  // S
-  {{80, 1}, 23, Role::data},  // T
-  {{903, 1}, 12, Role::whole},  // I
-  {{646, 1}, 85, Role::data},  // S
-  {{80, 1}, 84, Role::data},  // T
-  {{3938, 14}, 84, Role::fixed},  // tensor(string)
-  {{132, 2}, 84, Role::data},  // T1
-  {{134, 2}, 84, Role::data},  // T2
-  {{1088, 2}, 6, Role::whole},  // T3
-  {{80, 1}, 86, Role::data},  // T
-  {{132, 2}, 22, Role::data},  // T1
-  {{80, 1}, 0, Role::data},  // T
-  {{132, 2}, 6, Role::whole},  // T1
-  {{80, 1}, 0, Role::data},  // T
-  {{903, 1}, 6, Role::whole},  // I
-  {{170, 13}, 6, Role::fixed},  // tensor(int64)
-  {{80, 1}, 1, Role::data},  // T
-  {{903, 1}, 6, Role::whole},  // I
-  {{170, 13}, 6, Role::fixed},  // tensor(int64)
-  {{80, 1}, 2, Role::data},  // T
-  {{903, 1}, 6, Role::whole},  // I
-  {{170, 13}, 6, Role::fixed},  // tensor(int64)
-  {{80, 1}, 87, Role::data},  // T
-  {{114, 1}, 7, Role::whole},  // B
-  {{80, 1}, 24, Role::data},  // T
-  {{114, 1}, 7, Role::whole},  // B
-  {{80, 1}, 23, Role::data},  // T
-  {{80, 1}, 88, Role::data},  // T
-  {{170, 13}, 6, Role::fixed},  // tensor(int64)
-  {{80, 1}, 89, Role::data},  // T
-  {{132, 2}, 90, Role::data},  // T1
-  {{134, 2}, 91, Role::data},  // T2
-  {{132, 2}, 92, Role::data},  // T1
-  {{134, 2}, 92, Role::data},  // T2
-  {{132, 2}, 93, Role::data},  // T1
-  {{134, 2}, 94, Role::data},  // T2
-  {{132, 2}, 89, Role::data},  // T1
-  {{1271, 13}, 22, Role::fixed},  // tensor(float)
-  {{132, 2}, 91, Role::data},  // T1
-  {{134, 2}, 91, Role::data},  // T2
-  {{132, 2}, 95, Role::data},  // T1
-  {{134, 2}, 95, Role::data},  // T2
-  {{132, 2}, 89, Role::data},  // T1
-  {{134, 2}, 92, Role::data},  // T2
-  {{1271, 13}, 22, Role::fixed},  // tensor(float)
-  {{80, 1}, 89, Role::data},  // T
-  {{1271, 13}, 22, Role::fixed},  // tensor(float)
-  {{80, 1}, 88, Role::data},  // T
-  {{1271, 13}, 22, Role::fixed},  // tensor(float)
-  {{80, 1}, 96, Role::data},  // T
-  {{1271, 13}, 22, Role::fixed},  // tensor(float)
-  {{132, 2}, 3, Role::data},  // T1
-  {{132, 2}, 62, Role::data},  // T1
-  {{134, 2}, 6, Role::whole},  // T2
-  {{1088, 2}, 62, Role::data},  // T3
+  {{84, 1}, 0, Role::data},  // T
+  {{84, 1}, 1, Role::data},  // T
+  {{84, 1}, 2, Role::data},  // T
+  {{84, 1}, 3, Role::data},  // T
+  {{84, 1}, 4, Role::data},  // T
+  {{84, 1}, 5, Role::data},  // T
+  {{136, 2}, 3, Role::data},  // T1
+  {{138, 2}, 6, Role::whole},  // T2
+  {{84, 1}, 7, Role::whole},  // T
+  {{136, 2}, 7, Role::whole},  // T1
+  {{84, 1}, 1, Role::data},  // T
+  {{174, 13}, 6, Role::fixed},  // tensor(int64)
+  {{84, 1}, 2, Role::data},  // T
+  {{174, 13}, 6, Role::fixed},  // tensor(int64)
+  {{136, 2}, 3, Role::data},  // T1
+  {{138, 2}, 3, Role::data},  // T2
+  {{327, 1}, 8, Role::data},  // U
+  {{136, 2}, 3, Role::data},  // T1
+  {{138, 2}, 3, Role::data},  // T2
+  {{327, 1}, 8, Role::data},  // U
+  {{174, 13}, 6, Role::fixed},  // tensor(int64)
+  {{84, 1}, 3, Role::data},  // T
+  {{327, 1}, 3, Role::data},  // U
+  {{84, 1}, 3, Role::data},  // T
+  {{136, 2}, 3, Role::data},  // T1
+  {{138, 2}, 3, Role::data},  // T2
+  {{136, 2}, 0, Role::data},  // T1
+  {{138, 2}, 8, Role::data},  // T2
+  {{136, 2}, 3, Role::data},  // T1
+  {{138, 2}, 8, Role::data},  // T2
+  {{136, 2}, 9, Role::data},  // T1
+  {{138, 2}, 9, Role::data},  // T2
+  {{84, 1}, 10, Role::data},  // T
+  {{84, 1}, 11, Role::data},  // T
+  {{136, 2}, 12, Role::whole},  // T1
+  {{138, 2}, 2, Role::data},  // T2
+  {{136, 2}, 13, Role::data},  // T1
+  {{138, 2}, 13, Role::data},  // T2
+  {{136, 2}, 14, Role::data},  // T1
+  {{138, 2}, 14, Role::data},  // T2
+  {{136, 2}, 15, Role::data},  // T1
+  {{138, 2}, 15, Role::data},  // T2
+  {{136, 2}, 16, Role::data},  // T1
+  {{138, 2}, 16, Role::data},  // T2
+  {{136, 2}, 17, Role::data},  // T1
+  {{138, 2}, 17, Role::data},  // T2
+  {{136, 2}, 18, Role::data},  // T1
+  {{138, 2}, 18, Role::data},  // T2
+  {{136, 2}, 19, Role::data},  // T1
+  {{138, 2}, 19, Role::data},  // T2
+  {{136, 2}, 20, Role::data},  // T1
+  {{138, 2}, 20, Role::data},  // T2
+  {{84, 1}, 21, Role::data},  // T
+  {{84, 1}, 22, Role::data},  // T
+  {{84, 1}, 23, Role::data},  // T
+  {{847, 4}, 12, Role::whole},  // Tind
+  {{84, 1}, 23, Role::data},  // T
+  {{174, 13}, 6, Role::fixed},  // tensor(int64)
+  {{84, 1}, 24, Role::data},  // T
+  {{136, 2}, 7, Role::whole},  // T1
+  {{84, 1}, 24, Role::data},  // T
+  {{84, 1}, 23, Role::data},  // T
+  {{650, 1}, 25, Role::data},  // S
+  {{84, 1}, 24, Role::data},  // T
+  {{84, 1}, 26, Role::data},  // T
+  {{84, 1}, 27, Role::data},  // T
+  {{84, 1}, 28, Role::data},  // T
+  {{84, 1}, 29, Role::data},  // T
+  {{84, 1}, 30, Role::data},  // T
+  {{136, 2}, 6, Role::whole},  // T1
+  {{138, 2}, 13, Role::data},  // T2
+  {{136, 2}, 6, Role::whole},  // T1
+  {{138, 2}, 31, Role::data},  // T2
+  {{136, 2}, 6, Role::whole},  // T1
+  {{138, 2}, 32, Role::data},  // T2
+  {{136, 2}, 6, Role::whole},  // T1
+  {{138, 2}, 33, Role::data},  // T2
+  {{136, 2}, 6, Role::whole},  // T1
+  {{138, 2}, 34, Role::data},  // T2
+  {{136, 2}, 6, Role::whole},  // T1
+  {{138, 2}, 35, Role::data},  // T2
+  {{136, 2}, 36, Role::data},  // T1
+  {{138, 2}, 36, Role::data},  // T2
+  {{1092, 2}, 37, Role::whole},  // T3
+  {{84, 1}, 5, Role::data},  // T
+  {{138, 2}, 12, Role::whole},  // T2
+  {{84, 1}, 38, Role::data},  // T
+  {{138, 2}, 12, Role::whole},  // T2
+  {{136, 2}, 3, Role::data},  // T1
+  {{138, 2}, 12, Role::whole},  // T2
+  {{136, 2}, 3, Role::data},  // T1
+  {{138, 2}, 12, Role::whole},  // T2
+  {{174, 13}, 6, Role::fixed},  // tensor(int64)
+  {{84, 1}, 39, Role::data},  // T
+  {{1275, 13}, 22, Role::fixed},  // tensor(float)
+  {{136, 2}, 40, Role::data},  // T1
+  {{138, 2}, 21, Role::data},  // T2
+  {{136, 2}, 41, Role::data},  // T1
+  {{138, 2}, 21, Role::data},  // T2
+  {{136, 2}, 42, Role::data},  // T1
+  {{138, 2}, 21, Role::data},  // T2
+  {{1092, 2}, 21, Role::data},  // T3
+  {{136, 2}, 42, Role::data},  // T1
+  {{138, 2}, 43, Role::data},  // T2
+  {{1092, 2}, 21, Role::data},  // T3
+  {{136, 2}, 44, Role::data},  // T1
+  {{138, 2}, 43, Role::data},  // T2
+  {{1092, 2}, 21, Role::data},  // T3
+  {{84, 1}, 0, Role::data},  // T
+  {{136, 2}, 7, Role::whole},  // T1
+  {{84, 1}, 0, Role::data},  // T
+  {{136, 2}, 0, Role::data},  // T1
+  {{138, 2}, 7, Role::whole},  // T2
+  {{84, 1}, 3, Role::data},  // T
+  {{136, 2}, 0, Role::data},  // T1
+  {{138, 2}, 7, Role::whole},  // T2
+  {{84, 1}, 45, Role::data},  // T
+  {{136, 2}, 45, Role::data},  // T1
+  {{138, 2}, 7, Role::whole},  // T2
+  {{136, 2}, 22, Role::data},  // T1
+  {{138, 2}, 46, Role::data},  // T2
+  {{1275, 13}, 22, Role::fixed},  // tensor(float)
+  {{84, 1}, 47, Role::whole},  // T
+  {{136, 2}, 7, Role::whole},  // T1
+  {{84, 1}, 13, Role::data},  // T
+  {{136, 2}, 7, Role::whole},  // T1
+  {{84, 1}, 8, Role::data},  // T
+  {{136, 2}, 7, Role::whole},  // T1
+  {{84, 1}, 15, Role::data},  // T
+  {{136, 2}, 7, Role::whole},  // T1
+  {{84, 1}, 24, Role::data},  // T
+  {{174, 13}, 6, Role::fixed},  // tensor(int64)
+  {{136, 2}, 8, Role::data},  // T1
+  {{138, 2}, 8, Role::data},  // T2
+  {{84, 1}, 0, Role::data},  // T
+  {{136, 2}, 37, Role::whole},  // T1
+  {{84, 1}, 3, Role::data},  // T
+  {{136, 2}, 37, Role::whole},  // T1
+  {{84, 1}, 24, Role::data},  // T
+  {{847, 4}, 12, Role::whole},  // Tind
+  {{84, 1}, 1, Role::data},  // T
+  {{136, 2}, 7, Role::whole},  // T1
+  {{84, 1}, 2, Role::data},  // T
+  {{136, 2}, 7, Role::whole},  // T1
+  {{136, 2}, 24, Role::data},  // T1
+  {{138, 2}, 0, Role::data},  // T2
+  {{136, 2}, 23, Role::data},  // T1
+  {{138, 2}, 3, Role::data},  // T2
+  {{330, 1}, 48, Role::data},  // V
+  {{330, 1}, 49, Role::data},  // V
+  {{330, 1}, 50, Role::data},  // V
+  {{330, 1}, 51, Role::data},  // V
+  {{330, 1}, 52, Role::data},  // V
+  {{330, 1}, 53, Role::data},  // V
+  {{330, 1}, 54, Role::data},  // V
+  {{330, 1}, 24, Role::data},  // V
+  {{118, 1}, 7, Role::whole},  // B
+  {{330, 1}, 55, Role::data},  // V
+  {{118, 1}, 7, Role::whole},  // B
+  {{330, 1}, 56, Role::data},  // V
+  {{118, 1}, 7, Role::whole},  // B
+  {{330, 1}, 57, Role::data},  // V
+  {{118, 1}, 7, Role::whole},  // B
+  {{330, 1}, 58, Role::data},  // V
+  {{118, 1}, 7, Role::whole},  // B
+  {{330, 1}, 59, Role::data},  // V
+  {{118, 1}, 7, Role::whole},  // B
+  {{330, 1}, 60, Role::data},  // V
+  {{118, 1}, 7, Role::whole},  // B
+  {{330, 1}, 61, Role::data},  // V
+  {{118, 1}, 7, Role::whole},  // B
+  {{136, 2}, 46, Role::data},  // T1
+  {{138, 2}, 46, Role::data},  // T2
+  {{136, 2}, 62, Role::data},  // T1
+  {{138, 2}, 7, Role::whole},  // T2
+  {{136, 2}, 45, Role::data},  // T1
+  {{138, 2}, 7, Role::whole},  // T2
+  {{136, 2}, 0, Role::data},  // T1
+  {{138, 2}, 7, Role::whole},  // T2
+  {{136, 2}, 3, Role::data},  // T1
+  {{138, 2}, 7, Role::whole},  // T2
+  {{84, 1}, 3, Role::data},  // T
+  {{327, 1}, 63, Role::data},  // U
+  {{84, 1}, 21, Role::data},  // T
+  {{650, 1}, 21, Role::data},  // S
+  {{330, 1}, 24, Role::data},  // V
+  {{907, 1}, 6, Role::whole},  // I
+  {{118, 1}, 7, Role::whole},  // B
+  {{330, 1}, 55, Role::data},  // V
+  {{907, 1}, 6, Role::whole},  // I
+  {{118, 1}, 7, Role::whole},  // B
+  {{330, 1}, 56, Role::data},  // V
+  {{907, 1}, 6, Role::whole},  // I
+  {{118, 1}, 7, Role::whole},  // B
+  {{330, 1}, 57, Role::data},  // V
+  {{907, 1}, 6, Role::whole},  // I
+  {{118, 1}, 7, Role::whole},  // B
+  {{330, 1}, 58, Role::data},  // V
+  {{907, 1}, 6, Role::whole},  // I
+  {{118, 1}, 7, Role::whole},  // B
+  {{330, 1}, 59, Role::data},  // V
+  {{907, 1}, 6, Role::whole},  // I
+  {{118, 1}, 7, Role::whole},  // B
+  {{330, 1}, 60, Role::data},  // V
+  {{907, 1}, 6, Role::whole},  // I
+  {{118, 1}, 7, Role::whole},  // B
+  {{330, 1}, 61, Role::data},  // V
+  {{907, 1}, 6, Role::whole},  // I
+  {{118, 1}, 7, Role::whole},  // B
+  {{84, 1}, 0, Role::data},  // T
+  {{907, 1}, 6, Role::whole},  // I
+  {{84, 1}, 64, Role::data},  // T
+  {{907, 1}, 6, Role::whole},  // I
+  {{84, 1}, 65, Role::data},  // T
+  {{907, 1}, 6, Role::whole},  // I
+  {{136, 2}, 0, Role::data},  // T1
+  {{138, 2}, 6, Role::whole},  // T2
+  {{136, 2}, 12, Role::whole},  // T1
+  {{138, 2}, 3, Role::data},  // T2
+  {{1092, 2}, 2, Role::data},  // T3
+  {{136, 2}, 0, Role::data},  // T1
+  {{138, 2}, 12, Role::whole},  // T2
+  {{84, 1}, 66, Role::data},  // T
+  {{84, 1}, 67, Role::data},  // T
+  {{84, 1}, 0, Role::data},  // T
+  {{847, 4}, 12, Role::whole},  // Tind
+  {{84, 1}, 3, Role::data},  // T
+  {{847, 4}, 12, Role::whole},  // Tind
+  {{1275, 13}, 22, Role::fixed},  // tensor(float)
+  {{174, 13}, 6, Role::fixed},  // tensor(int64)
+  {{84, 1}, 7, Role::whole},  // T
+  {{136, 2}, 1, Role::whole},  // T1
+  {{138, 2}, 1, Role::whole},  // T2
+  {{1092, 2}, 24, Role::data},  // T3
+  {{330, 1}, 55, Role::data},  // V
+  {{682, 1}, 68, Role::data},  // O
+  {{682, 1}, 68, Role::data},  // O
+  {{330, 1}, 55, Role::data},  // V
+  {{682, 1}, 69, Role::data},  // O
+  {{330, 1}, 55, Role::data},  // V
+  {{682, 1}, 68, Role::data},  // O
+  {{118, 1}, 7, Role::whole},  // B
+  {{682, 1}, 69, Role::data},  // O
+  {{118, 1}, 7, Role::whole},  // B
+  {{84, 1}, 23, Role::data},  // T
+  {{847, 4}, 12, Role::whole},  // Tind
+  {{174, 13}, 6, Role::fixed},  // tensor(int64)
+  {{84, 1}, 27, Role::data},  // T
+  {{847, 4}, 12, Role::whole},  // Tind
+  {{174, 13}, 6, Role::fixed},  // tensor(int64)
+  {{84, 1}, 28, Role::data},  // T
+  {{847, 4}, 12, Role::whole},  // Tind
+  {{174, 13}, 6, Role::fixed},  // tensor(int64)
+  {{84, 1}, 29, Role::data},  // T
+  {{847, 4}, 12, Role::whole},  // Tind
+  {{174, 13}, 6, Role::fixed},  // tensor(int64)
+  {{84, 1}, 30, Role::data},  // T
+  {{847, 4}, 12, Role::whole},  // Tind
+  {{174, 13}, 6, Role::fixed},  // tensor(int64)
+  {{84, 1}, 70, Role::data},  // T
+  {{136, 2}, 1, Role::data},  // T1
+  {{84, 1}, 71, Role::data},  // T
+  {{136, 2}, 1, Role::data},  // T1
+  {{84, 1}, 71, Role::data},  // T
+  {{136, 2}, 2, Role::data},  // T1
+  {{136, 2}, 36, Role::data},  // T1
+  {{138, 2}, 36, Role::data},  // T2
+  {{1092, 2}, 36, Role::data},  // T3
+  {{2690, 2}, 37, Role::whole},  // T4
+  {{1275, 13}, 22, Role::fixed},  // tensor(float)
+  {{136, 2}, 36, Role::data},  // T1
+  {{138, 2}, 36, Role::data},  // T2
+  {{1092, 2}, 36, Role::data},  // T3
+  {{1275, 13}, 22, Role::fixed},  // tensor(float)
+  {{2724, 2}, 21, Role::data},  // TS
+  {{136, 2}, 72, Role::data},  // T1
+  {{138, 2}, 72, Role::data},  // T2
+  {{1092, 2}, 72, Role::data},  // T3
+  {{136, 2}, 73, Role::data},  // T1
+  {{138, 2}, 36, Role::data},  // T2
+  {{1275, 13}, 22, Role::fixed},  // tensor(float)
+  {{136, 2}, 74, Role::data},  // T1
+  {{138, 2}, 72, Role::data},  // T2
+  {{136, 2}, 74, Role::data},  // T1
+  {{138, 2}, 75, Role::data},  // T2
+  {{136, 2}, 74, Role::data},  // T1
+  {{138, 2}, 74, Role::data},  // T2
+  {{1092, 2}, 76, Role::data},  // T3
+  {{136, 2}, 74, Role::data},  // T1
+  {{138, 2}, 77, Role::data},  // T2
+  {{1092, 2}, 76, Role::data},  // T3
+  {{136, 2}, 74, Role::data},  // T1
+  {{138, 2}, 77, Role::data},  // T2
+  {{1092, 2}, 78, Role::data},  // T3
+  {{84, 1}, 3, Role::data},  // T
+  {{330, 1}, 3, Role::data},  // V
+  {{84, 1}, 79, Role::data},  // T
+  {{84, 1}, 80, Role::data},  // T
+  {{84, 1}, 5, Role::data},  // T
+  {{174, 13}, 6, Role::fixed},  // tensor(int64)
+  {{84, 1}, 81, Role::data},  // T
+  {{84, 1}, 82, Role::data},  // T
+  {{84, 1}, 82, Role::data},  // T
+  {{174, 13}, 6, Role::fixed},  // tensor(int64)
+  {{84, 1}, 83, Role::data},  // T
+  {{174, 13}, 6, Role::fixed},  // tensor(int64)
+  {{136, 2}, 84, Role::data},  // T1
+  {{138, 2}, 7, Role::whole},  // T2
+  {{84, 1}, 26, Role::data},  // T
+  {{174, 13}, 6, Role::fixed},  // tensor(int64)
+  {{84, 1}, 27, Role::data},  // T
+  {{174, 13}, 6, Role::fixed},  // tensor(int64)
+  {{84, 1}, 28, Role::data},  // T
+  {{174, 13}, 6, Role::fixed},  // tensor(int64)
+  {{84, 1}, 29, Role::data},  // T
+  {{174, 13}, 6, Role::fixed},  // tensor(int64)
+  {{84, 1}, 30, Role::data},  // T
+  {{174, 13}, 6, Role::fixed},  // tensor(int64)
+  {{84, 1}, 24, Role::data},  // T
+  {{1275, 13}, 22, Role::fixed},  // tensor(float)
+  {{136, 2}, 24, Role::data},  // T1
+  {{138, 2}, 0, Role::data},  // T2
+  {{1275, 13}, 22, Role::fixed},  // tensor(float)
+  {{174, 13}, 6, Role::fixed},  // tensor(int64)
+  {{136, 2}, 23, Role::data},  // T1
+  {{138, 2}, 0, Role::data},  // T2
+  {{1275, 13}, 22, Role::fixed},  // tensor(float)
+  {{174, 13}, 6, Role::fixed},  // tensor(int64)
+  {{84, 1}, 21, Role::data},  // T
+  {{218, 1}, 6, Role::whole},  // M
+  {{907, 1}, 6, Role::whole},  // I
+  {{330, 1}, 24, Role::data},  // V
+  {{330, 1}, 24, Role::data},  // V
+  {{330, 1}, 23, Role::data},  // V
+  {{330, 1}, 26, Role::data},  // V
+  {{330, 1}, 27, Role::data},  // V
+  {{330, 1}, 28, Role::data},  // V
+  {{330, 1}, 29, Role::data},  // V
+  {{330, 1}, 30, Role::data},  // V
+  {{650, 1}, 25, Role::data},  // S
+  {{84, 1}, 24, Role::data},  // T
+  {{907, 1}, 12, Role::whole},  // I
+  {{84, 1}, 24, Role::data},  // T
+  {{650, 1}, 25, Role::data},  // S
+  {{650, 1}, 25, Role::data},  // S
+  {{650, 1}, 25, Role::data},  // S
+  {{907, 1}, 12, Role::whole},  // I
+  {{84, 1}, 24, Role::data},  // T
+  {{650, 1}, 25, Role::data},  // S
+  {{907, 1}, 12, Role::whole},  // I
+  {{650, 1}, 25, Role::data},  // S
+  {{907, 1}, 6, Role::whole},  // I
+  {{650, 1}, 25, Role::data},  // S
+  {{330, 1}, 55, Role::data},  // V
+  {{84, 1}, 24, Role::data},  // T
+  {{136, 2}, 6, Role::whole},  // T1
+  {{84, 1}, 23, Role::data},  // T
+  {{136, 2}, 6, Role::whole},  // T1
+  {{84, 1}, 26, Role::data},  // T
+  {{136, 2}, 6, Role::whole},  // T1
+  {{84, 1}, 27, Role::data},  // T
+  {{136, 2}, 6, Role::whole},  // T1
+  {{84, 1}, 28, Role::data},  // T
+  {{136, 2}, 6, Role::whole},  // T1
+  {{84, 1}, 29, Role::data},  // T
+  {{136, 2}, 6, Role::whole},  // T1
+  {{84, 1}, 30, Role::data},  // T
+  {{136, 2}, 6, Role::whole},  // T1
+  {{84, 1}, 24, Role::data},  // T
+  {{907, 1}, 12, Role::whole},  // I
+  {{650, 1}, 25, Role::data},  // S
+  {{84, 1}, 23, Role::data},  // T
+  {{907, 1}, 12, Role::whole},  // I
+  {{650, 1}, 85, Role::data},  // S
+  {{84, 1}, 84, Role::data},  // T
+  {{3942, 14}, 84, Role::fixed},  // tensor(string)
+  {{136, 2}, 84, Role::data},  // T1
+  {{138, 2}, 84, Role::data},  // T2
+  {{1092, 2}, 6, Role::whole},  // T3
+  {{84, 1}, 86, Role::data},  // T
+  {{136, 2}, 22, Role::data},  // T1
+  {{84, 1}, 0, Role::data},  // T
+  {{136, 2}, 6, Role::whole},  // T1
+  {{84, 1}, 0, Role::data},  // T
+  {{907, 1}, 6, Role::whole},  // I
+  {{174, 13}, 6, Role::fixed},  // tensor(int64)
+  {{84, 1}, 1, Role::data},  // T
+  {{907, 1}, 6, Role::whole},  // I
+  {{174, 13}, 6, Role::fixed},  // tensor(int64)
+  {{84, 1}, 2, Role::data},  // T
+  {{907, 1}, 6, Role::whole},  // I
+  {{174, 13}, 6, Role::fixed},  // tensor(int64)
+  {{84, 1}, 87, Role::data},  // T
+  {{118, 1}, 7, Role::whole},  // B
+  {{84, 1}, 24, Role::data},  // T
+  {{118, 1}, 7, Role::whole},  // B
+  {{84, 1}, 23, Role::data},  // T
+  {{84, 1}, 88, Role::data},  // T
+  {{174, 13}, 6, Role::fixed},  // tensor(int64)
+  {{84, 1}, 89, Role::data},  // T
+  {{136, 2}, 90, Role::data},  // T1
+  {{138, 2}, 91, Role::data},  // T2
+  {{136, 2}, 92, Role::data},  // T1
+  {{138, 2}, 92, Role::data},  // T2
+  {{136, 2}, 93, Role::data},  // T1
+  {{138, 2}, 94, Role::data},  // T2
+  {{136, 2}, 89, Role::data},  // T1
+  {{1275, 13}, 22, Role::fixed},  // tensor(float)
+  {{136, 2}, 91, Role::data},  // T1
+  {{138, 2}, 91, Role::data},  // T2
+  {{136, 2}, 95, Role::data},  // T1
+  {{138, 2}, 95, Role::data},  // T2
+  {{136, 2}, 89, Role::data},  // T1
+  {{138, 2}, 92, Role::data},  // T2
+  {{1275, 13}, 22, Role::fixed},  // tensor(float)
+  {{84, 1}, 89, Role::data},  // T
+  {{1275, 13}, 22, Role::fixed},  // tensor(float)
+  {{84, 1}, 88, Role::data},  // T
+  {{1275, 13}, 22, Role::fixed},  // tensor(float)
+  {{84, 1}, 96, Role::data},  // T
+  {{1275, 13}, 22, Role::fixed},  // tensor(float)
+  {{136, 2}, 3, Role::data},  // T1
+  {{136, 2}, 62, Role::data},  // T1
+  {{138, 2}, 6, Role::whole},  // T2
+  {{1092, 2}, 62, Role::data},  // T3
 };
 
 inline constexpr ArgumentRow arguments[] = {
-  {{81, 1}, 0, Arity::single},  // X
-  {{82, 1}, 0, Arity::single},  // Y
-  {{74, 5}, 0, Arity::single},  // input
-  {{86, 6}, 0, Arity::single},  // output
-  {{83, 1}, 0, Arity::single},  // A
-  {{114, 1}, 0, Arity::single},  // B
-  {{115, 1}, 0, Arity::single},  // C
-  {{136, 5}, 0, Arity::single},  // theta
-  {{141, 4}, 1, Arity::single},  // size
-  {{145, 4}, 0, Arity::single},  // grid
-  {{115, 1}, 1, Arity::single},  // C
-  {{183, 4}, 0, Arity::single},  // data
-  {{187, 7}, 1, Arity::single},  // reduced
-  {{324, 1}, 0, Arity::single},  // Q
-  {{325, 1}, 0, Arity::single},  // K
-  {{326, 1}, 1, Arity::single},  // V
-  {{327, 9}, 2, Arity::optional},  // attn_mask
-  {{336, 8}, 0, Arity::optional},  // past_key
-  {{344, 10}, 1, Arity::optional},  // past_value
-  {{82, 1}, 0, Arity::single},  // Y
-  {{354, 11}, 0, Arity::optional},  // present_key
-  {{365, 13}, 1, Arity::optional},  // present_value
-  {{273, 16}, 0, Arity::optional},  // qk_matmul_output
-  {{324, 1}, 0, Arity::single},  // Q
-  {{325, 1}, 0, Arity::single},  // K
-  {{326, 1}, 1, Arity::single},  // V
-  {{327, 9}, 2, Arity::optional},  // attn_mask
-  {{336, 8}, 0, Arity::optional},  // past_key
-  {{344, 10}, 1, Arity::optional},  // past_value
-  {{378, 16}, 3, Arity::optional},  // nonpad_kv_seqlen
-  {{81, 1}, 0, Arity::single},  // X
-  {{294, 5}, 0, Arity::single},  // scale
-  {{114, 1}, 0, Arity::single},  // B
-  {{509, 4}, 0, Arity::single},  // mean
-  {{513, 3}, 0, Arity::single},  // var
-  {{82, 1}, 0, Arity::single},  // Y
-  {{509, 4}, 0, Arity::optional},  // mean
-  {{513, 3}, 0, Arity::optional},  // var
-  {{516, 10}, 0, Arity::optional},  // saved_mean
-  {{526, 9}, 0, Arity::optional},  // saved_var
-  {{81, 1}, 0, Arity::single},  // X
-  {{294, 5}, 0, Arity::single},  // scale
-  {{114, 1}, 0, Arity::single},  // B
-  {{548, 10}, 1, Arity::single},  // input_mean
-  {{558, 9}, 1, Arity::single},  // input_var
-  {{82, 1}, 0, Arity::single},  // Y
-  {{567, 12}, 1, Arity::optional},  // running_mean
-  {{579, 11}, 1, Arity::optional},  // running_var
-  {{81, 1}, 0, Arity::single},  // X
-  {{294, 5}, 1, Arity::single},  // scale
-  {{114, 1}, 1, Arity::single},  // B
-  {{548, 10}, 2, Arity::single},  // input_mean
-  {{558, 9}, 2, Arity::single},  // input_var
-  {{82, 1}, 0, Arity::single},  // Y
-  {{567, 12}, 2, Arity::optional},  // running_mean
-  {{579, 11}, 2, Arity::optional},  // running_var
-  {{86, 6}, 1, Arity::single},  // output
-  {{81, 1}, 0, Arity::single},  // X
-  {{82, 1}, 0, Arity::single},  // Y
-  {{642, 1}, 0, Arity::single},  // Z
-  {{141, 4}, 0, Arity::single},  // size
-  {{74, 5}, 0, Arity::single},  // input
-  {{745, 11}, 1, Arity::single},  // target_type
-  {{74, 5}, 0, Arity::single},  // input
-  {{774, 6}, 0, Arity::single},  // weight
-  {{780, 4}, 0, Arity::optional},  // bias
-  {{784, 10}, 0, Arity::optional},  // past_state
-  {{86, 6}, 0, Arity::single},  // output
-  {{794, 13}, 0, Arity::single},  // present_state
-  {{847, 10}, 0, Arity::single},  // input_data
-  {{418, 5}, 1, Arity::single},  // shape
-  {{690, 11}, 0, Arity::single},  // output_data
-  {{74, 5}, 0, Arity::single},  // input
-  {{870, 3}, 0, Arity::optional},  // min
-  {{310, 3}, 0, Arity::optional},  // max
-  {{74, 5}, 0, Arity::single},  // input
-  {{877, 11}, 1, Arity::single},  // image_shape
-  {{888, 11}, 1, Arity::single},  // block_shape
-  {{74, 5}, 0, Arity::single},  // input
-  {{905, 9}, 1, Arity::single},  // condition
-  {{74, 6}, 0, Arity::variadic},  // inputs
-  {{922, 13}, 0, Arity::single},  // concat_result
-  {{949, 14}, 0, Arity::single},  // input_sequence
-  {{922, 13}, 1, Arity::single},  // concat_result
-  {{81, 1}, 0, Arity::single},  // X
-  {{721, 1}, 0, Arity::single},  // W
-  {{114, 1}, 0, Arity::optional},  // B
+  {{85, 1}, 0, Arity::single},  // X
+  {{86, 1}, 0, Arity::single},  // Y
+  {{78, 5}, 0, Arity::single},  // input
+  {{90, 6}, 0, Arity::single},  // output
+  {{87, 1}, 0, Arity::single},  // A
+  {{118, 1}, 0, Arity::single},  // B
+  {{119, 1}, 0, Arity::single},  // C
+  {{140, 5}, 0, Arity::single},  // theta
+  {{145, 4}, 1, Arity::single},  // size
+  {{149, 4}, 0, Arity::single},  // grid
+  {{119, 1}, 1, Arity::single},  // C
+  {{187, 4}, 0, Arity::single},  // data
+  {{191, 7}, 1, Arity::single},  // reduced
+  {{328, 1}, 0, Arity::single},  // Q
+  {{329, 1}, 0, Arity::single},  // K
+  {{330, 1}, 1, Arity::single},  // V
+  {{331, 9}, 2, Arity::optional},  // attn_mask
+  {{340, 8}, 0, Arity::optional},  // past_key
+  {{348, 10}, 1, Arity::optional},  // past_value
+  {{86, 1}, 0, Arity::single},  // Y
+  {{358, 11}, 0, Arity::optional},  // present_key
+  {{369, 13}, 1, Arity::optional},  // present_value
+  {{277, 16}, 0, Arity::optional},  // qk_matmul_output
+  {{328, 1}, 0, Arity::single},  // Q
+  {{329, 1}, 0, Arity::single},  // K
+  {{330, 1}, 1, Arity::single},  // V
+  {{331, 9}, 2, Arity::optional},  // attn_mask
+  {{340, 8}, 0, Arity::optional},  // past_key
+  {{348, 10}, 1, Arity::optional},  // past_value
+  {{382, 16}, 3, Arity::optional},  // nonpad_kv_seqlen
+  {{85, 1}, 0, Arity::single},  // X
+  {{298, 5}, 0, Arity::single},  // scale
+  {{118, 1}, 0, Arity::single},  // B
+  {{513, 4}, 0, Arity::single},  // mean
+  {{517, 3}, 0, Arity::single},  // var
+  {{86, 1}, 0, Arity::single},  // Y
+  {{513, 4}, 0, Arity::optional},  // mean
+  {{517, 3}, 0, Arity::optional},  // var
+  {{520, 10}, 0, Arity::optional},  // saved_mean
+  {{530, 9}, 0, Arity::optional},  // saved_var
+  {{85, 1}, 0, Arity::single},  // X
+  {{298, 5}, 0, Arity::single},  // scale
+  {{118, 1}, 0, Arity::single},  // B
+  {{552, 10}, 1, Arity::single},  // input_mean
+  {{562, 9}, 1, Arity::single},  // input_var
+  {{86, 1}, 0, Arity::single},  // Y
+  {{571, 12}, 1, Arity::optional},  // running_mean
+  {{583, 11}, 1, Arity::optional},  // running_var
+  {{85, 1}, 0, Arity::single},  // X
+  {{298, 5}, 1, Arity::single},  // scale
+  {{118, 1}, 1, Arity::single},  // B
+  {{552, 10}, 2, Arity::single},  // input_mean
+  {{562, 9}, 2, Arity::single},  // input_var
+  {{86, 1}, 0, Arity::single},  // Y
+  {{571, 12}, 2, Arity::optional},  // running_mean
+  {{583, 11}, 2, Arity::optional},  // running_var
+  {{90, 6}, 1, Arity::single},  // output
+  {{85, 1}, 0, Arity::single},  // X
+  {{86, 1}, 0, Arity::single},  // Y
+  {{646, 1}, 0, Arity::single},  // Z
+  {{145, 4}, 0, Arity::single},  // size
+  {{78, 5}, 0, Arity::single},  // input
+  {{749, 11}, 1, Arity::single},  // target_type
+  {{78, 5}, 0, Arity::single},  // input
+  {{778, 6}, 0, Arity::single},  // weight
+  {{784, 4}, 0, Arity::optional},  // bias
+  {{788, 10}, 0, Arity::optional},  // past_state
+  {{90, 6}, 0, Arity::single},  // output
+  {{798, 13}, 0, Arity::single},  // present_state
+  {{851, 10}, 0, Arity::single},  // input_data
+  {{422, 5}, 1, Arity::single},  // shape
+  {{694, 11}, 0, Arity::single},  // output_data
+  {{78, 5}, 0, Arity::single},  // input
+  {{874, 3}, 0, Arity::optional},  // min
+  {{314, 3}, 0, Arity::optional},  // max
+  {{78, 5}, 0, Arity::single},  // input
+  {{881, 11}, 1, Arity::single},  // image_shape
+  {{892, 11}, 1, Arity::single},  // block_shape
+  {{78, 5}, 0, Arity::single},  // input
+  {{909, 9}, 1, Arity::single},  // condition
+  {{78, 6}, 0, Arity::variadic},  // inputs
+  {{926, 13}, 0, Arity::single},  // concat_result
+  {{953, 14}, 0, Arity::single},  // input_sequence
+  {{926, 13}, 1, Arity::single},  // concat_result
+  {{85, 1}, 0, Arity::single},  // X
+  {{725, 1}, 0, Arity::single},  // W
+  {{118, 1}, 0, Arity::optional},  // B
   {{6, 1}, 0, Arity::single},  // x
   {{24, 1}, 1, Arity::single},  // w
-  {{1090, 12}, 0, Arity::optional},  // x_zero_point
-  {{1102, 12}, 1, Arity::optional},  // w_zero_point
-  {{343, 1}, 2, Arity::single},  // y
+  {{1094, 12}, 0, Arity::optional},  // x_zero_point
+  {{1106, 12}, 1, Arity::optional},  // w_zero_point
+  {{66, 1}, 2, Arity::single},  // y
   {{6, 1}, 0, Arity::single},  // x
-  {{101, 4}, 1, Arity::single},  // axis
-  {{343, 1}, 0, Arity::single},  // y
-  {{74, 5}, 0, Arity::single},  // input
-  {{1215, 10}, 1, Arity::optional},  // dft_length
-  {{74, 5}, 0, Arity::single},  // input
-  {{1215, 10}, 1, Arity::optional},  // dft_length
-  {{101, 4}, 2, Arity::optional},  // axis
-  {{81, 1}, 0, Arity::single},  // X
-  {{721, 1}, 0, Arity::single},  // W
-  {{1228, 6}, 0, Arity::single},  // offset
-  {{114, 1}, 0, Arity::optional},  // B
-  {{332, 4}, 0, Arity::optional},  // mask
+  {{105, 4}, 1, Arity::single},  // axis
+  {{66, 1}, 0, Arity::single},  // y
+  {{78, 5}, 0, Arity::single},  // input
+  {{1219, 10}, 1, Arity::optional},  // dft_length
+  {{78, 5}, 0, Arity::single},  // input
+  {{1219, 10}, 1, Arity::optional},  // dft_length
+  {{105, 4}, 2, Arity::optional},  // axis
+  {{85, 1}, 0, Arity::single},  // X
+  {{725, 1}, 0, Arity::single},  // W
+  {{1232, 6}, 0, Arity::single},  // offset
+  {{118, 1}, 0, Arity::optional},  // B
+  {{336, 4}, 0, Arity::optional},  // mask
   {{6, 1}, 0, Arity::single},  // x
-  {{1284, 7}, 1, Arity::single},  // x_scale
-  {{1090, 12}, 0, Arity::optional},  // x_zero_point
-  {{343, 1}, 1, Arity::single},  // y
-  {{86, 6}, 0, Arity::single},  // output
-  {{332, 4}, 0, Arity::optional},  // mask
-  {{86, 6}, 0, Arity::single},  // output
-  {{332, 4}, 1, Arity::optional},  // mask
-  {{183, 4}, 0, Arity::single},  // data
-  {{1335, 5}, 1, Arity::optional},  // ratio
-  {{535, 13}, 2, Arity::optional},  // training_mode
-  {{86, 6}, 0, Arity::single},  // output
-  {{332, 4}, 2, Arity::optional},  // mask
+  {{1288, 7}, 1, Arity::single},  // x_scale
+  {{1094, 12}, 0, Arity::optional},  // x_zero_point
+  {{66, 1}, 1, Arity::single},  // y
+  {{90, 6}, 0, Arity::single},  // output
+  {{336, 4}, 0, Arity::optional},  // mask
+  {{90, 6}, 0, Arity::single},  // output
+  {{336, 4}, 1, Arity::optional},  // mask
+  {{187, 4}, 0, Arity::single},  // data
+  {{1339, 5}, 1, Arity::optional},  // ratio
+  {{539, 13}, 2, Arity::optional},  // training_mode
+  {{90, 6}, 0, Arity::single},  // output
+  {{336, 4}, 2, Arity::optional},  // mask
   {{6, 1}, 0, Arity::single},  // x
-  {{343, 1}, 1, Arity::single},  // y
-  {{1347, 7}, 2, Arity::single},  // y_scale
-  {{1354, 12}, 1, Arity::single},  // y_zero_point
-  {{1395, 6}, 0, Arity::variadic},  // Inputs
-  {{1401, 6}, 0, Arity::single},  // Output
-  {{74, 5}, 0, Arity::single},  // input
-  {{418, 5}, 1, Arity::single},  // shape
-  {{81, 1}, 0, Arity::single},  // X
-  {{721, 1}, 0, Arity::single},  // W
-  {{1524, 1}, 0, Arity::single},  // R
-  {{114, 1}, 0, Arity::optional},  // B
-  {{1525, 13}, 1, Arity::optional},  // sequence_lens
-  {{1538, 9}, 0, Arity::optional},  // initial_h
-  {{82, 1}, 0, Arity::optional},  // Y
-  {{1547, 3}, 0, Arity::single},  // Y_h
-  {{82, 1}, 0, Arity::optional},  // Y
-  {{1547, 3}, 0, Arity::optional},  // Y_h
-  {{183, 4}, 0, Arity::single},  // data
-  {{1578, 7}, 1, Arity::single},  // indices
-  {{83, 1}, 0, Arity::single},  // A
-  {{114, 1}, 0, Arity::single},  // B
-  {{115, 1}, 0, Arity::single},  // C
-  {{83, 1}, 0, Arity::single},  // A
-  {{114, 1}, 0, Arity::single},  // B
-  {{115, 1}, 0, Arity::optional},  // C
-  {{81, 1}, 0, Arity::single},  // X
-  {{145, 4}, 1, Arity::single},  // grid
-  {{81, 1}, 0, Arity::single},  // X
-  {{294, 5}, 0, Arity::single},  // scale
-  {{780, 4}, 0, Arity::single},  // bias
-  {{905, 4}, 1, Arity::single},  // cond
-  {{1857, 7}, 0, Arity::mixed_variadic},  // outputs
-  {{1878, 14}, 0, Arity::single},  // encoded_stream
-  {{877, 5}, 1, Arity::single},  // image
-  {{74, 5}, 0, Arity::single},  // input
-  {{294, 5}, 0, Arity::single},  // scale
-  {{114, 1}, 0, Arity::single},  // B
-  {{82, 1}, 1, Arity::single},  // Y
-  {{81, 1}, 0, Arity::single},  // X
-  {{721, 1}, 0, Arity::single},  // W
-  {{1524, 1}, 0, Arity::single},  // R
-  {{114, 1}, 0, Arity::optional},  // B
-  {{1525, 13}, 1, Arity::optional},  // sequence_lens
-  {{1538, 9}, 0, Arity::optional},  // initial_h
-  {{1980, 9}, 0, Arity::optional},  // initial_c
-  {{476, 1}, 0, Arity::optional},  // P
-  {{82, 1}, 0, Arity::optional},  // Y
-  {{1547, 3}, 0, Arity::optional},  // Y_h
-  {{1989, 3}, 0, Arity::optional},  // Y_c
-  {{81, 1}, 0, Arity::single},  // X
-  {{1996, 5}, 0, Arity::single},  // Scale
-  {{114, 1}, 0, Arity::optional},  // B
-  {{82, 1}, 0, Arity::single},  // Y
-  {{2001, 4}, 1, Arity::optional},  // Mean
-  {{2005, 9}, 1, Arity::optional},  // InvStdDev
-  {{2077, 5}, 0, Arity::single},  // query
-  {{341, 3}, 0, Arity::single},  // key
-  {{349, 5}, 0, Arity::single},  // value
-  {{784, 10}, 1, Arity::optional},  // past_state
-  {{2082, 5}, 0, Arity::optional},  // decay
-  {{1479, 4}, 0, Arity::optional},  // beta
-  {{86, 6}, 0, Arity::single},  // output
-  {{794, 13}, 1, Arity::single},  // present_state
-  {{214, 1}, 1, Arity::optional},  // M
-  {{905, 4}, 2, Arity::optional},  // cond
-  {{2119, 9}, 0, Arity::mixed_variadic},  // v_initial
-  {{2128, 24}, 0, Arity::mixed_variadic},  // v_final_and_scan_outputs
-  {{83, 1}, 0, Arity::single},  // A
-  {{114, 1}, 1, Arity::single},  // B
-  {{2177, 12}, 0, Arity::optional},  // a_zero_point
-  {{2189, 12}, 1, Arity::optional},  // b_zero_point
-  {{82, 1}, 2, Arity::single},  // Y
-  {{2214, 6}, 0, Arity::variadic},  // data_0
-  {{310, 3}, 0, Arity::single},  // max
-  {{82, 1}, 0, Arity::single},  // Y
-  {{2233, 7}, 1, Arity::optional},  // Indices
-  {{81, 1}, 0, Arity::single},  // X
-  {{2265, 4}, 0, Arity::single},  // rois
-  {{81, 1}, 0, Arity::single},  // X
-  {{903, 1}, 1, Arity::single},  // I
-  {{1139, 12}, 1, Arity::optional},  // output_shape
-  {{509, 4}, 0, Arity::single},  // mean
-  {{2313, 12}, 0, Arity::single},  // num_mel_bins
-  {{1215, 10}, 0, Arity::single},  // dft_length
-  {{2325, 11}, 0, Arity::single},  // sample_rate
-  {{2336, 16}, 1, Arity::single},  // lower_edge_hertz
-  {{2352, 16}, 1, Arity::single},  // upper_edge_hertz
-  {{86, 6}, 2, Arity::single},  // output
-  {{870, 3}, 0, Arity::single},  // min
-  {{74, 5}, 0, Arity::single},  // input
-  {{745, 6}, 1, Arity::single},  // target
-  {{774, 6}, 0, Arity::optional},  // weight
-  {{2440, 4}, 0, Arity::single},  // loss
-  {{2485, 5}, 0, Arity::single},  // boxes
-  {{2490, 6}, 0, Arity::single},  // scores
-  {{2496, 26}, 1, Arity::optional},  // max_output_boxes_per_class
-  {{2522, 13}, 0, Arity::optional},  // iou_threshold
-  {{2535, 15}, 0, Arity::optional},  // score_threshold
-  {{2550, 16}, 1, Arity::single},  // selected_indices
-  {{1578, 7}, 0, Arity::single},  // indices
-  {{2590, 5}, 1, Arity::single},  // depth
-  {{2595, 6}, 2, Arity::single},  // values
-  {{74, 5}, 0, Arity::optional},  // input
-  {{81, 1}, 0, Arity::single},  // X
-  {{2651, 5}, 0, Arity::single},  // slope
-  {{183, 4}, 0, Arity::single},  // data
-  {{423, 4}, 1, Arity::single},  // pads
-  {{2669, 14}, 0, Arity::optional},  // constant_value
-  {{183, 4}, 0, Arity::single},  // data
-  {{423, 4}, 2, Arity::single},  // pads
-  {{2669, 14}, 0, Arity::optional},  // constant_value
-  {{839, 4}, 1, Arity::optional},  // axes
-  {{81, 1}, 0, Arity::single},  // X
-  {{82, 1}, 1, Arity::single},  // Y
+  {{66, 1}, 1, Arity::single},  // y
+  {{1351, 7}, 2, Arity::single},  // y_scale
+  {{1358, 12}, 1, Arity::single},  // y_zero_point
+  {{1399, 6}, 0, Arity::variadic},  // Inputs
+  {{1405, 6}, 0, Arity::single},  // Output
+  {{78, 5}, 0, Arity::single},  // input
+  {{422, 5}, 1, Arity::single},  // shape
+  {{85, 1}, 0, Arity::single},  // X
+  {{725, 1}, 0, Arity::single},  // W
+  {{1528, 1}, 0, Arity::single},  // R
+  {{118, 1}, 0, Arity::optional},  // B
+  {{1529, 13}, 1, Arity::optional},  // sequence_lens
+  {{1542, 9}, 0, Arity::optional},  // initial_h
+  {{86, 1}, 0, Arity::optional},  // Y
+  {{1551, 3}, 0, Arity::single},  // Y_h
+  {{86, 1}, 0, Arity::optional},  // Y
+  {{1551, 3}, 0, Arity::optional},  // Y_h
+  {{187, 4}, 0, Arity::single},  // data
+  {{1582, 7}, 1, Arity::single},  // indices
+  {{87, 1}, 0, Arity::single},  // A
+  {{118, 1}, 0, Arity::single},  // B
+  {{119, 1}, 0, Arity::single},  // C
+  {{87, 1}, 0, Arity::single},  // A
+  {{118, 1}, 0, Arity::single},  // B
+  {{119, 1}, 0, Arity::optional},  // C
+  {{85, 1}, 0, Arity::single},  // X
+  {{149, 4}, 1, Arity::single},  // grid
+  {{85, 1}, 0, Arity::single},  // X
+  {{298, 5}, 0, Arity::single},  // scale
+  {{784, 4}, 0, Arity::single},  // bias
+  {{909, 4}, 1, Arity::single},  // cond
+  {{1861, 7}, 0, Arity::mixed_variadic},  // outputs
+  {{1882, 14}, 0, Arity::single},  // encoded_stream
+  {{881, 5}, 1, Arity::single},  // image
+  {{78, 5}, 0, Arity::single},  // input
+  {{298, 5}, 0, Arity::single},  // scale
+  {{118, 1}, 0, Arity::single},  // B
+  {{86, 1}, 1, Arity::single},  // Y
+  {{85, 1}, 0, Arity::single},  // X
+  {{725, 1}, 0, Arity::single},  // W
+  {{1528, 1}, 0, Arity::single},  // R
+  {{118, 1}, 0, Arity::optional},  // B
+  {{1529, 13}, 1, Arity::optional},  // sequence_lens
+  {{1542, 9}, 0, Arity::optional},  // initial_h
+  {{1984, 9}, 0, Arity::optional},  // initial_c
+  {{480, 1}, 0, Arity::optional},  // P
+  {{86, 1}, 0, Arity::optional},  // Y
+  {{1551, 3}, 0, Arity::optional},  // Y_h
+  {{1993, 3}, 0, Arity::optional},  // Y_c
+  {{85, 1}, 0, Arity::single},  // X
+  {{2000, 5}, 0, Arity::single},  // Scale
+  {{118, 1}, 0, Arity::optional},  // B
+  {{86, 1}, 0, Arity::single},  // Y
+  {{2005, 4}, 1, Arity::optional},  // Mean
+  {{2009, 9}, 1, Arity::optional},  // InvStdDev
+  {{2081, 5}, 0, Arity::single},  // query
+  {{345, 3}, 0, Arity::single},  // key
+  {{353, 5}, 0, Arity::single},  // value
+  {{788, 10}, 1, Arity::optional},  // past_state
+  {{2086, 5}, 0, Arity::optional},  // decay
+  {{1483, 4}, 0, Arity::optional},  // beta
+  {{90, 6}, 0, Arity::single},  // output
+  {{798, 13}, 1, Arity::single},  // present_state
+  {{218, 1}, 1, Arity::optional},  // M
+  {{909, 4}, 2, Arity::optional},  // cond
+  {{2123, 9}, 0, Arity::mixed_variadic},  // v_initial
+  {{2132, 24}, 0, Arity::mixed_variadic},  // v_final_and_scan_outputs
+  {{87, 1}, 0, Arity::single},  // A
+  {{118, 1}, 1, Arity::single},  // B
+  {{2181, 12}, 0, Arity::optional},  // a_zero_point
+  {{2193, 12}, 1, Arity::optional},  // b_zero_point
+  {{86, 1}, 2, Arity::single},  // Y
+  {{2218, 6}, 0, Arity::variadic},  // data_0
+  {{314, 3}, 0, Arity::single},  // max
+  {{86, 1}, 0, Arity::single},  // Y
+  {{2237, 7}, 1, Arity::optional},  // Indices
+  {{85, 1}, 0, Arity::single},  // X
+  {{2269, 4}, 0, Arity::single},  // rois
+  {{85, 1}, 0, Arity::single},  // X
+  {{907, 1}, 1, Arity::single},  // I
+  {{1143, 12}, 1, Arity::optional},  // output_shape
+  {{513, 4}, 0, Arity::single},  // mean
+  {{2317, 12}, 0, Arity::single},  // num_mel_bins
+  {{1219, 10}, 0, Arity::single},  // dft_length
+  {{2329, 11}, 0, Arity::single},  // sample_rate
+  {{2340, 16}, 1, Arity::single},  // lower_edge_hertz
+  {{2356, 16}, 1, Arity::single},  // upper_edge_hertz
+  {{90, 6}, 2, Arity::single},  // output
+  {{874, 3}, 0, Arity::single},  // min
+  {{78, 5}, 0, Arity::single},  // input
+  {{749, 6}, 1, Arity::single},  // target
+  {{778, 6}, 0, Arity::optional},  // weight
+  {{2444, 4}, 0, Arity::single},  // loss
+  {{2489, 5}, 0, Arity::single},  // boxes
+  {{2494, 6}, 0, Arity::single},  // scores
+  {{2500, 26}, 1, Arity::optional},  // max_output_boxes_per_class
+  {{2526, 13}, 0, Arity::optional},  // iou_threshold
+  {{2539, 15}, 0, Arity::optional},  // score_threshold
+  {{2554, 16}, 1, Arity::single},  // selected_indices
+  {{1582, 7}, 0, Arity::single},  // indices
+  {{2594, 5}, 1, Arity::single},  // depth
+  {{2599, 6}, 2, Arity::single},  // values
+  {{78, 5}, 0, Arity::optional},  // input
+  {{85, 1}, 0, Arity::single},  // X
+  {{2655, 5}, 0, Arity::single},  // slope
+  {{187, 4}, 0, Arity::single},  // data
+  {{427, 4}, 1, Arity::single},  // pads
+  {{2673, 14}, 0, Arity::optional},  // constant_value
+  {{187, 4}, 0, Arity::single},  // data
+  {{427, 4}, 2, Arity::single},  // pads
+  {{2673, 14}, 0, Arity::optional},  // constant_value
+  {{843, 4}, 1, Arity::optional},  // axes
+  {{85, 1}, 0, Arity::single},  // X
+  {{86, 1}, 1, Arity::single},  // Y
   {{6, 1}, 0, Arity::single},  // x
-  {{1284, 7}, 4, Arity::single},  // x_scale
-  {{1090, 12}, 0, Arity::single},  // x_zero_point
+  {{1288, 7}, 4, Arity::single},  // x_scale
+  {{1094, 12}, 0, Arity::single},  // x_zero_point
   {{24, 1}, 1, Arity::single},  // w
-  {{2688, 7}, 4, Arity::single},  // w_scale
-  {{1102, 12}, 1, Arity::single},  // w_zero_point
-  {{1347, 7}, 4, Arity::single},  // y_scale
-  {{1354, 12}, 2, Arity::single},  // y_zero_point
-  {{114, 1}, 3, Arity::optional},  // B
+  {{2692, 7}, 4, Arity::single},  // w_scale
+  {{1106, 12}, 1, Arity::single},  // w_zero_point
+  {{1351, 7}, 4, Arity::single},  // y_scale
+  {{1358, 12}, 2, Arity::single},  // y_zero_point
+  {{118, 1}, 3, Arity::optional},  // B
   {{0, 1}, 0, Arity::single},  // a
-  {{2706, 7}, 3, Arity::single},  // a_scale
-  {{2177, 12}, 0, Arity::single},  // a_zero_point
-  {{84, 1}, 1, Arity::single},  // b
-  {{2713, 7}, 3, Arity::single},  // b_scale
-  {{2189, 12}, 1, Arity::single},  // b_zero_point
-  {{1347, 7}, 3, Arity::single},  // y_scale
-  {{1354, 12}, 2, Arity::single},  // y_zero_point
+  {{2710, 7}, 3, Arity::single},  // a_scale
+  {{2181, 12}, 0, Arity::single},  // a_zero_point
+  {{88, 1}, 1, Arity::single},  // b
+  {{2717, 7}, 3, Arity::single},  // b_scale
+  {{2193, 12}, 1, Arity::single},  // b_zero_point
+  {{1351, 7}, 3, Arity::single},  // y_scale
+  {{1358, 12}, 2, Arity::single},  // y_zero_point
   {{0, 1}, 1, Arity::single},  // a
-  {{2706, 7}, 0, Arity::single},  // a_scale
-  {{2177, 12}, 1, Arity::single},  // a_zero_point
-  {{84, 1}, 2, Arity::single},  // b
-  {{2713, 7}, 0, Arity::single},  // b_scale
-  {{2189, 12}, 2, Arity::single},  // b_zero_point
-  {{1347, 7}, 0, Arity::single},  // y_scale
-  {{1354, 12}, 3, Arity::single},  // y_zero_point
-  {{343, 1}, 3, Arity::single},  // y
+  {{2710, 7}, 0, Arity::single},  // a_scale
+  {{2181, 12}, 1, Arity::single},  // a_zero_point
+  {{88, 1}, 2, Arity::single},  // b
+  {{2717, 7}, 0, Arity::single},  // b_scale
+  {{2193, 12}, 2, Arity::single},  // b_zero_point
+  {{1351, 7}, 0, Arity::single},  // y_scale
+  {{1358, 12}, 3, Arity::single},  // y_zero_point
+  {{66, 1}, 3, Arity::single},  // y
   {{6, 1}, 0, Arity::single},  // x
-  {{1347, 7}, 2, Arity::single},  // y_scale
-  {{1354, 12}, 1, Arity::optional},  // y_zero_point
+  {{1351, 7}, 2, Arity::single},  // y_scale
+  {{1358, 12}, 1, Arity::optional},  // y_zero_point
   {{6, 1}, 0, Arity::single},  // x
-  {{1347, 7}, 0, Arity::single},  // y_scale
-  {{1354, 12}, 1, Arity::optional},  // y_zero_point
+  {{1351, 7}, 0, Arity::single},  // y_scale
+  {{1358, 12}, 1, Arity::optional},  // y_zero_point
   {{6, 1}, 0, Arity::single},  // x
-  {{1347, 7}, 1, Arity::single},  // y_scale
-  {{1354, 12}, 2, Arity::optional},  // y_zero_point
-  {{81, 1}, 0, Arity::single},  // X
-  {{294, 5}, 1, Arity::single},  // scale
-  {{2816, 5}, 0, Arity::single},  // start
-  {{2821, 5}, 0, Arity::single},  // limit
-  {{2826, 5}, 0, Arity::single},  // delta
-  {{187, 7}, 0, Arity::single},  // reduced
-  {{183, 4}, 0, Arity::single},  // data
-  {{839, 4}, 1, Arity::optional},  // axes
-  {{2992, 8}, 0, Arity::single},  // reshaped
-  {{183, 4}, 0, Arity::single},  // data
-  {{418, 5}, 1, Arity::single},  // shape
-  {{81, 1}, 0, Arity::single},  // X
-  {{294, 6}, 1, Arity::single},  // scales
-  {{81, 1}, 0, Arity::single},  // X
-  {{2265, 3}, 1, Arity::single},  // roi
-  {{294, 6}, 2, Arity::single},  // scales
-  {{3105, 5}, 3, Arity::optional},  // sizes
-  {{81, 1}, 0, Arity::single},  // X
-  {{2265, 3}, 1, Arity::optional},  // roi
-  {{294, 6}, 2, Arity::optional},  // scales
-  {{3105, 5}, 3, Arity::optional},  // sizes
-  {{74, 5}, 0, Arity::single},  // input
-  {{1525, 13}, 1, Arity::single},  // sequence_lens
-  {{81, 1}, 0, Arity::single},  // X
-  {{2265, 4}, 0, Arity::single},  // rois
-  {{3222, 13}, 1, Arity::single},  // batch_indices
-  {{81, 1}, 0, Arity::single},  // X
-  {{3274, 9}, 0, Arity::single},  // cos_cache
-  {{3283, 9}, 0, Arity::single},  // sin_cache
-  {{3292, 12}, 1, Arity::optional},  // position_ids
-  {{3324, 6}, 0, Arity::single},  // signal
-  {{3330, 10}, 1, Arity::single},  // frame_step
-  {{3340, 6}, 0, Arity::optional},  // window
-  {{3346, 12}, 1, Arity::optional},  // frame_length
-  {{1525, 13}, 0, Arity::optional},  // sequence_lens
-  {{3387, 29}, 1, Arity::mixed_variadic},  // initial_state_and_scan_inputs
-  {{3416, 28}, 1, Arity::mixed_variadic},  // final_state_and_scan_outputs
-  {{3387, 29}, 0, Arity::mixed_variadic},  // initial_state_and_scan_inputs
-  {{3416, 28}, 0, Arity::mixed_variadic},  // final_state_and_scan_outputs
-  {{183, 4}, 0, Arity::single},  // data
-  {{1578, 7}, 1, Arity::single},  // indices
-  {{3522, 7}, 0, Arity::single},  // updates
-  {{949, 14}, 0, Arity::single},  // input_sequence
-  {{3292, 8}, 2, Arity::single},  // position
-  {{170, 6}, 1, Arity::single},  // tensor
-  {{1509, 15}, 1, Arity::single},  // output_sequence
-  {{949, 14}, 0, Arity::single},  // input_sequence
-  {{3292, 8}, 1, Arity::optional},  // position
-  {{1509, 15}, 0, Arity::single},  // output_sequence
-  {{949, 14}, 1, Arity::single},  // input_sequence
-  {{170, 6}, 0, Arity::single},  // tensor
-  {{3292, 8}, 2, Arity::optional},  // position
-  {{1219, 6}, 1, Arity::single},  // length
-  {{949, 14}, 0, Arity::single},  // input_sequence
-  {{3650, 17}, 1, Arity::mixed_variadic},  // additional_inputs
-  {{3667, 12}, 0, Arity::mixed_variadic},  // out_sequence
-  {{418, 5}, 1, Arity::single},  // shape
-  {{141, 4}, 1, Arity::single},  // size
-  {{183, 4}, 0, Arity::single},  // data
-  {{3723, 6}, 1, Arity::single},  // starts
-  {{3719, 4}, 1, Arity::single},  // ends
-  {{839, 4}, 1, Arity::optional},  // axes
-  {{3729, 5}, 1, Arity::optional},  // steps
-  {{2490, 6}, 0, Arity::single},  // scores
-  {{3739, 6}, 1, Arity::single},  // labels
-  {{3745, 7}, 0, Arity::optional},  // weights
-  {{86, 6}, 0, Arity::single},  // output
-  {{3752, 8}, 0, Arity::optional},  // log_prob
-  {{74, 5}, 0, Arity::single},  // input
-  {{3811, 5}, 0, Arity::optional},  // split
-  {{3816, 10}, 0, Arity::variadic},  // outputs...
-  {{1857, 7}, 0, Arity::variadic},  // outputs
-  {{74, 5}, 0, Arity::single},  // input
-  {{3811, 5}, 1, Arity::optional},  // split
-  {{1509, 15}, 2, Arity::single},  // output_sequence
-  {{3861, 8}, 0, Arity::single},  // squeezed
-  {{82, 1}, 1, Arity::single},  // Y
-  {{642, 1}, 2, Arity::single},  // Z
-  {{68, 3}, 0, Arity::single},  // sum
-  {{4006, 10}, 0, Arity::single},  // past_cache
-  {{2066, 6}, 0, Arity::single},  // update
-  {{4016, 13}, 1, Arity::optional},  // write_indices
-  {{4029, 13}, 0, Arity::single},  // present_cache
-  {{74, 5}, 0, Arity::single},  // input
-  {{4177, 5}, 0, Arity::single},  // tiles
-  {{101, 4}, 0, Arity::single},  // axis
-  {{74, 5}, 0, Arity::single},  // input
-  {{4182, 7}, 1, Arity::single},  // repeats
-  {{4193, 6}, 0, Arity::single},  // Values
-  {{2233, 7}, 1, Arity::single},  // Indices
-  {{81, 1}, 0, Arity::single},  // X
-  {{325, 1}, 2, Arity::single},  // K
-  {{4220, 10}, 0, Arity::single},  // transposed
-  {{74, 5}, 0, Arity::single},  // input
-  {{162, 1}, 1, Arity::optional},  // k
-  {{82, 1}, 0, Arity::single},  // Y
-  {{1578, 7}, 1, Arity::optional},  // indices
-  {{4235, 15}, 1, Arity::optional},  // inverse_indices
-  {{4105, 6}, 1, Arity::optional},  // counts
-  {{4256, 8}, 0, Arity::single},  // expanded
-  {{183, 4}, 0, Arity::single},  // data
-  {{839, 4}, 1, Arity::single},  // axes
-  {{905, 9}, 0, Arity::single},  // condition
-  {{81, 1}, 1, Arity::single},  // X
-  {{82, 1}, 1, Arity::single},  // Y
-  {{81, 1}, 0, Arity::variadic},  // X
-  {{81, 1}, 1, Arity::single},  // X
-  {{324, 1}, 0, Arity::single},  // Q
-  {{325, 1}, 0, Arity::single},  // K
-  {{326, 1}, 0, Arity::single},  // V
-  {{1524, 1}, 0, Arity::single},  // R
-  {{80, 1}, 1, Arity::single},  // T
-  {{74, 6}, 2, Arity::mixed_variadic},  // inputs
-  {{1857, 7}, 2, Arity::mixed_variadic},  // outputs
-  {{1395, 6}, 0, Arity::mixed_variadic},  // Inputs
-  {{5677, 7}, 1, Arity::mixed_variadic},  // Outputs
+  {{1351, 7}, 1, Arity::single},  // y_scale
+  {{1358, 12}, 2, Arity::optional},  // y_zero_point
+  {{85, 1}, 0, Arity::single},  // X
+  {{298, 5}, 1, Arity::single},  // scale
+  {{2820, 5}, 0, Arity::single},  // start
+  {{2825, 5}, 0, Arity::single},  // limit
+  {{2830, 5}, 0, Arity::single},  // delta
+  {{191, 7}, 0, Arity::single},  // reduced
+  {{187, 4}, 0, Arity::single},  // data
+  {{843, 4}, 1, Arity::optional},  // axes
+  {{2996, 8}, 0, Arity::single},  // reshaped
+  {{187, 4}, 0, Arity::single},  // data
+  {{422, 5}, 1, Arity::single},  // shape
+  {{85, 1}, 0, Arity::single},  // X
+  {{298, 6}, 1, Arity::single},  // scales
+  {{85, 1}, 0, Arity::single},  // X
+  {{2269, 3}, 1, Arity::single},  // roi
+  {{298, 6}, 2, Arity::single},  // scales
+  {{3109, 5}, 3, Arity::optional},  // sizes
+  {{85, 1}, 0, Arity::single},  // X
+  {{2269, 3}, 1, Arity::optional},  // roi
+  {{298, 6}, 2, Arity::optional},  // scales
+  {{3109, 5}, 3, Arity::optional},  // sizes
+  {{78, 5}, 0, Arity::single},  // input
+  {{1529, 13}, 1, Arity::single},  // sequence_lens
+  {{85, 1}, 0, Arity::single},  // X
+  {{2269, 4}, 0, Arity::single},  // rois
+  {{3226, 13}, 1, Arity::single},  // batch_indices
+  {{85, 1}, 0, Arity::single},  // X
+  {{3278, 9}, 0, Arity::single},  // cos_cache
+  {{3287, 9}, 0, Arity::single},  // sin_cache
+  {{3296, 12}, 1, Arity::optional},  // position_ids
+  {{3328, 6}, 0, Arity::single},  // signal
+  {{3334, 10}, 1, Arity::single},  // frame_step
+  {{3344, 6}, 0, Arity::optional},  // window
+  {{3350, 12}, 1, Arity::optional},  // frame_length
+  {{1529, 13}, 0, Arity::optional},  // sequence_lens
+  {{3391, 29}, 1, Arity::mixed_variadic},  // initial_state_and_scan_inputs
+  {{3420, 28}, 1, Arity::mixed_variadic},  // final_state_and_scan_outputs
+  {{3391, 29}, 0, Arity::mixed_variadic},  // initial_state_and_scan_inputs
+  {{3420, 28}, 0, Arity::mixed_variadic},  // final_state_and_scan_outputs
+  {{187, 4}, 0, Arity::single},  // data
+  {{1582, 7}, 1, Arity::single},  // indices
+  {{3526, 7}, 0, Arity::single},  // updates
+  {{953, 14}, 0, Arity::single},  // input_sequence
+  {{3296, 8}, 2, Arity::single},  // position
+  {{174, 6}, 1, Arity::single},  // tensor
+  {{1513, 15}, 1, Arity::single},  // output_sequence
+  {{953, 14}, 0, Arity::single},  // input_sequence
+  {{3296, 8}, 1, Arity::optional},  // position
+  {{1513, 15}, 0, Arity::single},  // output_sequence
+  {{953, 14}, 1, Arity::single},  // input_sequence
+  {{174, 6}, 0, Arity::single},  // tensor
+  {{3296, 8}, 2, Arity::optional},  // position
+  {{1223, 6}, 1, Arity::single},  // length
+  {{953, 14}, 0, Arity::single},  // input_sequence
+  {{3654, 17}, 1, Arity::mixed_variadic},  // additional_inputs
+  {{3671, 12}, 0, Arity::mixed_variadic},  // out_sequence
+  {{422, 5}, 1, Arity::single},  // shape
+  {{145, 4}, 1, Arity::single},  // size
+  {{187, 4}, 0, Arity::single},  // data
+  {{3727, 6}, 1, Arity::single},  // starts
+  {{3723, 4}, 1, Arity::single},  // ends
+  {{843, 4}, 1, Arity::optional},  // axes
+  {{3733, 5}, 1, Arity::optional},  // steps
+  {{2494, 6}, 0, Arity::single},  // scores
+  {{3743, 6}, 1, Arity::single},  // labels
+  {{3749, 7}, 0, Arity::optional},  // weights
+  {{90, 6}, 0, Arity::single},  // output
+  {{3756, 8}, 0, Arity::optional},  // log_prob
+  {{78, 5}, 0, Arity::single},  // input
+  {{3815, 5}, 0, Arity::optional},  // split
+  {{3820, 10}, 0, Arity::variadic},  // outputs...
+  {{1861, 7}, 0, Arity::variadic},  // outputs
+  {{78, 5}, 0, Arity::single},  // input
+  {{3815, 5}, 1, Arity::optional},  // split
+  {{1513, 15}, 2, Arity::single},  // output_sequence
+  {{3865, 8}, 0, Arity::single},  // squeezed
+  {{86, 1}, 1, Arity::single},  // Y
+  {{646, 1}, 2, Arity::single},  // Z
+  {{72, 3}, 0, Arity::single},  // sum
+  {{4010, 10}, 0, Arity::single},  // past_cache
+  {{2070, 6}, 0, Arity::single},  // update
+  {{4020, 13}, 1, Arity::optional},  // write_indices
+  {{4033, 13}, 0, Arity::single},  // present_cache
+  {{78, 5}, 0, Arity::single},  // input
+  {{4181, 5}, 0, Arity::single},  // tiles
+  {{105, 4}, 0, Arity::single},  // axis
+  {{78, 5}, 0, Arity::single},  // input
+  {{4186, 7}, 1, Arity::single},  // repeats
+  {{4197, 6}, 0, Arity::single},  // Values
+  {{2237, 7}, 1, Arity::single},  // Indices
+  {{85, 1}, 0, Arity::single},  // X
+  {{329, 1}, 2, Arity::single},  // K
+  {{4224, 10}, 0, Arity::single},  // transposed
+  {{78, 5}, 0, Arity::single},  // input
+  {{67, 1}, 1, Arity::optional},  // k
+  {{86, 1}, 0, Arity::single},  // Y
+  {{1582, 7}, 1, Arity::optional},  // indices
+  {{4239, 15}, 1, Arity::optional},  // inverse_indices
+  {{4109, 6}, 1, Arity::optional},  // counts
+  {{4260, 8}, 0, Arity::single},  // expanded
+  {{187, 4}, 0, Arity::single},  // data
+  {{843, 4}, 1, Arity::single},  // axes
+  {{909, 9}, 0, Arity::single},  // condition
+  {{85, 1}, 1, Arity::single},  // X
+  {{86, 1}, 1, Arity::single},  // Y
+  {{85, 1}, 0, Arity::variadic},  // X
+  {{85, 1}, 1, Arity::single},  // X
+  {{328, 1}, 0, Arity::single},  // Q
+  {{329, 1}, 0, Arity::single},  // K
+  {{330, 1}, 0, Arity::single},  // V
+  {{1528, 1}, 0, Arity::single},  // R
+  {{84, 1}, 1, Arity::single},  // T
+  {{78, 6}, 2, Arity::mixed_variadic},  // inputs
+  {{1861, 7}, 2, Arity::mixed_variadic},  // outputs
+  {{1399, 6}, 0, Arity::mixed_variadic},  // Inputs
+  {{5681, 7}, 1, Arity::mixed_variadic},  // Outputs
+  {{328, 1}, 0, Arity::single},  // Q
+  {{329, 1}, 0, Arity::single},  // K
+  {{330, 1}, 0, Arity::single},  // V
+  {{336, 4}, 0, Arity::optional},  // mask
+  {{85, 1}, 0, Arity::single},  // X
+  {{725, 1}, 0, Arity::single},  // W
+  {{118, 1}, 0, Arity::optional},  // B
+  {{5721, 8}, 0, Arity::optional},  // residual
+  {{87, 1}, 0, Arity::single},  // A
+  {{118, 1}, 0, Arity::single},  // B
+  {{784, 4}, 0, Arity::optional},  // bias
+  {{5721, 8}, 0, Arity::optional},  // residual
+  {{85, 1}, 0, Arity::single},  // X
+  {{2000, 5}, 0, Arity::single},  // Scale
 };
 
 inline constexpr AttributeRow attribute_rows[] = {
-  {{65, 15}, AttributeKind::integers, false},  // consumed_inputs
-  {{101, 4}, AttributeKind::integer, false},  // axis
-  {{105, 9}, AttributeKind::integer, false},  // broadcast
-  {{65, 15}, AttributeKind::integers, false},  // consumed_inputs
-  {{101, 4}, AttributeKind::integer, false},  // axis
-  {{105, 9}, AttributeKind::integer, false},  // broadcast
-  {{119, 13}, AttributeKind::integer, false},  // align_corners
-  {{101, 4}, AttributeKind::integer, false},  // axis
-  {{162, 8}, AttributeKind::integer, false},  // keepdims
-  {{101, 4}, AttributeKind::integer, false},  // axis
-  {{162, 8}, AttributeKind::integer, false},  // keepdims
-  {{194, 17}, AttributeKind::integer, false},  // select_last_index
-  {{241, 9}, AttributeKind::integer, false},  // is_causal
-  {{250, 12}, AttributeKind::integer, false},  // kv_num_heads
-  {{262, 11}, AttributeKind::integer, false},  // q_num_heads
-  {{273, 21}, AttributeKind::integer, false},  // qk_matmul_output_mode
-  {{294, 5}, AttributeKind::floating, false},  // scale
-  {{299, 7}, AttributeKind::floating, false},  // softcap
-  {{306, 17}, AttributeKind::integer, false},  // softmax_precision
-  {{403, 8}, AttributeKind::string, false},  // auto_pad
-  {{411, 12}, AttributeKind::integers, true},  // kernel_shape
-  {{423, 4}, AttributeKind::integers, false},  // pads
-  {{427, 7}, AttributeKind::integers, false},  // strides
-  {{403, 8}, AttributeKind::string, false},  // auto_pad
-  {{434, 17}, AttributeKind::integer, false},  // count_include_pad
-  {{411, 12}, AttributeKind::integers, true},  // kernel_shape
-  {{423, 4}, AttributeKind::integers, false},  // pads
-  {{427, 7}, AttributeKind::integers, false},  // strides
-  {{403, 8}, AttributeKind::string, false},  // auto_pad
-  {{451, 9}, AttributeKind::integer, false},  // ceil_mode
-  {{434, 17}, AttributeKind::integer, false},  // count_include_pad
-  {{411, 12}, AttributeKind::integers, true},  // kernel_shape
-  {{423, 4}, AttributeKind::integers, false},  // pads
-  {{427, 7}, AttributeKind::integers, false},  // strides
-  {{403, 8}, AttributeKind::string, false},  // auto_pad
-  {{451, 9}, AttributeKind::integer, false},  // ceil_mode
-  {{434, 17}, AttributeKind::integer, false},  // count_include_pad
-  {{460, 9}, AttributeKind::integers, false},  // dilations
-  {{411, 12}, AttributeKind::integers, true},  // kernel_shape
-  {{423, 4}, AttributeKind::integers, false},  // pads
-  {{427, 7}, AttributeKind::integers, false},  // strides
-  {{65, 15}, AttributeKind::integers, true},  // consumed_inputs
-  {{480, 7}, AttributeKind::floating, false},  // epsilon
-  {{487, 7}, AttributeKind::integer, false},  // is_test
-  {{494, 8}, AttributeKind::floating, false},  // momentum
-  {{502, 7}, AttributeKind::integer, false},  // spatial
-  {{480, 7}, AttributeKind::floating, false},  // epsilon
-  {{487, 7}, AttributeKind::integer, false},  // is_test
-  {{494, 8}, AttributeKind::floating, false},  // momentum
-  {{502, 7}, AttributeKind::integer, false},  // spatial
-  {{480, 7}, AttributeKind::floating, false},  // epsilon
-  {{494, 8}, AttributeKind::floating, false},  // momentum
-  {{502, 7}, AttributeKind::integer, false},  // spatial
-  {{480, 7}, AttributeKind::floating, false},  // epsilon
-  {{494, 8}, AttributeKind::floating, false},  // momentum
-  {{480, 7}, AttributeKind::floating, false},  // epsilon
-  {{494, 8}, AttributeKind::floating, false},  // momentum
-  {{535, 13}, AttributeKind::integer, false},  // training_mode
-  {{608, 5}, AttributeKind::integer, false},  // dtype
-  {{613, 4}, AttributeKind::floating, false},  // seed
-  {{405, 2}, AttributeKind::integer, true},  // to
-  {{633, 9}, AttributeKind::string, true},  // direction
-  {{690, 15}, AttributeKind::integer, false},  // output_datatype
-  {{705, 8}, AttributeKind::integer, false},  // periodic
-  {{405, 2}, AttributeKind::string, true},  // to
-  {{727, 8}, AttributeKind::integer, false},  // saturate
-  {{405, 2}, AttributeKind::integer, true},  // to
-  {{735, 10}, AttributeKind::string, false},  // round_mode
-  {{727, 8}, AttributeKind::integer, false},  // saturate
-  {{405, 2}, AttributeKind::integer, true},  // to
-  {{727, 8}, AttributeKind::integer, false},  // saturate
-  {{735, 10}, AttributeKind::string, false},  // round_mode
-  {{727, 8}, AttributeKind::integer, false},  // saturate
-  {{764, 10}, AttributeKind::string, false},  // activation
-  {{830, 5}, AttributeKind::floating, false},  // alpha
-  {{839, 4}, AttributeKind::integers, false},  // axes
-  {{65, 15}, AttributeKind::integers, false},  // consumed_inputs
-  {{310, 3}, AttributeKind::floating, false},  // max
-  {{870, 3}, AttributeKind::floating, false},  // min
-  {{310, 3}, AttributeKind::floating, false},  // max
-  {{870, 3}, AttributeKind::floating, false},  // min
-  {{460, 9}, AttributeKind::integers, false},  // dilations
-  {{423, 4}, AttributeKind::integers, false},  // pads
-  {{427, 7}, AttributeKind::integers, false},  // strides
-  {{101, 4}, AttributeKind::integer, false},  // axis
-  {{101, 4}, AttributeKind::integer, true},  // axis
-  {{101, 4}, AttributeKind::integer, true},  // axis
-  {{941, 8}, AttributeKind::integer, false},  // new_axis
-  {{349, 5}, AttributeKind::tensor, true},  // value
-  {{981, 12}, AttributeKind::sparse_tensor, false},  // sparse_value
-  {{349, 5}, AttributeKind::tensor, false},  // value
-  {{981, 12}, AttributeKind::sparse_tensor, false},  // sparse_value
-  {{349, 5}, AttributeKind::tensor, false},  // value
-  {{993, 11}, AttributeKind::floating, false},  // value_float
-  {{1004, 12}, AttributeKind::floats, false},  // value_floats
-  {{1016, 9}, AttributeKind::integer, false},  // value_int
-  {{1025, 10}, AttributeKind::integers, false},  // value_ints
-  {{1035, 12}, AttributeKind::string, false},  // value_string
-  {{1047, 13}, AttributeKind::strings, false},  // value_strings
-  {{349, 5}, AttributeKind::tensor, false},  // value
-  {{403, 8}, AttributeKind::string, false},  // auto_pad
-  {{460, 9}, AttributeKind::integers, false},  // dilations
-  {{1083, 5}, AttributeKind::integer, false},  // group
-  {{411, 12}, AttributeKind::integers, false},  // kernel_shape
-  {{423, 4}, AttributeKind::integers, false},  // pads
-  {{427, 7}, AttributeKind::integers, false},  // strides
-  {{403, 8}, AttributeKind::string, false},  // auto_pad
-  {{460, 9}, AttributeKind::integers, false},  // dilations
-  {{1083, 5}, AttributeKind::integer, false},  // group
-  {{411, 12}, AttributeKind::integers, false},  // kernel_shape
-  {{1125, 14}, AttributeKind::integers, false},  // output_padding
-  {{1139, 12}, AttributeKind::integers, false},  // output_shape
-  {{423, 4}, AttributeKind::integers, false},  // pads
-  {{427, 7}, AttributeKind::integers, false},  // strides
-  {{1171, 9}, AttributeKind::integer, false},  // exclusive
-  {{1180, 7}, AttributeKind::integer, false},  // reverse
-  {{101, 4}, AttributeKind::integer, false},  // axis
-  {{1200, 7}, AttributeKind::integer, false},  // inverse
-  {{1207, 8}, AttributeKind::integer, false},  // onesided
-  {{1200, 7}, AttributeKind::integer, false},  // inverse
-  {{1207, 8}, AttributeKind::integer, false},  // onesided
-  {{460, 9}, AttributeKind::integers, false},  // dilations
-  {{1083, 5}, AttributeKind::integer, false},  // group
-  {{411, 12}, AttributeKind::integers, false},  // kernel_shape
-  {{1228, 12}, AttributeKind::integer, false},  // offset_group
-  {{423, 4}, AttributeKind::integers, false},  // pads
-  {{427, 7}, AttributeKind::integers, false},  // strides
-  {{1250, 9}, AttributeKind::integer, true},  // blocksize
-  {{1250, 9}, AttributeKind::integer, true},  // blocksize
-  {{290, 4}, AttributeKind::string, false},  // mode
-  {{101, 4}, AttributeKind::integer, false},  // axis
-  {{1291, 10}, AttributeKind::integer, false},  // block_size
-  {{101, 4}, AttributeKind::integer, false},  // axis
-  {{1291, 10}, AttributeKind::integer, false},  // block_size
-  {{1301, 12}, AttributeKind::integer, false},  // output_dtype
-  {{65, 15}, AttributeKind::integers, false},  // consumed_inputs
-  {{487, 7}, AttributeKind::integer, false},  // is_test
-  {{1335, 5}, AttributeKind::floating, false},  // ratio
-  {{487, 7}, AttributeKind::integer, false},  // is_test
-  {{1335, 5}, AttributeKind::floating, false},  // ratio
-  {{1335, 5}, AttributeKind::floating, false},  // ratio
-  {{613, 4}, AttributeKind::integer, false},  // seed
-  {{1387, 8}, AttributeKind::string, true},  // equation
-  {{830, 5}, AttributeKind::floating, false},  // alpha
-  {{65, 15}, AttributeKind::integers, false},  // consumed_inputs
-  {{608, 5}, AttributeKind::integer, false},  // dtype
-  {{162, 1}, AttributeKind::integer, false},  // k
-  {{1452, 16}, AttributeKind::floats, false},  // activation_alpha
-  {{1468, 15}, AttributeKind::floats, false},  // activation_beta
-  {{1483, 11}, AttributeKind::strings, false},  // activations
-  {{1494, 4}, AttributeKind::floating, false},  // clip
-  {{633, 9}, AttributeKind::string, false},  // direction
-  {{1498, 11}, AttributeKind::integer, false},  // hidden_size
-  {{1509, 15}, AttributeKind::integer, false},  // output_sequence
-  {{1452, 16}, AttributeKind::floats, false},  // activation_alpha
-  {{1468, 15}, AttributeKind::floats, false},  // activation_beta
-  {{1483, 11}, AttributeKind::strings, false},  // activations
-  {{1494, 4}, AttributeKind::floating, false},  // clip
-  {{633, 9}, AttributeKind::string, false},  // direction
-  {{1498, 11}, AttributeKind::integer, false},  // hidden_size
-  {{1550, 19}, AttributeKind::integer, false},  // linear_before_reset
-  {{1509, 15}, AttributeKind::integer, false},  // output_sequence
-  {{1452, 16}, AttributeKind::floats, false},  // activation_alpha
-  {{1468, 15}, AttributeKind::floats, false},  // activation_beta
-  {{1483, 11}, AttributeKind::strings, false},  // activations
-  {{1494, 4}, AttributeKind::floating, false},  // clip
-  {{633, 9}, AttributeKind::string, false},  // direction
-  {{1498, 11}, AttributeKind::integer, false},  // hidden_size
-  {{1550, 19}, AttributeKind::integer, false},  // linear_before_reset
-  {{1452, 16}, AttributeKind::floats, false},  // activation_alpha
-  {{1468, 15}, AttributeKind::floats, false},  // activation_beta
-  {{1483, 11}, AttributeKind::strings, false},  // activations
-  {{1494, 4}, AttributeKind::floating, false},  // clip
-  {{633, 9}, AttributeKind::string, false},  // direction
-  {{1498, 11}, AttributeKind::integer, false},  // hidden_size
-  {{1569, 6}, AttributeKind::integer, false},  // layout
-  {{1550, 19}, AttributeKind::integer, false},  // linear_before_reset
-  {{1605, 10}, AttributeKind::integer, false},  // batch_dims
-  {{1623, 11}, AttributeKind::string, false},  // approximate
-  {{830, 5}, AttributeKind::floating, false},  // alpha
-  {{1479, 4}, AttributeKind::floating, false},  // beta
-  {{105, 9}, AttributeKind::integer, false},  // broadcast
-  {{1638, 6}, AttributeKind::integer, false},  // transA
-  {{1644, 6}, AttributeKind::integer, false},  // transB
-  {{830, 5}, AttributeKind::floating, false},  // alpha
-  {{1479, 4}, AttributeKind::floating, false},  // beta
-  {{1638, 6}, AttributeKind::integer, false},  // transA
-  {{1644, 6}, AttributeKind::integer, false},  // transB
+  {{69, 15}, AttributeKind::integers, false},  // consumed_inputs
+  {{105, 4}, AttributeKind::integer, false},  // axis
+  {{109, 9}, AttributeKind::integer, false},  // broadcast
+  {{69, 15}, AttributeKind::integers, false},  // consumed_inputs
+  {{105, 4}, AttributeKind::integer, false},  // axis
+  {{109, 9}, AttributeKind::integer, false},  // broadcast
+  {{123, 13}, AttributeKind::integer, false},  // align_corners
+  {{105, 4}, AttributeKind::integer, false},  // axis
+  {{166, 8}, AttributeKind::integer, false},  // keepdims
+  {{105, 4}, AttributeKind::integer, false},  // axis
+  {{166, 8}, AttributeKind::integer, false},  // keepdims
+  {{198, 17}, AttributeKind::integer, false},  // select_last_index
+  {{245, 9}, AttributeKind::integer, false},  // is_causal
+  {{254, 12}, AttributeKind::integer, false},  // kv_num_heads
+  {{266, 11}, AttributeKind::integer, false},  // q_num_heads
+  {{277, 21}, AttributeKind::integer, false},  // qk_matmul_output_mode
+  {{298, 5}, AttributeKind::floating, false},  // scale
+  {{303, 7}, AttributeKind::floating, false},  // softcap
+  {{310, 17}, AttributeKind::integer, false},  // softmax_precision
+  {{407, 8}, AttributeKind::string, false},  // auto_pad
+  {{415, 12}, AttributeKind::integers, true},  // kernel_shape
+  {{427, 4}, AttributeKind::integers, false},  // pads
+  {{431, 7}, AttributeKind::integers, false},  // strides
+  {{407, 8}, AttributeKind::string, false},  // auto_pad
+  {{438, 17}, AttributeKind::integer, false},  // count_include_pad
+  {{415, 12}, AttributeKind::integers, true},  // kernel_shape
+  {{427, 4}, AttributeKind::integers, false},  // pads
+  {{431, 7}, AttributeKind::integers, false},  // strides
+  {{407, 8}, AttributeKind::string, false},  // auto_pad
+  {{455, 9}, AttributeKind::integer, false},  // ceil_mode
+  {{438, 17}, AttributeKind::integer, false},  // count_include_pad
+  {{415, 12}, AttributeKind::integers, true},  // kernel_shape
+  {{427, 4}, AttributeKind::integers, false},  // pads
+  {{431, 7}, AttributeKind::integers, false},  // strides
+  {{407, 8}, AttributeKind::string, false},  // auto_pad
+  {{455, 9}, AttributeKind::integer, false},  // ceil_mode
+  {{438, 17}, AttributeKind::integer, false},  // count_include_pad
+  {{464, 9}, AttributeKind::integers, false},  // dilations
+  {{415, 12}, AttributeKind::integers, true},  // kernel_shape
+  {{427, 4}, AttributeKind::integers, false},  // pads
+  {{431, 7}, AttributeKind::integers, false},  // strides
+  {{69, 15}, AttributeKind::integers, true},  // consumed_inputs
+  {{484, 7}, AttributeKind::floating, false},  // epsilon
+  {{491, 7}, AttributeKind::integer, false},  // is_test
+  {{498, 8}, AttributeKind::floating, false},  // momentum
+  {{506, 7}, AttributeKind::integer, false},  // spatial
+  {{484, 7}, AttributeKind::floating, false},  // epsilon
+  {{491, 7}, AttributeKind::integer, false},  // is_test
+  {{498, 8}, AttributeKind::floating, false},  // momentum
+  {{506, 7}, AttributeKind::integer, false},  // spatial
+  {{484, 7}, AttributeKind::floating, false},  // epsilon
+  {{498, 8}, AttributeKind::floating, false},  // momentum
+  {{506, 7}, AttributeKind::integer, false},  // spatial
+  {{484, 7}, AttributeKind::floating, false},  // epsilon
+  {{498, 8}, AttributeKind::floating, false},  // momentum
+  {{484, 7}, AttributeKind::floating, false},  // epsilon
+  {{498, 8}, AttributeKind::floating, false},  // momentum
+  {{539, 13}, AttributeKind::integer, false},  // training_mode
+  {{612, 5}, AttributeKind::integer, false},  // dtype
+  {{617, 4}, AttributeKind::floating, false},  // seed
+  {{409, 2}, AttributeKind::integer, true},  // to
+  {{637, 9}, AttributeKind::string, true},  // direction
+  {{694, 15}, AttributeKind::integer, false},  // output_datatype
+  {{709, 8}, AttributeKind::integer, false},  // periodic
+  {{409, 2}, AttributeKind::string, true},  // to
+  {{731, 8}, AttributeKind::integer, false},  // saturate
+  {{409, 2}, AttributeKind::integer, true},  // to
+  {{739, 10}, AttributeKind::string, false},  // round_mode
+  {{731, 8}, AttributeKind::integer, false},  // saturate
+  {{409, 2}, AttributeKind::integer, true},  // to
+  {{731, 8}, AttributeKind::integer, false},  // saturate
+  {{739, 10}, AttributeKind::string, false},  // round_mode
+  {{731, 8}, AttributeKind::integer, false},  // saturate
+  {{768, 10}, AttributeKind::string, false},  // activation
+  {{834, 5}, AttributeKind::floating, false},  // alpha
+  {{843, 4}, AttributeKind::integers, false},  // axes
+  {{69, 15}, AttributeKind::integers, false},  // consumed_inputs
+  {{314, 3}, AttributeKind::floating, false},  // max
+  {{874, 3}, AttributeKind::floating, false},  // min
+  {{314, 3}, AttributeKind::floating, false},  // max
+  {{874, 3}, AttributeKind::floating, false},  // min
+  {{464, 9}, AttributeKind::integers, false},  // dilations
+  {{427, 4}, AttributeKind::integers, false},  // pads
+  {{431, 7}, AttributeKind::integers, false},  // strides
+  {{105, 4}, AttributeKind::integer, false},  // axis
+  {{105, 4}, AttributeKind::integer, true},  // axis
+  {{105, 4}, AttributeKind::integer, true},  // axis
+  {{945, 8}, AttributeKind::integer, false},  // new_axis
+  {{353, 5}, AttributeKind::tensor, true},  // value
+  {{985, 12}, AttributeKind::sparse_tensor, false},  // sparse_value
+  {{353, 5}, AttributeKind::tensor, false},  // value
+  {{985, 12}, AttributeKind::sparse_tensor, false},  // sparse_value
+  {{353, 5}, AttributeKind::tensor, false},  // value
+  {{997, 11}, AttributeKind::floating, false},  // value_float
+  {{1008, 12}, AttributeKind::floats, false},  // value_floats
+  {{1020, 9}, AttributeKind::integer, false},  // value_int
+  {{1029, 10}, AttributeKind::integers, false},  // value_ints
+  {{1039, 12}, AttributeKind::string, false},  // value_string
+  {{1051, 13}, AttributeKind::strings, false},  // value_strings
+  {{353, 5}, AttributeKind::tensor, false},  // value
+  {{407, 8}, AttributeKind::string, false},  // auto_pad
+  {{464, 9}, AttributeKind::integers, false},  // dilations
+  {{1087, 5}, AttributeKind::integer, false},  // group
+  {{415, 12}, AttributeKind::integers, false},  // kernel_shape
+  {{427, 4}, AttributeKind::integers, false},  // pads
+  {{431, 7}, AttributeKind::integers, false},  // strides
+  {{407, 8}, AttributeKind::string, false},  // auto_pad
+  {{464, 9}, AttributeKind::integers, false},  // dilations
+  {{1087, 5}, AttributeKind::integer, false},  // group
+  {{415, 12}, AttributeKind::integers, false},  // kernel_shape
+  {{1129, 14}, AttributeKind::integers, false},  // output_padding
+  {{1143, 12}, AttributeKind::integers, false},  // output_shape
+  {{427, 4}, AttributeKind::integers, false},  // pads
+  {{431, 7}, AttributeKind::integers, false},  // strides
+  {{1175, 9}, AttributeKind::integer, false},  // exclusive
+  {{1184, 7}, AttributeKind::integer, false},  // reverse
+  {{105, 4}, AttributeKind::integer, false},  // axis
+  {{1204, 7}, AttributeKind::integer, false},  // inverse
+  {{1211, 8}, AttributeKind::integer, false},  // onesided
+  {{1204, 7}, AttributeKind::integer, false},  // inverse
+  {{1211, 8}, AttributeKind::integer, false},  // onesided
+  {{464, 9}, AttributeKind::integers, false},  // dilations
+  {{1087, 5}, AttributeKind::integer, false},  // group
+  {{415, 12}, AttributeKind::integers, false},  // kernel_shape
+  {{1232, 12}, AttributeKind::integer, false},  // offset_group
+  {{427, 4}, AttributeKind::integers, false},  // pads
+  {{431, 7}, AttributeKind::integers, false},  // strides
+  {{1254, 9}, AttributeKind::integer, true},  // blocksize
+  {{1254, 9}, AttributeKind::integer, true},  // blocksize
+  {{294, 4}, AttributeKind::string, false},  // mode
+  {{105, 4}, AttributeKind::integer, false},  // axis
+  {{1295, 10}, AttributeKind::integer, false},  // block_size
+  {{105, 4}, AttributeKind::integer, false},  // axis
+  {{1295, 10}, AttributeKind::integer, false},  // block_size
+  {{1305, 12}, AttributeKind::integer, false},  // output_dtype
+  {{69, 15}, AttributeKind::integers, false},  // consumed_inputs
+  {{491, 7}, AttributeKind::integer, false},  // is_test
+  {{1339, 5}, AttributeKind::floating, false},  // ratio
+  {{491, 7}, AttributeKind::integer, false},  // is_test
+  {{1339, 5}, AttributeKind::floating, false},  // ratio
+  {{1339, 5}, AttributeKind::floating, false},  // ratio
+  {{617, 4}, AttributeKind::integer, false},  // seed
+  {{1391, 8}, AttributeKind::string, true},  // equation
+  {{834, 5}, AttributeKind::floating, false},  // alpha
+  {{69, 15}, AttributeKind::integers, false},  // consumed_inputs
+  {{612, 5}, AttributeKind::integer, false},  // dtype
+  {{67, 1}, AttributeKind::integer, false},  // k
+  {{1456, 16}, AttributeKind::floats, false},  // activation_alpha
+  {{1472, 15}, AttributeKind::floats, false},  // activation_beta
+  {{1487, 11}, AttributeKind::strings, false},  // activations
+  {{1498, 4}, AttributeKind::floating, false},  // clip
+  {{637, 9}, AttributeKind::string, false},  // direction
+  {{1502, 11}, AttributeKind::integer, false},  // hidden_size
+  {{1513, 15}, AttributeKind::integer, false},  // output_sequence
+  {{1456, 16}, AttributeKind::floats, false},  // activation_alpha
+  {{1472, 15}, AttributeKind::floats, false},  // activation_beta
+  {{1487, 11}, AttributeKind::strings, false},  // activations
+  {{1498, 4}, AttributeKind::floating, false},  // clip
+  {{637, 9}, AttributeKind::string, false},  // direction
+  {{1502, 11}, AttributeKind::integer, false},  // hidden_size
+  {{1554, 19}, AttributeKind::integer, false},  // linear_before_reset
+  {{1513, 15}, AttributeKind::integer, false},  // output_sequence
+  {{1456, 16}, AttributeKind::floats, false},  // activation_alpha
+  {{1472, 15}, AttributeKind::floats, false},  // activation_beta
+  {{1487, 11}, AttributeKind::strings, false},  // activations
+  {{1498, 4}, AttributeKind::floating, false},  // clip
+  {{637, 9}, AttributeKind::string, false},  // direction
+  {{1502, 11}, AttributeKind::integer, false},  // hidden_size
+  {{1554, 19}, AttributeKind::integer, false},  // linear_before_reset
+  {{1456, 16}, AttributeKind::floats, false},  // activation_alpha
+  {{1472, 15}, AttributeKind::floats, false},  // activation_beta
+  {{1487, 11}, AttributeKind::strings, false},  // activations
+  {{1498, 4}, AttributeKind::floating, false},  // clip
+  {{637, 9}, AttributeKind::string, false},  // direction
+  {{1502, 11}, AttributeKind::integer, false},  // hidden_size
+  {{1573, 6}, AttributeKind::integer, false},  // layout
+  {{1554, 19}, AttributeKind::integer, false},  // linear_before_reset
+  {{1609, 10}, AttributeKind::integer, false},  // batch_dims
+  {{1627, 11}, AttributeKind::string, false},  // approximate
+  {{834, 5}, AttributeKind::floating, false},  // alpha
+  {{1483, 4}, AttributeKind::floating, false},  // beta
+  {{109, 9}, AttributeKind::integer, false},  // broadcast
+  {{1642, 6}, AttributeKind::integer, false},  // transA
+  {{1648, 6}, AttributeKind::integer, false},  // transB
+  {{834, 5}, AttributeKind::floating, false},  // alpha
+  {{1483, 4}, AttributeKind::floating, false},  // beta
+  {{1642, 6}, AttributeKind::integer, false},  // transA
+  {{1648, 6}, AttributeKind::integer, false},  // transB
   {{18, 1}, AttributeKind::floating, false},  // p
   {{18, 1}, AttributeKind::integer, false},  // p
-  {{119, 13}, AttributeKind::integer, false},  // align_corners
-  {{290, 4}, AttributeKind::string, false},  // mode
-  {{1717, 12}, AttributeKind::string, false},  // padding_mode
-  {{480, 7}, AttributeKind::floating, false},  // epsilon
-  {{1739, 10}, AttributeKind::integer, true},  // num_groups
-  {{480, 7}, AttributeKind::floating, false},  // epsilon
-  {{1739, 10}, AttributeKind::integer, true},  // num_groups
-  {{1749, 10}, AttributeKind::integer, false},  // stash_type
-  {{830, 5}, AttributeKind::floating, false},  // alpha
-  {{1479, 4}, AttributeKind::floating, false},  // beta
-  {{65, 15}, AttributeKind::integers, false},  // consumed_inputs
-  {{830, 5}, AttributeKind::floating, false},  // alpha
-  {{1479, 4}, AttributeKind::floating, false},  // beta
-  {{1835, 11}, AttributeKind::graph, true},  // else_branch
-  {{1846, 11}, AttributeKind::graph, true},  // then_branch
-  {{1866, 12}, AttributeKind::string, false},  // pixel_format
-  {{65, 15}, AttributeKind::integers, false},  // consumed_inputs
-  {{480, 7}, AttributeKind::floating, false},  // epsilon
-  {{480, 7}, AttributeKind::floating, false},  // epsilon
-  {{1925, 15}, AttributeKind::integer, false},  // detect_negative
-  {{1940, 15}, AttributeKind::integer, false},  // detect_positive
-  {{830, 5}, AttributeKind::floating, false},  // alpha
-  {{1479, 4}, AttributeKind::floating, false},  // beta
-  {{780, 4}, AttributeKind::floating, false},  // bias
-  {{141, 4}, AttributeKind::integer, true},  // size
-  {{1452, 16}, AttributeKind::floats, false},  // activation_alpha
-  {{1468, 15}, AttributeKind::floats, false},  // activation_beta
-  {{1483, 11}, AttributeKind::strings, false},  // activations
-  {{1494, 4}, AttributeKind::floating, false},  // clip
-  {{633, 9}, AttributeKind::string, false},  // direction
-  {{1498, 11}, AttributeKind::integer, false},  // hidden_size
-  {{1968, 12}, AttributeKind::integer, false},  // input_forget
-  {{1509, 15}, AttributeKind::integer, false},  // output_sequence
-  {{1452, 16}, AttributeKind::floats, false},  // activation_alpha
-  {{1468, 15}, AttributeKind::floats, false},  // activation_beta
-  {{1483, 11}, AttributeKind::strings, false},  // activations
-  {{1494, 4}, AttributeKind::floating, false},  // clip
-  {{633, 9}, AttributeKind::string, false},  // direction
-  {{1498, 11}, AttributeKind::integer, false},  // hidden_size
-  {{1968, 12}, AttributeKind::integer, false},  // input_forget
-  {{1452, 16}, AttributeKind::floats, false},  // activation_alpha
-  {{1468, 15}, AttributeKind::floats, false},  // activation_beta
-  {{1483, 11}, AttributeKind::strings, false},  // activations
-  {{1494, 4}, AttributeKind::floating, false},  // clip
-  {{633, 9}, AttributeKind::string, false},  // direction
-  {{1498, 11}, AttributeKind::integer, false},  // hidden_size
-  {{1968, 12}, AttributeKind::integer, false},  // input_forget
-  {{1569, 6}, AttributeKind::integer, false},  // layout
-  {{101, 4}, AttributeKind::integer, false},  // axis
-  {{480, 7}, AttributeKind::floating, false},  // epsilon
-  {{1749, 10}, AttributeKind::integer, false},  // stash_type
-  {{2056, 10}, AttributeKind::integer, false},  // chunk_size
-  {{250, 12}, AttributeKind::integer, true},  // kv_num_heads
-  {{262, 11}, AttributeKind::integer, true},  // q_num_heads
-  {{294, 5}, AttributeKind::floating, false},  // scale
-  {{2066, 11}, AttributeKind::string, false},  // update_rule
-  {{2115, 4}, AttributeKind::graph, true},  // body
-  {{101, 4}, AttributeKind::integer, false},  // axis
+  {{123, 13}, AttributeKind::integer, false},  // align_corners
+  {{294, 4}, AttributeKind::string, false},  // mode
+  {{1721, 12}, AttributeKind::string, false},  // padding_mode
+  {{484, 7}, AttributeKind::floating, false},  // epsilon
+  {{1743, 10}, AttributeKind::integer, true},  // num_groups
+  {{484, 7}, AttributeKind::floating, false},  // epsilon
+  {{1743, 10}, AttributeKind::integer, true},  // num_groups
+  {{1753, 10}, AttributeKind::integer, false},  // stash_type
+  {{834, 5}, AttributeKind::floating, false},  // alpha
+  {{1483, 4}, AttributeKind::floating, false},  // beta
+  {{69, 15}, AttributeKind::integers, false},  // consumed_inputs
+  {{834, 5}, AttributeKind::floating, false},  // alpha
+  {{1483, 4}, AttributeKind::floating, false},  // beta
+  {{1839, 11}, AttributeKind::graph, true},  // else_branch
+  {{1850, 11}, AttributeKind::graph, true},  // then_branch
+  {{1870, 12}, AttributeKind::string, false},  // pixel_format
+  {{69, 15}, AttributeKind::integers, false},  // consumed_inputs
+  {{484, 7}, AttributeKind::floating, false},  // epsilon
+  {{484, 7}, AttributeKind::floating, false},  // epsilon
+  {{1929, 15}, AttributeKind::integer, false},  // detect_negative
+  {{1944, 15}, AttributeKind::integer, false},  // detect_positive
+  {{834, 5}, AttributeKind::floating, false},  // alpha
+  {{1483, 4}, AttributeKind::floating, false},  // beta
+  {{784, 4}, AttributeKind::floating, false},  // bias
+  {{145, 4}, AttributeKind::integer, true},  // size
+  {{1456, 16}, AttributeKind::floats, false},  // activation_alpha
+  {{1472, 15}, AttributeKind::floats, false},  // activation_beta
+  {{1487, 11}, AttributeKind::strings, false},  // activations
+  {{1498, 4}, AttributeKind::floating, false},  // clip
+  {{637, 9}, AttributeKind::string, false},  // direction
+  {{1502, 11}, AttributeKind::integer, false},  // hidden_size
+  {{1972, 12}, AttributeKind::integer, false},  // input_forget
+  {{1513, 15}, AttributeKind::integer, false},  // output_sequence
+  {{1456, 16}, AttributeKind::floats, false},  // activation_alpha
+  {{1472, 15}, AttributeKind::floats, false},  // activation_beta
+  {{1487, 11}, AttributeKind::strings, false},  // activations
+  {{1498, 4}, AttributeKind::floating, false},  // clip
+  {{637, 9}, AttributeKind::string, false},  // direction
+  {{1502, 11}, AttributeKind::integer, false},  // hidden_size
+  {{1972, 12}, AttributeKind::integer, false},  // input_forget
+  {{1456, 16}, AttributeKind::floats, false},  // activation_alpha
+  {{1472, 15}, AttributeKind::floats, false},  // activation_beta
+  {{1487, 11}, AttributeKind::strings, false},  // activations
+  {{1498, 4}, AttributeKind::floating, false},  // clip
+  {{637, 9}, AttributeKind::string, false},  // direction
+  {{1502, 11}, AttributeKind::integer, false},  // hidden_size
+  {{1972, 12}, AttributeKind::integer, false},  // input_forget
+  {{1573, 6}, AttributeKind::integer, false},  // layout
+  {{105, 4}, AttributeKind::integer, false},  // axis
+  {{484, 7}, AttributeKind::floating, false},  // epsilon
+  {{1753, 10}, AttributeKind::integer, false},  // stash_type
+  {{2060, 10}, AttributeKind::integer, false},  // chunk_size
+  {{254, 12}, AttributeKind::integer, true},  // kv_num_heads
+  {{266, 11}, AttributeKind::integer, true},  // q_num_heads
+  {{298, 5}, AttributeKind::floating, false},  // scale
+  {{2070, 11}, AttributeKind::string, false},  // update_rule
+  {{2119, 4}, AttributeKind::graph, true},  // body
+  {{105, 4}, AttributeKind::integer, false},  // axis
   {{18, 1}, AttributeKind::integer, false},  // p
-  {{403, 8}, AttributeKind::string, false},  // auto_pad
-  {{411, 12}, AttributeKind::integers, false},  // kernel_shape
+  {{407, 8}, AttributeKind::string, false},  // auto_pad
+  {{415, 12}, AttributeKind::integers, false},  // kernel_shape
   {{18, 1}, AttributeKind::floating, false},  // p
-  {{423, 4}, AttributeKind::integers, false},  // pads
-  {{427, 7}, AttributeKind::integers, false},  // strides
-  {{403, 8}, AttributeKind::string, false},  // auto_pad
-  {{411, 12}, AttributeKind::integers, true},  // kernel_shape
+  {{427, 4}, AttributeKind::integers, false},  // pads
+  {{431, 7}, AttributeKind::integers, false},  // strides
+  {{407, 8}, AttributeKind::string, false},  // auto_pad
+  {{415, 12}, AttributeKind::integers, true},  // kernel_shape
   {{18, 1}, AttributeKind::integer, false},  // p
-  {{423, 4}, AttributeKind::integers, false},  // pads
-  {{427, 7}, AttributeKind::integers, false},  // strides
-  {{403, 8}, AttributeKind::string, false},  // auto_pad
-  {{451, 9}, AttributeKind::integer, false},  // ceil_mode
-  {{460, 9}, AttributeKind::integers, false},  // dilations
-  {{411, 12}, AttributeKind::integers, true},  // kernel_shape
+  {{427, 4}, AttributeKind::integers, false},  // pads
+  {{431, 7}, AttributeKind::integers, false},  // strides
+  {{407, 8}, AttributeKind::string, false},  // auto_pad
+  {{455, 9}, AttributeKind::integer, false},  // ceil_mode
+  {{464, 9}, AttributeKind::integers, false},  // dilations
+  {{415, 12}, AttributeKind::integers, true},  // kernel_shape
   {{18, 1}, AttributeKind::integer, false},  // p
-  {{423, 4}, AttributeKind::integers, false},  // pads
-  {{427, 7}, AttributeKind::integers, false},  // strides
-  {{403, 8}, AttributeKind::string, false},  // auto_pad
-  {{411, 12}, AttributeKind::integers, true},  // kernel_shape
-  {{423, 4}, AttributeKind::integers, false},  // pads
-  {{2220, 13}, AttributeKind::integer, false},  // storage_order
-  {{427, 7}, AttributeKind::integers, false},  // strides
-  {{403, 8}, AttributeKind::string, false},  // auto_pad
-  {{451, 9}, AttributeKind::integer, false},  // ceil_mode
-  {{460, 9}, AttributeKind::integers, false},  // dilations
-  {{411, 12}, AttributeKind::integers, true},  // kernel_shape
-  {{423, 4}, AttributeKind::integers, false},  // pads
-  {{2220, 13}, AttributeKind::integer, false},  // storage_order
-  {{427, 7}, AttributeKind::integers, false},  // strides
-  {{2240, 12}, AttributeKind::integers, true},  // pooled_shape
-  {{2252, 13}, AttributeKind::floating, false},  // spatial_scale
-  {{411, 12}, AttributeKind::integers, true},  // kernel_shape
-  {{423, 4}, AttributeKind::integers, false},  // pads
-  {{427, 7}, AttributeKind::integers, false},  // strides
-  {{690, 15}, AttributeKind::integer, false},  // output_datatype
-  {{2387, 4}, AttributeKind::integer, false},  // fmod
-  {{608, 5}, AttributeKind::integer, false},  // dtype
-  {{2394, 11}, AttributeKind::integer, false},  // sample_size
-  {{613, 4}, AttributeKind::floating, false},  // seed
-  {{2419, 12}, AttributeKind::integer, false},  // ignore_index
-  {{2431, 9}, AttributeKind::string, false},  // reduction
-  {{2469, 16}, AttributeKind::integer, false},  // center_point_box
-  {{609, 4}, AttributeKind::type, false},  // type
-  {{290, 4}, AttributeKind::string, false},  // mode
-  {{2661, 8}, AttributeKind::integers, true},  // paddings
-  {{349, 5}, AttributeKind::floating, false},  // value
-  {{290, 4}, AttributeKind::string, false},  // mode
-  {{423, 4}, AttributeKind::integers, true},  // pads
-  {{349, 5}, AttributeKind::floating, false},  // value
-  {{290, 4}, AttributeKind::string, false},  // mode
-  {{101, 4}, AttributeKind::integer, false},  // axis
-  {{727, 8}, AttributeKind::integer, false},  // saturate
-  {{101, 4}, AttributeKind::integer, false},  // axis
-  {{1291, 10}, AttributeKind::integer, false},  // block_size
-  {{1301, 12}, AttributeKind::integer, false},  // output_dtype
-  {{727, 8}, AttributeKind::integer, false},  // saturate
-  {{101, 4}, AttributeKind::integer, false},  // axis
-  {{1291, 10}, AttributeKind::integer, false},  // block_size
-  {{1301, 12}, AttributeKind::integer, false},  // output_dtype
-  {{314, 9}, AttributeKind::integer, false},  // precision
-  {{727, 8}, AttributeKind::integer, false},  // saturate
-  {{1452, 16}, AttributeKind::floats, false},  // activation_alpha
-  {{1468, 15}, AttributeKind::floats, false},  // activation_beta
-  {{1483, 11}, AttributeKind::strings, false},  // activations
-  {{1494, 4}, AttributeKind::floating, false},  // clip
-  {{633, 9}, AttributeKind::string, false},  // direction
-  {{1498, 11}, AttributeKind::integer, false},  // hidden_size
-  {{1452, 16}, AttributeKind::floats, false},  // activation_alpha
-  {{1468, 15}, AttributeKind::floats, false},  // activation_beta
-  {{1483, 11}, AttributeKind::strings, false},  // activations
-  {{1494, 4}, AttributeKind::floating, false},  // clip
-  {{633, 9}, AttributeKind::string, false},  // direction
-  {{1498, 11}, AttributeKind::integer, false},  // hidden_size
-  {{1569, 6}, AttributeKind::integer, false},  // layout
-  {{608, 5}, AttributeKind::integer, false},  // dtype
-  {{509, 4}, AttributeKind::floating, false},  // mean
-  {{294, 5}, AttributeKind::floating, false},  // scale
-  {{613, 4}, AttributeKind::floating, false},  // seed
-  {{418, 5}, AttributeKind::integers, true},  // shape
-  {{608, 5}, AttributeKind::integer, false},  // dtype
-  {{509, 4}, AttributeKind::floating, false},  // mean
-  {{294, 5}, AttributeKind::floating, false},  // scale
-  {{613, 4}, AttributeKind::floating, false},  // seed
-  {{608, 5}, AttributeKind::integer, false},  // dtype
-  {{2782, 4}, AttributeKind::floating, false},  // high
-  {{2336, 3}, AttributeKind::floating, false},  // low
-  {{613, 4}, AttributeKind::floating, false},  // seed
-  {{418, 5}, AttributeKind::integers, true},  // shape
-  {{608, 5}, AttributeKind::integer, false},  // dtype
-  {{2782, 4}, AttributeKind::floating, false},  // high
-  {{2336, 3}, AttributeKind::floating, false},  // low
-  {{613, 4}, AttributeKind::floating, false},  // seed
-  {{1749, 10}, AttributeKind::integer, false},  // stash_type
-  {{839, 4}, AttributeKind::integers, false},  // axes
-  {{162, 8}, AttributeKind::integer, false},  // keepdims
-  {{162, 8}, AttributeKind::integer, false},  // keepdims
-  {{2846, 20}, AttributeKind::integer, false},  // noop_with_empty_axes
-  {{2971, 7}, AttributeKind::string, false},  // pattern
-  {{65, 15}, AttributeKind::integers, false},  // consumed_inputs
-  {{418, 5}, AttributeKind::integers, false},  // shape
-  {{3000, 9}, AttributeKind::integer, false},  // allowzero
-  {{3016, 30}, AttributeKind::string, false},  // coordinate_transformation_mode
-  {{3046, 13}, AttributeKind::floating, false},  // cubic_coeff_a
-  {{3059, 15}, AttributeKind::integer, false},  // exclude_outside
-  {{3074, 19}, AttributeKind::floating, false},  // extrapolation_value
-  {{290, 4}, AttributeKind::string, false},  // mode
-  {{3093, 12}, AttributeKind::string, false},  // nearest_mode
-  {{3110, 9}, AttributeKind::integer, false},  // antialias
-  {{839, 4}, AttributeKind::integers, false},  // axes
-  {{3016, 30}, AttributeKind::string, false},  // coordinate_transformation_mode
-  {{3046, 13}, AttributeKind::floating, false},  // cubic_coeff_a
-  {{3059, 15}, AttributeKind::integer, false},  // exclude_outside
-  {{3074, 19}, AttributeKind::floating, false},  // extrapolation_value
-  {{3119, 24}, AttributeKind::string, false},  // keep_aspect_ratio_policy
-  {{290, 4}, AttributeKind::string, false},  // mode
-  {{3093, 12}, AttributeKind::string, false},  // nearest_mode
-  {{3149, 10}, AttributeKind::integer, false},  // batch_axis
-  {{3159, 9}, AttributeKind::integer, false},  // time_axis
-  {{290, 4}, AttributeKind::string, false},  // mode
-  {{3183, 13}, AttributeKind::integer, false},  // output_height
-  {{3196, 12}, AttributeKind::integer, false},  // output_width
-  {{3208, 14}, AttributeKind::integer, false},  // sampling_ratio
-  {{2252, 13}, AttributeKind::floating, false},  // spatial_scale
-  {{3016, 30}, AttributeKind::string, false},  // coordinate_transformation_mode
-  {{290, 4}, AttributeKind::string, false},  // mode
-  {{3183, 13}, AttributeKind::integer, false},  // output_height
-  {{3196, 12}, AttributeKind::integer, false},  // output_width
-  {{3208, 14}, AttributeKind::integer, false},  // sampling_ratio
-  {{2252, 13}, AttributeKind::floating, false},  // spatial_scale
-  {{3243, 11}, AttributeKind::integer, false},  // interleaved
-  {{253, 9}, AttributeKind::integer, false},  // num_heads
-  {{3254, 20}, AttributeKind::integer, false},  // rotary_embedding_dim
-  {{1207, 8}, AttributeKind::integer, false},  // onesided
-  {{2115, 4}, AttributeKind::graph, true},  // body
-  {{3362, 10}, AttributeKind::integers, false},  // directions
-  {{3372, 15}, AttributeKind::integer, true},  // num_scan_inputs
-  {{2115, 4}, AttributeKind::graph, true},  // body
-  {{3372, 15}, AttributeKind::integer, true},  // num_scan_inputs
-  {{3444, 15}, AttributeKind::integers, false},  // scan_input_axes
-  {{3459, 21}, AttributeKind::integers, false},  // scan_input_directions
-  {{3480, 16}, AttributeKind::integers, false},  // scan_output_axes
-  {{3496, 22}, AttributeKind::integers, false},  // scan_output_directions
-  {{101, 4}, AttributeKind::integer, false},  // axis
-  {{2431, 9}, AttributeKind::string, false},  // reduction
-  {{2431, 9}, AttributeKind::string, false},  // reduction
-  {{830, 5}, AttributeKind::floating, false},  // alpha
-  {{65, 15}, AttributeKind::integers, false},  // consumed_inputs
-  {{3560, 5}, AttributeKind::floating, false},  // gamma
-  {{830, 5}, AttributeKind::floating, false},  // alpha
-  {{3560, 5}, AttributeKind::floating, false},  // gamma
-  {{608, 5}, AttributeKind::integer, false},  // dtype
-  {{3690, 3}, AttributeKind::integer, false},  // end
-  {{2816, 5}, AttributeKind::integer, false},  // start
-  {{780, 4}, AttributeKind::floating, false},  // bias
-  {{3693, 5}, AttributeKind::floating, false},  // lambd
-  {{839, 4}, AttributeKind::integers, false},  // axes
-  {{3719, 4}, AttributeKind::integers, true},  // ends
-  {{3723, 6}, AttributeKind::integers, true},  // starts
-  {{101, 4}, AttributeKind::integer, false},  // axis
-  {{3811, 5}, AttributeKind::integers, false},  // split
-  {{101, 4}, AttributeKind::integer, false},  // axis
-  {{3826, 11}, AttributeKind::integer, false},  // num_outputs
-  {{3888, 18}, AttributeKind::string, false},  // case_change_action
-  {{3906, 17}, AttributeKind::integer, false},  // is_case_sensitive
-  {{3923, 6}, AttributeKind::string, false},  // locale
-  {{3929, 9}, AttributeKind::strings, false},  // stopwords
-  {{3968, 9}, AttributeKind::string, false},  // delimiter
-  {{3977, 8}, AttributeKind::integer, false},  // maxsplit
-  {{101, 4}, AttributeKind::integer, false},  // axis
-  {{290, 4}, AttributeKind::string, false},  // mode
-  {{4055, 15}, AttributeKind::integer, true},  // max_gram_length
-  {{4070, 14}, AttributeKind::integer, true},  // max_skip_count
-  {{4084, 15}, AttributeKind::integer, true},  // min_gram_length
-  {{290, 4}, AttributeKind::string, true},  // mode
-  {{4099, 12}, AttributeKind::integers, true},  // ngram_counts
-  {{4111, 13}, AttributeKind::integers, true},  // ngram_indexes
-  {{4124, 11}, AttributeKind::integers, false},  // pool_int64s
-  {{4135, 12}, AttributeKind::strings, false},  // pool_strings
-  {{3745, 7}, AttributeKind::floats, false},  // weights
-  {{101, 4}, AttributeKind::integer, false},  // axis
-  {{162, 1}, AttributeKind::integer, true},  // k
-  {{101, 4}, AttributeKind::integer, false},  // axis
-  {{4199, 7}, AttributeKind::integer, false},  // largest
-  {{4206, 6}, AttributeKind::integer, false},  // sorted
-  {{4216, 4}, AttributeKind::integers, false},  // perm
-  {{2352, 5}, AttributeKind::integer, false},  // upper
-  {{101, 4}, AttributeKind::integer, false},  // axis
-  {{4206, 6}, AttributeKind::integer, false},  // sorted
-  {{839, 4}, AttributeKind::integers, true},  // axes
-  {{4273, 12}, AttributeKind::floating, true},  // height_scale
-  {{290, 4}, AttributeKind::string, false},  // mode
-  {{4285, 11}, AttributeKind::floating, true},  // width_scale
-  {{290, 4}, AttributeKind::string, false},  // mode
-  {{294, 6}, AttributeKind::floats, true},  // scales
-  {{2526, 9}, AttributeKind::floating, false},  // threshold
-  {{4339, 7}, AttributeKind::string, false},  // cast_to
-  {{4346, 8}, AttributeKind::string, false},  // map_form
-  {{4354, 7}, AttributeKind::integer, false},  // max_map
-  {{4368, 11}, AttributeKind::integers, false},  // cats_int64s
-  {{4379, 12}, AttributeKind::strings, false},  // cats_strings
-  {{4391, 13}, AttributeKind::integer, false},  // default_int64
-  {{4404, 14}, AttributeKind::string, false},  // default_string
-  {{4432, 16}, AttributeKind::integers, false},  // int64_vocabulary
-  {{4448, 17}, AttributeKind::strings, false},  // string_vocabulary
-  {{4479, 15}, AttributeKind::integers, false},  // inputdimensions
-  {{4511, 20}, AttributeKind::floats, false},  // imputed_value_floats
-  {{4531, 20}, AttributeKind::integers, false},  // imputed_value_int64s
-  {{4551, 20}, AttributeKind::floating, false},  // replaced_value_float
-  {{4571, 20}, AttributeKind::integer, false},  // replaced_value_int64
-  {{4598, 15}, AttributeKind::strings, false},  // classes_strings
-  {{4391, 13}, AttributeKind::integer, false},  // default_int64
-  {{4404, 14}, AttributeKind::string, false},  // default_string
-  {{4613, 13}, AttributeKind::floating, false},  // default_float
-  {{4391, 13}, AttributeKind::integer, false},  // default_int64
-  {{4404, 14}, AttributeKind::string, false},  // default_string
-  {{4626, 11}, AttributeKind::floats, false},  // keys_floats
-  {{4637, 11}, AttributeKind::integers, false},  // keys_int64s
-  {{4648, 12}, AttributeKind::strings, false},  // keys_strings
-  {{4660, 13}, AttributeKind::floats, false},  // values_floats
-  {{4673, 13}, AttributeKind::integers, false},  // values_int64s
-  {{4686, 14}, AttributeKind::strings, false},  // values_strings
-  {{4613, 13}, AttributeKind::floating, false},  // default_float
-  {{4391, 13}, AttributeKind::integer, false},  // default_int64
-  {{4404, 14}, AttributeKind::string, false},  // default_string
-  {{4700, 14}, AttributeKind::tensor, false},  // default_tensor
-  {{4626, 11}, AttributeKind::floats, false},  // keys_floats
-  {{4637, 11}, AttributeKind::integers, false},  // keys_int64s
-  {{4648, 12}, AttributeKind::strings, false},  // keys_strings
-  {{4714, 11}, AttributeKind::tensor, false},  // keys_tensor
-  {{4660, 13}, AttributeKind::floats, false},  // values_floats
-  {{4673, 13}, AttributeKind::integers, false},  // values_int64s
-  {{4686, 14}, AttributeKind::strings, false},  // values_strings
-  {{4725, 13}, AttributeKind::tensor, false},  // values_tensor
-  {{4750, 16}, AttributeKind::integers, false},  // classlabels_ints
-  {{4766, 19}, AttributeKind::strings, false},  // classlabels_strings
-  {{4785, 12}, AttributeKind::floats, true},  // coefficients
-  {{4797, 10}, AttributeKind::floats, false},  // intercepts
-  {{4807, 11}, AttributeKind::integer, false},  // multi_class
-  {{4818, 14}, AttributeKind::string, false},  // post_transform
-  {{4785, 12}, AttributeKind::floats, false},  // coefficients
-  {{4797, 10}, AttributeKind::floats, false},  // intercepts
-  {{4818, 14}, AttributeKind::string, false},  // post_transform
-  {{4848, 7}, AttributeKind::integer, false},  // targets
-  {{4870, 4}, AttributeKind::string, false},  // norm
-  {{4368, 11}, AttributeKind::integers, false},  // cats_int64s
-  {{4379, 12}, AttributeKind::strings, false},  // cats_strings
-  {{4874, 5}, AttributeKind::integer, false},  // zeros
-  {{4750, 16}, AttributeKind::integers, false},  // classlabels_ints
-  {{4766, 19}, AttributeKind::strings, false},  // classlabels_strings
-  {{4785, 12}, AttributeKind::floats, false},  // coefficients
-  {{4892, 13}, AttributeKind::floats, false},  // kernel_params
-  {{4905, 11}, AttributeKind::string, false},  // kernel_type
-  {{4818, 14}, AttributeKind::string, false},  // post_transform
-  {{4916, 6}, AttributeKind::floats, false},  // prob_a
-  {{4922, 6}, AttributeKind::floats, false},  // prob_b
-  {{4928, 3}, AttributeKind::floats, false},  // rho
-  {{4931, 15}, AttributeKind::floats, false},  // support_vectors
-  {{4946, 17}, AttributeKind::integers, false},  // vectors_per_class
-  {{4785, 12}, AttributeKind::floats, false},  // coefficients
-  {{4892, 13}, AttributeKind::floats, false},  // kernel_params
-  {{4905, 11}, AttributeKind::string, false},  // kernel_type
-  {{4976, 10}, AttributeKind::integer, false},  // n_supports
-  {{4986, 9}, AttributeKind::integer, false},  // one_class
-  {{4818, 14}, AttributeKind::string, false},  // post_transform
-  {{4928, 3}, AttributeKind::floats, false},  // rho
-  {{4931, 15}, AttributeKind::floats, false},  // support_vectors
-  {{1228, 6}, AttributeKind::floats, false},  // offset
-  {{294, 5}, AttributeKind::floats, false},  // scale
-  {{5013, 18}, AttributeKind::integer, false},  // aggregate_function
-  {{5031, 14}, AttributeKind::integers, true},  // leaf_targetids
-  {{5045, 12}, AttributeKind::tensor, true},  // leaf_weights
-  {{5057, 17}, AttributeKind::tensor, false},  // membership_values
-  {{5074, 9}, AttributeKind::integer, false},  // n_targets
-  {{5083, 16}, AttributeKind::integers, true},  // nodes_falseleafs
-  {{5099, 18}, AttributeKind::integers, true},  // nodes_falsenodeids
-  {{5117, 16}, AttributeKind::integers, true},  // nodes_featureids
-  {{5133, 14}, AttributeKind::tensor, false},  // nodes_hitrates
-  {{5147, 31}, AttributeKind::integers, false},  // nodes_missing_value_tracks_true
-  {{5178, 11}, AttributeKind::tensor, true},  // nodes_modes
-  {{5189, 12}, AttributeKind::tensor, true},  // nodes_splits
-  {{5201, 15}, AttributeKind::integers, true},  // nodes_trueleafs
-  {{5216, 17}, AttributeKind::integers, true},  // nodes_truenodeids
-  {{4818, 14}, AttributeKind::integer, false},  // post_transform
-  {{5233, 10}, AttributeKind::integers, true},  // tree_roots
-  {{5255, 11}, AttributeKind::floats, false},  // base_values
-  {{5266, 9}, AttributeKind::integers, false},  // class_ids
-  {{5275, 13}, AttributeKind::integers, false},  // class_nodeids
-  {{5288, 13}, AttributeKind::integers, false},  // class_treeids
-  {{5301, 13}, AttributeKind::floats, false},  // class_weights
-  {{5314, 18}, AttributeKind::integers, false},  // classlabels_int64s
-  {{4766, 19}, AttributeKind::strings, false},  // classlabels_strings
-  {{5099, 18}, AttributeKind::integers, false},  // nodes_falsenodeids
-  {{5117, 16}, AttributeKind::integers, false},  // nodes_featureids
-  {{5133, 14}, AttributeKind::floats, false},  // nodes_hitrates
-  {{5147, 31}, AttributeKind::integers, false},  // nodes_missing_value_tracks_true
-  {{5178, 11}, AttributeKind::strings, false},  // nodes_modes
-  {{5332, 13}, AttributeKind::integers, false},  // nodes_nodeids
-  {{5345, 13}, AttributeKind::integers, false},  // nodes_treeids
-  {{5216, 17}, AttributeKind::integers, false},  // nodes_truenodeids
-  {{5358, 12}, AttributeKind::floats, false},  // nodes_values
-  {{4818, 14}, AttributeKind::string, false},  // post_transform
-  {{5255, 11}, AttributeKind::floats, false},  // base_values
-  {{5370, 21}, AttributeKind::tensor, false},  // base_values_as_tensor
-  {{5266, 9}, AttributeKind::integers, false},  // class_ids
-  {{5275, 13}, AttributeKind::integers, false},  // class_nodeids
-  {{5288, 13}, AttributeKind::integers, false},  // class_treeids
-  {{5301, 13}, AttributeKind::floats, false},  // class_weights
-  {{5391, 23}, AttributeKind::tensor, false},  // class_weights_as_tensor
-  {{5314, 18}, AttributeKind::integers, false},  // classlabels_int64s
-  {{4766, 19}, AttributeKind::strings, false},  // classlabels_strings
-  {{5099, 18}, AttributeKind::integers, false},  // nodes_falsenodeids
-  {{5117, 16}, AttributeKind::integers, false},  // nodes_featureids
-  {{5133, 14}, AttributeKind::floats, false},  // nodes_hitrates
-  {{5414, 24}, AttributeKind::tensor, false},  // nodes_hitrates_as_tensor
-  {{5147, 31}, AttributeKind::integers, false},  // nodes_missing_value_tracks_true
-  {{5178, 11}, AttributeKind::strings, false},  // nodes_modes
-  {{5332, 13}, AttributeKind::integers, false},  // nodes_nodeids
-  {{5345, 13}, AttributeKind::integers, false},  // nodes_treeids
-  {{5216, 17}, AttributeKind::integers, false},  // nodes_truenodeids
-  {{5358, 12}, AttributeKind::floats, false},  // nodes_values
-  {{5438, 22}, AttributeKind::tensor, false},  // nodes_values_as_tensor
-  {{4818, 14}, AttributeKind::string, false},  // post_transform
-  {{5013, 18}, AttributeKind::string, false},  // aggregate_function
-  {{5255, 11}, AttributeKind::floats, false},  // base_values
-  {{5074, 9}, AttributeKind::integer, false},  // n_targets
-  {{5099, 18}, AttributeKind::integers, false},  // nodes_falsenodeids
-  {{5117, 16}, AttributeKind::integers, false},  // nodes_featureids
-  {{5133, 14}, AttributeKind::floats, false},  // nodes_hitrates
-  {{5147, 31}, AttributeKind::integers, false},  // nodes_missing_value_tracks_true
-  {{5178, 11}, AttributeKind::strings, false},  // nodes_modes
-  {{5332, 13}, AttributeKind::integers, false},  // nodes_nodeids
-  {{5345, 13}, AttributeKind::integers, false},  // nodes_treeids
-  {{5216, 17}, AttributeKind::integers, false},  // nodes_truenodeids
-  {{5358, 12}, AttributeKind::floats, false},  // nodes_values
-  {{4818, 14}, AttributeKind::string, false},  // post_transform
-  {{5482, 10}, AttributeKind::integers, false},  // target_ids
-  {{5492, 14}, AttributeKind::integers, false},  // target_nodeids
-  {{5506, 14}, AttributeKind::integers, false},  // target_treeids
-  {{5520, 14}, AttributeKind::floats, false},  // target_weights
-  {{5013, 18}, AttributeKind::string, false},  // aggregate_function
-  {{5255, 11}, AttributeKind::floats, false},  // base_values
-  {{5370, 21}, AttributeKind::tensor, false},  // base_values_as_tensor
-  {{5074, 9}, AttributeKind::integer, false},  // n_targets
-  {{5099, 18}, AttributeKind::integers, false},  // nodes_falsenodeids
-  {{5117, 16}, AttributeKind::integers, false},  // nodes_featureids
-  {{5133, 14}, AttributeKind::floats, false},  // nodes_hitrates
-  {{5414, 24}, AttributeKind::tensor, false},  // nodes_hitrates_as_tensor
-  {{5147, 31}, AttributeKind::integers, false},  // nodes_missing_value_tracks_true
-  {{5178, 11}, AttributeKind::strings, false},  // nodes_modes
-  {{5332, 13}, AttributeKind::integers, false},  // nodes_nodeids
-  {{5345, 13}, AttributeKind::integers, false},  // nodes_treeids
-  {{5216, 17}, AttributeKind::integers, false},  // nodes_truenodeids
-  {{5358, 12}, AttributeKind::floats, false},  // nodes_values
-  {{5438, 22}, AttributeKind::tensor, false},  // nodes_values_as_tensor
-  {{4818, 14}, AttributeKind::string, false},  // post_transform
-  {{5482, 10}, AttributeKind::integers, false},  // target_ids
-  {{5492, 14}, AttributeKind::integers, false},  // target_nodeids
-  {{5506, 14}, AttributeKind::integers, false},  // target_treeids
-  {{5520, 14}, AttributeKind::floats, false},  // target_weights
-  {{5534, 24}, AttributeKind::tensor, false},  // target_weights_as_tensor
-  {{5314, 18}, AttributeKind::integers, false},  // classlabels_int64s
-  {{4766, 19}, AttributeKind::strings, false},  // classlabels_strings
-  {{5585, 8}, AttributeKind::graph, false},  // prob_mod
-  {{294, 5}, AttributeKind::floating, false},  // scale
-  {{5593, 9}, AttributeKind::graph, false},  // score_mod
-  {{306, 17}, AttributeKind::integer, false},  // softmax_precision
-  {{5615, 12}, AttributeKind::floating, false},  // decay_factor
-  {{480, 7}, AttributeKind::floating, false},  // epsilon
-  {{5627, 16}, AttributeKind::floating, false},  // norm_coefficient
-  {{830, 5}, AttributeKind::floating, false},  // alpha
-  {{1479, 4}, AttributeKind::floating, false},  // beta
-  {{480, 7}, AttributeKind::floating, false},  // epsilon
-  {{5627, 16}, AttributeKind::floating, false},  // norm_coefficient
-  {{5650, 21}, AttributeKind::floating, false},  // norm_coefficient_post
-  {{3979, 2}, AttributeKind::strings, true},  // xs
-  {{343, 1}, AttributeKind::string, true},  // y
-  {{5675, 2}, AttributeKind::strings, false},  // zs
-  {{830, 5}, AttributeKind::floating, true},  // alpha
-  {{1479, 4}, AttributeKind::floating, true},  // beta
-  {{290, 4}, AttributeKind::string, true},  // mode
-  {{5627, 16}, AttributeKind::floating, true},  // norm_coefficient
+  {{427, 4}, AttributeKind::integers, false},  // pads
+  {{431, 7}, AttributeKind::integers, false},  // strides
+  {{407, 8}, AttributeKind::string, false},  // auto_pad
+  {{415, 12}, AttributeKind::integers, true},  // kernel_shape
+  {{427, 4}, AttributeKind::integers, false},  // pads
+  {{2224, 13}, AttributeKind::integer, false},  // storage_order
+  {{431, 7}, AttributeKind::integers, false},  // strides
+  {{407, 8}, AttributeKind::string, false},  // auto_pad
+  {{455, 9}, AttributeKind::integer, false},  // ceil_mode
+  {{464, 9}, AttributeKind::integers, false},  // dilations
+  {{415, 12}, AttributeKind::integers, true},  // kernel_shape
+  {{427, 4}, AttributeKind::integers, false},  // pads
+  {{2224, 13}, AttributeKind::integer, false},  // storage_order
+  {{431, 7}, AttributeKind::integers, false},  // strides
+  {{2244, 12}, AttributeKind::integers, true},  // pooled_shape
+  {{2256, 13}, AttributeKind::floating, false},  // spatial_scale
+  {{415, 12}, AttributeKind::integers, true},  // kernel_shape
+  {{427, 4}, AttributeKind::integers, false},  // pads
+  {{431, 7}, AttributeKind::integers, false},  // strides
+  {{694, 15}, AttributeKind::integer, false},  // output_datatype
+  {{2391, 4}, AttributeKind::integer, false},  // fmod
+  {{612, 5}, AttributeKind::integer, false},  // dtype
+  {{2398, 11}, AttributeKind::integer, false},  // sample_size
+  {{617, 4}, AttributeKind::floating, false},  // seed
+  {{2423, 12}, AttributeKind::integer, false},  // ignore_index
+  {{2435, 9}, AttributeKind::string, false},  // reduction
+  {{2473, 16}, AttributeKind::integer, false},  // center_point_box
+  {{613, 4}, AttributeKind::type, false},  // type
+  {{294, 4}, AttributeKind::string, false},  // mode
+  {{2665, 8}, AttributeKind::integers, true},  // paddings
+  {{353, 5}, AttributeKind::floating, false},  // value
+  {{294, 4}, AttributeKind::string, false},  // mode
+  {{427, 4}, AttributeKind::integers, true},  // pads
+  {{353, 5}, AttributeKind::floating, false},  // value
+  {{294, 4}, AttributeKind::string, false},  // mode
+  {{105, 4}, AttributeKind::integer, false},  // axis
+  {{731, 8}, AttributeKind::integer, false},  // saturate
+  {{105, 4}, AttributeKind::integer, false},  // axis
+  {{1295, 10}, AttributeKind::integer, false},  // block_size
+  {{1305, 12}, AttributeKind::integer, false},  // output_dtype
+  {{731, 8}, AttributeKind::integer, false},  // saturate
+  {{105, 4}, AttributeKind::integer, false},  // axis
+  {{1295, 10}, AttributeKind::integer, false},  // block_size
+  {{1305, 12}, AttributeKind::integer, false},  // output_dtype
+  {{318, 9}, AttributeKind::integer, false},  // precision
+  {{731, 8}, AttributeKind::integer, false},  // saturate
+  {{1456, 16}, AttributeKind::floats, false},  // activation_alpha
+  {{1472, 15}, AttributeKind::floats, false},  // activation_beta
+  {{1487, 11}, AttributeKind::strings, false},  // activations
+  {{1498, 4}, AttributeKind::floating, false},  // clip
+  {{637, 9}, AttributeKind::string, false},  // direction
+  {{1502, 11}, AttributeKind::integer, false},  // hidden_size
+  {{1456, 16}, AttributeKind::floats, false},  // activation_alpha
+  {{1472, 15}, AttributeKind::floats, false},  // activation_beta
+  {{1487, 11}, AttributeKind::strings, false},  // activations
+  {{1498, 4}, AttributeKind::floating, false},  // clip
+  {{637, 9}, AttributeKind::string, false},  // direction
+  {{1502, 11}, AttributeKind::integer, false},  // hidden_size
+  {{1573, 6}, AttributeKind::integer, false},  // layout
+  {{612, 5}, AttributeKind::integer, false},  // dtype
+  {{513, 4}, AttributeKind::floating, false},  // mean
+  {{298, 5}, AttributeKind::floating, false},  // scale
+  {{617, 4}, AttributeKind::floating, false},  // seed
+  {{422, 5}, AttributeKind::integers, true},  // shape
+  {{612, 5}, AttributeKind::integer, false},  // dtype
+  {{513, 4}, AttributeKind::floating, false},  // mean
+  {{298, 5}, AttributeKind::floating, false},  // scale
+  {{617, 4}, AttributeKind::floating, false},  // seed
+  {{612, 5}, AttributeKind::integer, false},  // dtype
+  {{2786, 4}, AttributeKind::floating, false},  // high
+  {{2340, 3}, AttributeKind::floating, false},  // low
+  {{617, 4}, AttributeKind::floating, false},  // seed
+  {{422, 5}, AttributeKind::integers, true},  // shape
+  {{612, 5}, AttributeKind::integer, false},  // dtype
+  {{2786, 4}, AttributeKind::floating, false},  // high
+  {{2340, 3}, AttributeKind::floating, false},  // low
+  {{617, 4}, AttributeKind::floating, false},  // seed
+  {{1753, 10}, AttributeKind::integer, false},  // stash_type
+  {{843, 4}, AttributeKind::integers, false},  // axes
+  {{166, 8}, AttributeKind::integer, false},  // keepdims
+  {{166, 8}, AttributeKind::integer, false},  // keepdims
+  {{2850, 20}, AttributeKind::integer, false},  // noop_with_empty_axes
+  {{2975, 7}, AttributeKind::string, false},  // pattern
+  {{69, 15}, AttributeKind::integers, false},  // consumed_inputs
+  {{422, 5}, AttributeKind::integers, false},  // shape
+  {{3004, 9}, AttributeKind::integer, false},  // allowzero
+  {{3020, 30}, AttributeKind::string, false},  // coordinate_transformation_mode
+  {{3050, 13}, AttributeKind::floating, false},  // cubic_coeff_a
+  {{3063, 15}, AttributeKind::integer, false},  // exclude_outside
+  {{3078, 19}, AttributeKind::floating, false},  // extrapolation_value
+  {{294, 4}, AttributeKind::string, false},  // mode
+  {{3097, 12}, AttributeKind::string, false},  // nearest_mode
+  {{3114, 9}, AttributeKind::integer, false},  // antialias
+  {{843, 4}, AttributeKind::integers, false},  // axes
+  {{3020, 30}, AttributeKind::string, false},  // coordinate_transformation_mode
+  {{3050, 13}, AttributeKind::floating, false},  // cubic_coeff_a
+  {{3063, 15}, AttributeKind::integer, false},  // exclude_outside
+  {{3078, 19}, AttributeKind::floating, false},  // extrapolation_value
+  {{3123, 24}, AttributeKind::string, false},  // keep_aspect_ratio_policy
+  {{294, 4}, AttributeKind::string, false},  // mode
+  {{3097, 12}, AttributeKind::string, false},  // nearest_mode
+  {{3153, 10}, AttributeKind::integer, false},  // batch_axis
+  {{3163, 9}, AttributeKind::integer, false},  // time_axis
+  {{294, 4}, AttributeKind::string, false},  // mode
+  {{3187, 13}, AttributeKind::integer, false},  // output_height
+  {{3200, 12}, AttributeKind::integer, false},  // output_width
+  {{3212, 14}, AttributeKind::integer, false},  // sampling_ratio
+  {{2256, 13}, AttributeKind::floating, false},  // spatial_scale
+  {{3020, 30}, AttributeKind::string, false},  // coordinate_transformation_mode
+  {{294, 4}, AttributeKind::string, false},  // mode
+  {{3187, 13}, AttributeKind::integer, false},  // output_height
+  {{3200, 12}, AttributeKind::integer, false},  // output_width
+  {{3212, 14}, AttributeKind::integer, false},  // sampling_ratio
+  {{2256, 13}, AttributeKind::floating, false},  // spatial_scale
+  {{3247, 11}, AttributeKind::integer, false},  // interleaved
+  {{257, 9}, AttributeKind::integer, false},  // num_heads
+  {{3258, 20}, AttributeKind::integer, false},  // rotary_embedding_dim
+  {{1211, 8}, AttributeKind::integer, false},  // onesided
+  {{2119, 4}, AttributeKind::graph, true},  // body
+  {{3366, 10}, AttributeKind::integers, false},  // directions
+  {{3376, 15}, AttributeKind::integer, true},  // num_scan_inputs
+  {{2119, 4}, AttributeKind::graph, true},  // body
+  {{3376, 15}, AttributeKind::integer, true},  // num_scan_inputs
+  {{3448, 15}, AttributeKind::integers, false},  // scan_input_axes
+  {{3463, 21}, AttributeKind::integers, false},  // scan_input_directions
+  {{3484, 16}, AttributeKind::integers, false},  // scan_output_axes
+  {{3500, 22}, AttributeKind::integers, false},  // scan_output_directions
+  {{105, 4}, AttributeKind::integer, false},  // axis
+  {{2435, 9}, AttributeKind::string, false},  // reduction
+  {{2435, 9}, AttributeKind::string, false},  // reduction
+  {{834, 5}, AttributeKind::floating, false},  // alpha
+  {{69, 15}, AttributeKind::integers, false},  // consumed_inputs
+  {{3564, 5}, AttributeKind::floating, false},  // gamma
+  {{834, 5}, AttributeKind::floating, false},  // alpha
+  {{3564, 5}, AttributeKind::floating, false},  // gamma
+  {{612, 5}, AttributeKind::integer, false},  // dtype
+  {{3694, 3}, AttributeKind::integer, false},  // end
+  {{2820, 5}, AttributeKind::integer, false},  // start
+  {{784, 4}, AttributeKind::floating, false},  // bias
+  {{3697, 5}, AttributeKind::floating, false},  // lambd
+  {{843, 4}, AttributeKind::integers, false},  // axes
+  {{3723, 4}, AttributeKind::integers, true},  // ends
+  {{3727, 6}, AttributeKind::integers, true},  // starts
+  {{105, 4}, AttributeKind::integer, false},  // axis
+  {{3815, 5}, AttributeKind::integers, false},  // split
+  {{105, 4}, AttributeKind::integer, false},  // axis
+  {{3830, 11}, AttributeKind::integer, false},  // num_outputs
+  {{3892, 18}, AttributeKind::string, false},  // case_change_action
+  {{3910, 17}, AttributeKind::integer, false},  // is_case_sensitive
+  {{3927, 6}, AttributeKind::string, false},  // locale
+  {{3933, 9}, AttributeKind::strings, false},  // stopwords
+  {{3972, 9}, AttributeKind::string, false},  // delimiter
+  {{3981, 8}, AttributeKind::integer, false},  // maxsplit
+  {{105, 4}, AttributeKind::integer, false},  // axis
+  {{294, 4}, AttributeKind::string, false},  // mode
+  {{4059, 15}, AttributeKind::integer, true},  // max_gram_length
+  {{4074, 14}, AttributeKind::integer, true},  // max_skip_count
+  {{4088, 15}, AttributeKind::integer, true},  // min_gram_length
+  {{294, 4}, AttributeKind::string, true},  // mode
+  {{4103, 12}, AttributeKind::integers, true},  // ngram_counts
+  {{4115, 13}, AttributeKind::integers, true},  // ngram_indexes
+  {{4128, 11}, AttributeKind::integers, false},  // pool_int64s
+  {{4139, 12}, AttributeKind::strings, false},  // pool_strings
+  {{3749, 7}, AttributeKind::floats, false},  // weights
+  {{105, 4}, AttributeKind::integer, false},  // axis
+  {{67, 1}, AttributeKind::integer, true},  // k
+  {{105, 4}, AttributeKind::integer, false},  // axis
+  {{4203, 7}, AttributeKind::integer, false},  // largest
+  {{4210, 6}, AttributeKind::integer, false},  // sorted
+  {{4220, 4}, AttributeKind::integers, false},  // perm
+  {{2356, 5}, AttributeKind::integer, false},  // upper
+  {{105, 4}, AttributeKind::integer, false},  // axis
+  {{4210, 6}, AttributeKind::integer, false},  // sorted
+  {{843, 4}, AttributeKind::integers, true},  // axes
+  {{4277, 12}, AttributeKind::floating, true},  // height_scale
+  {{294, 4}, AttributeKind::string, false},  // mode
+  {{4289, 11}, AttributeKind::floating, true},  // width_scale
+  {{294, 4}, AttributeKind::string, false},  // mode
+  {{298, 6}, AttributeKind::floats, true},  // scales
+  {{2530, 9}, AttributeKind::floating, false},  // threshold
+  {{4343, 7}, AttributeKind::string, false},  // cast_to
+  {{4350, 8}, AttributeKind::string, false},  // map_form
+  {{4358, 7}, AttributeKind::integer, false},  // max_map
+  {{4372, 11}, AttributeKind::integers, false},  // cats_int64s
+  {{4383, 12}, AttributeKind::strings, false},  // cats_strings
+  {{4395, 13}, AttributeKind::integer, false},  // default_int64
+  {{4408, 14}, AttributeKind::string, false},  // default_string
+  {{4436, 16}, AttributeKind::integers, false},  // int64_vocabulary
+  {{4452, 17}, AttributeKind::strings, false},  // string_vocabulary
+  {{4483, 15}, AttributeKind::integers, false},  // inputdimensions
+  {{4515, 20}, AttributeKind::floats, false},  // imputed_value_floats
+  {{4535, 20}, AttributeKind::integers, false},  // imputed_value_int64s
+  {{4555, 20}, AttributeKind::floating, false},  // replaced_value_float
+  {{4575, 20}, AttributeKind::integer, false},  // replaced_value_int64
+  {{4602, 15}, AttributeKind::strings, false},  // classes_strings
+  {{4395, 13}, AttributeKind::integer, false},  // default_int64
+  {{4408, 14}, AttributeKind::string, false},  // default_string
+  {{4617, 13}, AttributeKind::floating, false},  // default_float
+  {{4395, 13}, AttributeKind::integer, false},  // default_int64
+  {{4408, 14}, AttributeKind::string, false},  // default_string
+  {{4630, 11}, AttributeKind::floats, false},  // keys_floats
+  {{4641, 11}, AttributeKind::integers, false},  // keys_int64s
+  {{4652, 12}, AttributeKind::strings, false},  // keys_strings
+  {{4664, 13}, AttributeKind::floats, false},  // values_floats
+  {{4677, 13}, AttributeKind::integers, false},  // values_int64s
+  {{4690, 14}, AttributeKind::strings, false},  // values_strings
+  {{4617, 13}, AttributeKind::floating, false},  // default_float
+  {{4395, 13}, AttributeKind::integer, false},  // default_int64
+  {{4408, 14}, AttributeKind::string, false},  // default_string
+  {{4704, 14}, AttributeKind::tensor, false},  // default_tensor
+  {{4630, 11}, AttributeKind::floats, false},  // keys_floats
+  {{4641, 11}, AttributeKind::integers, false},  // keys_int64s
+  {{4652, 12}, AttributeKind::strings, false},  // keys_strings
+  {{4718, 11}, AttributeKind::tensor, false},  // keys_tensor
+  {{4664, 13}, AttributeKind::floats, false},  // values_floats
+  {{4677, 13}, AttributeKind::integers, false},  // values_int64s
+  {{4690, 14}, AttributeKind::strings, false},  // values_strings
+  {{4729, 13}, AttributeKind::tensor, false},  // values_tensor
+  {{4754, 16}, AttributeKind::integers, false},  // classlabels_ints
+  {{4770, 19}, AttributeKind::strings, false},  // classlabels_strings
+  {{4789, 12}, AttributeKind::floats, true},  // coefficients
+  {{4801, 10}, AttributeKind::floats, false},  // intercepts
+  {{4811, 11}, AttributeKind::integer, false},  // multi_class
+  {{4822, 14}, AttributeKind::string, false},  // post_transform
+  {{4789, 12}, AttributeKind::floats, false},  // coefficients
+  {{4801, 10}, AttributeKind::floats, false},  // intercepts
+  {{4822, 14}, AttributeKind::string, false},  // post_transform
+  {{4852, 7}, AttributeKind::integer, false},  // targets
+  {{4874, 4}, AttributeKind::string, false},  // norm
+  {{4372, 11}, AttributeKind::integers, false},  // cats_int64s
+  {{4383, 12}, AttributeKind::strings, false},  // cats_strings
+  {{4878, 5}, AttributeKind::integer, false},  // zeros
+  {{4754, 16}, AttributeKind::integers, false},  // classlabels_ints
+  {{4770, 19}, AttributeKind::strings, false},  // classlabels_strings
+  {{4789, 12}, AttributeKind::floats, false},  // coefficients
+  {{4896, 13}, AttributeKind::floats, false},  // kernel_params
+  {{4909, 11}, AttributeKind::string, false},  // kernel_type
+  {{4822, 14}, AttributeKind::string, false},  // post_transform
+  {{4920, 6}, AttributeKind::floats, false},  // prob_a
+  {{4926, 6}, AttributeKind::floats, false},  // prob_b
+  {{4932, 3}, AttributeKind::floats, false},  // rho
+  {{4935, 15}, AttributeKind::floats, false},  // support_vectors
+  {{4950, 17}, AttributeKind::integers, false},  // vectors_per_class
+  {{4789, 12}, AttributeKind::floats, false},  // coefficients
+  {{4896, 13}, AttributeKind::floats, false},  // kernel_params
+  {{4909, 11}, AttributeKind::string, false},  // kernel_type
+  {{4980, 10}, AttributeKind::integer, false},  // n_supports
+  {{4990, 9}, AttributeKind::integer, false},  // one_class
+  {{4822, 14}, AttributeKind::string, false},  // post_transform
+  {{4932, 3}, AttributeKind::floats, false},  // rho
+  {{4935, 15}, AttributeKind::floats, false},  // support_vectors
+  {{1232, 6}, AttributeKind::floats, false},  // offset
+  {{298, 5}, AttributeKind::floats, false},  // scale
+  {{5017, 18}, AttributeKind::integer, false},  // aggregate_function
+  {{5035, 14}, AttributeKind::integers, true},  // leaf_targetids
+  {{5049, 12}, AttributeKind::tensor, true},  // leaf_weights
+  {{5061, 17}, AttributeKind::tensor, false},  // membership_values
+  {{5078, 9}, AttributeKind::integer, false},  // n_targets
+  {{5087, 16}, AttributeKind::integers, true},  // nodes_falseleafs
+  {{5103, 18}, AttributeKind::integers, true},  // nodes_falsenodeids
+  {{5121, 16}, AttributeKind::integers, true},  // nodes_featureids
+  {{5137, 14}, AttributeKind::tensor, false},  // nodes_hitrates
+  {{5151, 31}, AttributeKind::integers, false},  // nodes_missing_value_tracks_true
+  {{5182, 11}, AttributeKind::tensor, true},  // nodes_modes
+  {{5193, 12}, AttributeKind::tensor, true},  // nodes_splits
+  {{5205, 15}, AttributeKind::integers, true},  // nodes_trueleafs
+  {{5220, 17}, AttributeKind::integers, true},  // nodes_truenodeids
+  {{4822, 14}, AttributeKind::integer, false},  // post_transform
+  {{5237, 10}, AttributeKind::integers, true},  // tree_roots
+  {{5259, 11}, AttributeKind::floats, false},  // base_values
+  {{5270, 9}, AttributeKind::integers, false},  // class_ids
+  {{5279, 13}, AttributeKind::integers, false},  // class_nodeids
+  {{5292, 13}, AttributeKind::integers, false},  // class_treeids
+  {{5305, 13}, AttributeKind::floats, false},  // class_weights
+  {{5318, 18}, AttributeKind::integers, false},  // classlabels_int64s
+  {{4770, 19}, AttributeKind::strings, false},  // classlabels_strings
+  {{5103, 18}, AttributeKind::integers, false},  // nodes_falsenodeids
+  {{5121, 16}, AttributeKind::integers, false},  // nodes_featureids
+  {{5137, 14}, AttributeKind::floats, false},  // nodes_hitrates
+  {{5151, 31}, AttributeKind::integers, false},  // nodes_missing_value_tracks_true
+  {{5182, 11}, AttributeKind::strings, false},  // nodes_modes
+  {{5336, 13}, AttributeKind::integers, false},  // nodes_nodeids
+  {{5349, 13}, AttributeKind::integers, false},  // nodes_treeids
+  {{5220, 17}, AttributeKind::integers, false},  // nodes_truenodeids
+  {{5362, 12}, AttributeKind::floats, false},  // nodes_values
+  {{4822, 14}, AttributeKind::string, false},  // post_transform
+  {{5259, 11}, AttributeKind::floats, false},  // base_values
+  {{5374, 21}, AttributeKind::tensor, false},  // base_values_as_tensor
+  {{5270, 9}, AttributeKind::integers, false},  // class_ids
+  {{5279, 13}, AttributeKind::integers, false},  // class_nodeids
+  {{5292, 13}, AttributeKind::integers, false},  // class_treeids
+  {{5305, 13}, AttributeKind::floats, false},  // class_weights
+  {{5395, 23}, AttributeKind::tensor, false},  // class_weights_as_tensor
+  {{5318, 18}, AttributeKind::integers, false},  // classlabels_int64s
+  {{4770, 19}, AttributeKind::strings, false},  // classlabels_strings
+  {{5103, 18}, AttributeKind::integers, false},  // nodes_falsenodeids
+  {{5121, 16}, AttributeKind::integers, false},  // nodes_featureids
+  {{5137, 14}, AttributeKind::floats, false},  // nodes_hitrates
+  {{5418, 24}, AttributeKind::tensor, false},  // nodes_hitrates_as_tensor
+  {{5151, 31}, AttributeKind::integers, false},  // nodes_missing_value_tracks_true
+  {{5182, 11}, AttributeKind::strings, false},  // nodes_modes
+  {{5336, 13}, AttributeKind::integers, false},  // nodes_nodeids
+  {{5349, 13}, AttributeKind::integers, false},  // nodes_treeids
+  {{5220, 17}, AttributeKind::integers, false},  // nodes_truenodeids
+  {{5362, 12}, AttributeKind::floats, false},  // nodes_values
+  {{5442, 22}, AttributeKind::tensor, false},  // nodes_values_as_tensor
+  {{4822, 14}, AttributeKind::string, false},  // post_transform
+  {{5017, 18}, AttributeKind::string, false},  // aggregate_function
+  {{5259, 11}, AttributeKind::floats, false},  // base_values
+  {{5078, 9}, AttributeKind::integer, false},  // n_targets
+  {{5103, 18}, AttributeKind::integers, false},  // nodes_falsenodeids
+  {{5121, 16}, AttributeKind::integers, false},  // nodes_featureids
+  {{5137, 14}, AttributeKind::floats, false},  // nodes_hitrates
+  {{5151, 31}, AttributeKind::integers, false},  // nodes_missing_value_tracks_true
+  {{5182, 11}, AttributeKind::strings, false},  // nodes_modes
+  {{5336, 13}, AttributeKind::integers, false},  // nodes_nodeids
+  {{5349, 13}, AttributeKind::integers, false},  // nodes_treeids
+  {{5220, 17}, AttributeKind::integers, false},  // nodes_truenodeids
+  {{5362, 12}, AttributeKind::floats, false},  // nodes_values
+  {{4822, 14}, AttributeKind::string, false},  // post_transform
+  {{5486, 10}, AttributeKind::integers, false},  // target_ids
+  {{5496, 14}, AttributeKind::integers, false},  // target_nodeids
+  {{5510, 14}, AttributeKind::integers, false},  // target_treeids
+  {{5524, 14}, AttributeKind::floats, false},  // target_weights
+  {{5017, 18}, AttributeKind::string, false},  // aggregate_function
+  {{5259, 11}, AttributeKind::floats, false},  // base_values
+  {{5374, 21}, AttributeKind::tensor, false},  // base_values_as_tensor
+  {{5078, 9}, AttributeKind::integer, false},  // n_targets
+  {{5103, 18}, AttributeKind::integers, false},  // nodes_falsenodeids
+  {{5121, 16}, AttributeKind::integers, false},  // nodes_featureids
+  {{5137, 14}, AttributeKind::floats, false},  // nodes_hitrates
+  {{5418, 24}, AttributeKind::tensor, false},  // nodes_hitrates_as_tensor
+  {{5151, 31}, AttributeKind::integers, false},  // nodes_missing_value_tracks_true
+  {{5182, 11}, AttributeKind::strings, false},  // nodes_modes
+  {{5336, 13}, AttributeKind::integers, false},  // nodes_nodeids
+  {{5349, 13}, AttributeKind::integers, false},  // nodes_treeids
+  {{5220, 17}, AttributeKind::integers, false},  // nodes_truenodeids
+  {{5362, 12}, AttributeKind::floats, false},  // nodes_values
+  {{5442, 22}, AttributeKind::tensor, false},  // nodes_values_as_tensor
+  {{4822, 14}, AttributeKind::string, false},  // post_transform
+  {{5486, 10}, AttributeKind::integers, false},  // target_ids
+  {{5496, 14}, AttributeKind::integers, false},  // target_nodeids
+  {{5510, 14}, AttributeKind::integers, false},  // target_treeids
+  {{5524, 14}, AttributeKind::floats, false},  // target_weights
+  {{5538, 24}, AttributeKind::tensor, false},  // target_weights_as_tensor
+  {{5318, 18}, AttributeKind::integers, false},  // classlabels_int64s
+  {{4770, 19}, AttributeKind::strings, false},  // classlabels_strings
+  {{5589, 8}, AttributeKind::graph, false},  // prob_mod
+  {{298, 5}, AttributeKind::floating, false},  // scale
+  {{5597, 9}, AttributeKind::graph, false},  // score_mod
+  {{310, 17}, AttributeKind::integer, false},  // softmax_precision
+  {{5619, 12}, AttributeKind::floating, false},  // decay_factor
+  {{484, 7}, AttributeKind::floating, false},  // epsilon
+  {{5631, 16}, AttributeKind::floating, false},  // norm_coefficient
+  {{834, 5}, AttributeKind::floating, false},  // alpha
+  {{1483, 4}, AttributeKind::floating, false},  // beta
+  {{484, 7}, AttributeKind::floating, false},  // epsilon
+  {{5631, 16}, AttributeKind::floating, false},  // norm_coefficient
+  {{5654, 21}, AttributeKind::floating, false},  // norm_coefficient_post
+  {{3983, 2}, AttributeKind::strings, true},  // xs
+  {{66, 1}, AttributeKind::string, true},  // y
+  {{5679, 2}, AttributeKind::strings, false},  // zs
+  {{834, 5}, AttributeKind::floating, true},  // alpha
+  {{1483, 4}, AttributeKind::floating, true},  // beta
+  {{294, 4}, AttributeKind::string, true},  // mode
+  {{5631, 16}, AttributeKind::floating, true},  // norm_coefficient
+  {{261, 5}, AttributeKind::integer, false},  // heads
+  {{298, 5}, AttributeKind::floating, true},  // scale
+  {{407, 8}, AttributeKind::string, false},  // auto_pad
+  {{464, 9}, AttributeKind::integers, false},  // dilations
+  {{1087, 5}, AttributeKind::integer, false},  // group
+  {{415, 12}, AttributeKind::integers, false},  // kernel_shape
+  {{427, 4}, AttributeKind::integers, false},  // pads
+  {{431, 7}, AttributeKind::integers, false},  // strides
+  {{768, 10}, AttributeKind::string, false},  // activation
+  {{5704, 17}, AttributeKind::floats, false},  // activation_params
+  {{834, 5}, AttributeKind::floating, false},  // alpha
+  {{5738, 7}, AttributeKind::integer, false},  // trans_a
+  {{5745, 7}, AttributeKind::integer, false},  // trans_b
+  {{768, 10}, AttributeKind::string, false},  // activation
+  {{5704, 17}, AttributeKind::floats, false},  // activation_params
+  {{105, 4}, AttributeKind::integer, false},  // axis
+  {{484, 7}, AttributeKind::floating, false},  // epsilon
 };
 
 inline constexpr SchemaRow schemas[] = {
@@ -2252,235 +2284,247 @@ inline constexpr SchemaRow schemas[] = {
   {223, 1, 3, 1, false, true, {422, 3}, {378, 3}, {381, 1}, {618, 5}},  // ai_onnx_preview_training_Adam-1
   {224, 1, 1, 1, false, true, {144, 2}, {382, 1}, {383, 1}, {623, 3}},  // ai_onnx_preview_training_Gradient-1
   {225, 1, 3, 1, false, true, {422, 3}, {378, 3}, {381, 1}, {626, 4}},  // ai_onnx_preview_training_Momentum-1
+  {226, 1, 3, 1, false, false, {3, 1}, {384, 4}, {1, 1}, {630, 2}},  // tyke_Attention-1
+  {227, 1, 2, 1, false, false, {3, 1}, {388, 4}, {1, 1}, {632, 8}},  // tyke_FusedConv-1
+  {228, 1, 2, 1, false, false, {3, 1}, {392, 4}, {1, 1}, {640, 5}},  // tyke_FusedMatMul-1
+  {229, 1, 1, 1, false, false, {3, 1}, {0, 1}, {1, 1}, {178, 1}},  // tyke_Gelu-1
+  {230, 1, 2, 1, false, false, {3, 1}, {168, 3}, {1, 1}, {645, 2}},  // tyke_LayerNormalization-1
+  {231, 1, 2, 1, false, false, {3, 1}, {396, 2}, {1, 1}, {645, 2}},  // tyke_RMSNormalization-1
 };
 
 inline constexpr OperatorRow operators[] = {
-  {{83, 3}, 0, {0, 3}},  // Abs
-  {{92, 4}, 0, {3, 2}},  // Acos
-  {{96, 5}, 0, {5, 2}},  // Acosh
-  {{116, 3}, 0, {7, 5}},  // Add
-  {{149, 10}, 0, {12, 1}},  // AffineGrid
-  {{159, 3}, 0, {13, 2}},  // And
-  {{211, 6}, 0, {15, 4}},  // ArgMax
-  {{217, 6}, 0, {19, 4}},  // ArgMin
-  {{223, 4}, 0, {23, 2}},  // Asin
-  {{227, 5}, 0, {25, 2}},  // Asinh
-  {{232, 4}, 0, {27, 2}},  // Atan
-  {{236, 5}, 0, {29, 2}},  // Atanh
-  {{394, 9}, 0, {31, 2}},  // Attention
-  {{469, 11}, 0, {33, 6}},  // AveragePool
-  {{590, 18}, 0, {39, 6}},  // BatchNormalization
-  {{617, 9}, 0, {45, 2}},  // Bernoulli
-  {{626, 7}, 0, {47, 1}},  // BitCast
-  {{643, 8}, 0, {48, 1}},  // BitShift
-  {{651, 10}, 0, {49, 1}},  // BitwiseAnd
-  {{661, 10}, 0, {50, 1}},  // BitwiseNot
-  {{671, 9}, 0, {51, 1}},  // BitwiseOr
-  {{680, 10}, 0, {52, 1}},  // BitwiseXor
-  {{713, 14}, 0, {53, 1}},  // BlackmanWindow
-  {{629, 4}, 0, {54, 9}},  // Cast
-  {{756, 8}, 0, {63, 6}},  // CastLike
-  {{807, 19}, 0, {69, 1}},  // CausalConvWithState
-  {{826, 4}, 0, {70, 3}},  // Ceil
-  {{835, 4}, 0, {73, 1}},  // Celu
-  {{857, 13}, 0, {74, 1}},  // CenterCropPad
-  {{873, 4}, 0, {75, 5}},  // Clip
-  {{899, 6}, 0, {80, 1}},  // Col2Im
-  {{914, 8}, 0, {81, 2}},  // Compress
-  {{935, 6}, 0, {83, 4}},  // Concat
-  {{963, 18}, 0, {87, 1}},  // ConcatFromSequence
-  {{1060, 8}, 0, {88, 10}},  // Constant
-  {{1068, 15}, 0, {98, 6}},  // ConstantOfShape
-  {{813, 4}, 0, {104, 3}},  // Conv
-  {{1114, 11}, 0, {107, 1}},  // ConvInteger
-  {{1151, 13}, 0, {108, 3}},  // ConvTranspose
-  {{1164, 3}, 0, {111, 2}},  // Cos
-  {{1167, 4}, 0, {113, 2}},  // Cosh
-  {{1187, 7}, 0, {115, 1}},  // CumProd
-  {{1194, 6}, 0, {116, 2}},  // CumSum
-  {{1225, 3}, 0, {118, 2}},  // DFT
-  {{1240, 10}, 0, {120, 2}},  // DeformConv
-  {{1259, 12}, 0, {122, 3}},  // DepthToSpace
-  {{1313, 16}, 0, {125, 7}},  // DequantizeLinear
-  {{1329, 3}, 0, {132, 2}},  // Det
-  {{1332, 3}, 0, {134, 5}},  // Div
-  {{1340, 7}, 0, {139, 7}},  // Dropout
-  {{1366, 21}, 0, {146, 1}},  // DynamicQuantizeLinear
-  {{1407, 6}, 0, {147, 1}},  // Einsum
-  {{1413, 3}, 0, {148, 3}},  // Elu
-  {{1416, 5}, 0, {151, 5}},  // Equal
-  {{1421, 3}, 0, {156, 2}},  // Erf
-  {{1424, 3}, 0, {158, 3}},  // Exp
-  {{1427, 6}, 0, {161, 2}},  // Expand
-  {{1433, 7}, 0, {163, 2}},  // EyeLike
-  {{1440, 7}, 0, {165, 8}},  // Flatten
-  {{1447, 5}, 0, {173, 3}},  // Floor
-  {{1575, 3}, 0, {176, 5}},  // GRU
-  {{1585, 6}, 0, {181, 3}},  // Gather
-  {{1591, 14}, 0, {184, 2}},  // GatherElements
-  {{1615, 8}, 0, {186, 3}},  // GatherND
-  {{1634, 4}, 0, {189, 1}},  // Gelu
-  {{1650, 4}, 0, {190, 6}},  // Gemm
-  {{1654, 17}, 0, {196, 2}},  // GlobalAveragePool
-  {{1671, 12}, 0, {198, 3}},  // GlobalLpPool
-  {{1683, 13}, 0, {201, 2}},  // GlobalMaxPool
-  {{1696, 7}, 0, {203, 4}},  // Greater
-  {{1703, 14}, 0, {207, 2}},  // GreaterOrEqual
-  {{1729, 10}, 0, {209, 3}},  // GridSample
-  {{1759, 18}, 0, {212, 2}},  // GroupNormalization
-  {{1777, 13}, 0, {214, 1}},  // HammingWindow
-  {{1790, 10}, 0, {215, 1}},  // HannWindow
-  {{1800, 11}, 0, {216, 3}},  // HardSigmoid
-  {{1811, 9}, 0, {219, 2}},  // HardSwish
-  {{1820, 7}, 0, {221, 3}},  // Hardmax
-  {{1827, 8}, 0, {224, 9}},  // Identity
-  {{1864, 2}, 0, {233, 9}},  // If
-  {{1892, 12}, 0, {242, 1}},  // ImageDecoder
-  {{1904, 21}, 0, {243, 3}},  // InstanceNormalization
-  {{1955, 5}, 0, {246, 2}},  // IsInf
-  {{1960, 5}, 0, {248, 3}},  // IsNaN
-  {{1965, 3}, 0, {251, 2}},  // LRN
-  {{1992, 4}, 0, {253, 4}},  // LSTM
-  {{2014, 18}, 0, {257, 1}},  // LayerNormalization
-  {{2032, 9}, 0, {258, 3}},  // LeakyRelu
-  {{2041, 4}, 0, {261, 4}},  // Less
-  {{2045, 11}, 0, {265, 2}},  // LessOrEqual
-  {{2087, 15}, 0, {267, 1}},  // LinearAttention
-  {{2102, 3}, 0, {268, 3}},  // Log
-  {{2105, 10}, 0, {271, 3}},  // LogSoftmax
-  {{2152, 4}, 0, {274, 9}},  // Loop
-  {{2156, 15}, 0, {283, 2}},  // LpNormalization
-  {{1677, 6}, 0, {285, 5}},  // LpPool
-  {{2171, 6}, 0, {290, 3}},  // MatMul
-  {{2201, 13}, 0, {293, 1}},  // MatMulInteger
-  {{214, 3}, 0, {294, 5}},  // Max
-  {{1689, 7}, 0, {299, 6}},  // MaxPool
-  {{2269, 10}, 0, {305, 2}},  // MaxRoiPool
-  {{2279, 9}, 0, {307, 3}},  // MaxUnpool
-  {{2001, 4}, 0, {310, 4}},  // Mean
-  {{2288, 25}, 0, {314, 2}},  // MeanVarianceNormalization
-  {{2368, 15}, 0, {316, 1}},  // MelWeightMatrix
-  {{220, 3}, 0, {317, 5}},  // Min
-  {{2383, 4}, 0, {322, 2}},  // Mish
-  {{2391, 3}, 0, {324, 2}},  // Mod
-  {{2174, 3}, 0, {326, 5}},  // Mul
-  {{2405, 11}, 0, {331, 2}},  // Multinomial
-  {{2416, 3}, 0, {333, 3}},  // Neg
-  {{2444, 25}, 0, {336, 3}},  // NegativeLogLikelihoodLoss
-  {{2566, 17}, 0, {339, 2}},  // NonMaxSuppression
-  {{2583, 7}, 0, {341, 2}},  // NonZero
-  {{668, 3}, 0, {343, 1}},  // Not
-  {{2601, 6}, 0, {344, 2}},  // OneHot
-  {{2607, 8}, 0, {346, 1}},  // Optional
-  {{2615, 18}, 0, {347, 2}},  // OptionalGetElement
-  {{2633, 18}, 0, {349, 2}},  // OptionalHasElement
-  {{678, 2}, 0, {351, 2}},  // Or
-  {{2656, 5}, 0, {353, 5}},  // PRelu
-  {{867, 3}, 0, {358, 10}},  // Pad
-  {{2683, 3}, 0, {368, 5}},  // Pow
-  {{2695, 11}, 0, {373, 1}},  // QLinearConv
-  {{2722, 13}, 0, {374, 2}},  // QLinearMatMul
-  {{1373, 14}, 0, {376, 7}},  // QuantizeLinear
-  {{2735, 16}, 0, {383, 1}},  // RMSNormalization
-  {{2751, 3}, 0, {384, 4}},  // RNN
-  {{2754, 12}, 0, {388, 2}},  // RandomNormal
-  {{2766, 16}, 0, {390, 2}},  // RandomNormalLike
-  {{2786, 13}, 0, {392, 2}},  // RandomUniform
-  {{2799, 17}, 0, {394, 2}},  // RandomUniformLike
-  {{2831, 5}, 0, {396, 2}},  // Range
-  {{2836, 10}, 0, {398, 3}},  // Reciprocal
-  {{2866, 8}, 0, {401, 4}},  // ReduceL1
-  {{2874, 8}, 0, {405, 4}},  // ReduceL2
-  {{2882, 12}, 0, {409, 4}},  // ReduceLogSum
-  {{2894, 15}, 0, {413, 4}},  // ReduceLogSumExp
-  {{2909, 9}, 0, {417, 6}},  // ReduceMax
-  {{2918, 10}, 0, {423, 4}},  // ReduceMean
-  {{2928, 9}, 0, {427, 6}},  // ReduceMin
-  {{2937, 10}, 0, {433, 4}},  // ReduceProd
-  {{2947, 9}, 0, {437, 3}},  // ReduceSum
-  {{2956, 15}, 0, {440, 4}},  // ReduceSumSquare
-  {{2978, 14}, 0, {444, 1}},  // RegexFullMatch
-  {{2037, 4}, 0, {445, 4}},  // Relu
-  {{3009, 7}, 0, {449, 9}},  // Reshape
-  {{3143, 6}, 0, {458, 5}},  // Resize
-  {{3168, 15}, 0, {463, 1}},  // ReverseSequence
-  {{3235, 8}, 0, {464, 3}},  // RoiAlign
-  {{3304, 15}, 0, {467, 1}},  // RotaryEmbedding
-  {{3319, 5}, 0, {468, 2}},  // Round
-  {{3358, 4}, 0, {470, 1}},  // STFT
-  {{3518, 4}, 0, {471, 9}},  // Scan
-  {{3529, 7}, 0, {480, 2}},  // Scatter
-  {{3536, 15}, 0, {482, 4}},  // ScatterElements
-  {{3551, 9}, 0, {486, 4}},  // ScatterND
-  {{3565, 4}, 0, {490, 3}},  // Selu
-  {{3569, 10}, 0, {493, 1}},  // SequenceAt
-  {{3579, 17}, 0, {494, 1}},  // SequenceConstruct
-  {{3596, 13}, 0, {495, 1}},  // SequenceEmpty
-  {{3609, 13}, 0, {496, 1}},  // SequenceErase
-  {{3622, 14}, 0, {497, 1}},  // SequenceInsert
-  {{3636, 14}, 0, {498, 1}},  // SequenceLength
-  {{3679, 11}, 0, {499, 1}},  // SequenceMap
-  {{1078, 5}, 0, {500, 8}},  // Shape
-  {{3698, 6}, 0, {508, 1}},  // Shrink
-  {{1804, 7}, 0, {509, 3}},  // Sigmoid
-  {{3704, 4}, 0, {512, 2}},  // Sign
-  {{3708, 3}, 0, {514, 2}},  // Sin
-  {{3711, 4}, 0, {516, 2}},  // Sinh
-  {{3715, 4}, 0, {518, 7}},  // Size
-  {{3734, 5}, 0, {525, 4}},  // Slice
-  {{2108, 7}, 0, {529, 3}},  // Softmax
-  {{3760, 23}, 0, {532, 2}},  // SoftmaxCrossEntropyLoss
-  {{3783, 8}, 0, {534, 2}},  // Softplus
-  {{3791, 8}, 0, {536, 2}},  // Softsign
-  {{3799, 12}, 0, {538, 2}},  // SpaceToDepth
-  {{3837, 5}, 0, {540, 5}},  // Split
-  {{3842, 15}, 0, {545, 2}},  // SplitToSequence
-  {{3857, 4}, 0, {547, 3}},  // Sqrt
-  {{3869, 7}, 0, {550, 7}},  // Squeeze
-  {{3876, 12}, 0, {557, 1}},  // StringConcat
-  {{3952, 16}, 0, {558, 1}},  // StringNormalizer
-  {{3985, 11}, 0, {559, 1}},  // StringSplit
-  {{3996, 3}, 0, {560, 5}},  // Sub
-  {{1197, 3}, 0, {565, 4}},  // Sum
-  {{1815, 5}, 0, {569, 1}},  // Swish
-  {{3999, 3}, 0, {570, 2}},  // Tan
-  {{4002, 4}, 0, {572, 3}},  // Tanh
-  {{4042, 13}, 0, {575, 1}},  // TensorScatter
-  {{4147, 15}, 0, {576, 1}},  // TfIdfVectorizer
-  {{4162, 15}, 0, {577, 2}},  // ThresholdedRelu
-  {{4189, 4}, 0, {579, 3}},  // Tile
-  {{4212, 4}, 0, {582, 4}},  // TopK
-  {{1155, 9}, 0, {586, 6}},  // Transpose
-  {{4230, 5}, 0, {592, 1}},  // Trilu
-  {{4250, 6}, 0, {593, 1}},  // Unique
-  {{4264, 9}, 0, {594, 7}},  // Unsqueeze
-  {{4296, 8}, 0, {601, 4}},  // Upsample
-  {{4304, 5}, 0, {605, 2}},  // Where
-  {{687, 3}, 0, {607, 2}},  // Xor
-  {{4309, 21}, 1, {609, 1}},  // ArrayFeatureExtractor
-  {{4330, 9}, 1, {610, 1}},  // Binarizer
-  {{4361, 7}, 1, {611, 1}},  // CastMap
-  {{4418, 14}, 1, {612, 1}},  // CategoryMapper
-  {{4465, 14}, 1, {613, 1}},  // DictVectorizer
-  {{4494, 17}, 1, {614, 1}},  // FeatureVectorizer
-  {{4591, 7}, 1, {615, 1}},  // Imputer
-  {{4738, 12}, 1, {616, 3}},  // LabelEncoder
-  {{4832, 16}, 1, {619, 1}},  // LinearClassifier
-  {{4855, 15}, 1, {620, 1}},  // LinearRegressor
-  {{3958, 10}, 1, {621, 1}},  // Normalizer
-  {{4879, 13}, 1, {622, 1}},  // OneHotEncoder
-  {{4963, 13}, 1, {623, 1}},  // SVMClassifier
-  {{4995, 12}, 1, {624, 1}},  // SVMRegressor
-  {{5007, 6}, 1, {625, 1}},  // Scaler
-  {{5243, 12}, 1, {626, 1}},  // TreeEnsemble
-  {{5460, 22}, 1, {627, 3}},  // TreeEnsembleClassifier
-  {{5558, 21}, 1, {630, 3}},  // TreeEnsembleRegressor
-  {{5579, 6}, 1, {633, 1}},  // ZipMap
-  {{5602, 13}, 2, {634, 1}},  // FlexAttention
-  {{5643, 7}, 3, {635, 1}},  // Adagrad
-  {{5671, 4}, 3, {636, 1}},  // Adam
-  {{5684, 8}, 3, {637, 1}},  // Gradient
-  {{5692, 8}, 3, {638, 1}},  // Momentum
+  {{87, 3}, 0, {0, 3}},  // Abs
+  {{96, 4}, 0, {3, 2}},  // Acos
+  {{100, 5}, 0, {5, 2}},  // Acosh
+  {{120, 3}, 0, {7, 5}},  // Add
+  {{153, 10}, 0, {12, 1}},  // AffineGrid
+  {{163, 3}, 0, {13, 2}},  // And
+  {{215, 6}, 0, {15, 4}},  // ArgMax
+  {{221, 6}, 0, {19, 4}},  // ArgMin
+  {{227, 4}, 0, {23, 2}},  // Asin
+  {{231, 5}, 0, {25, 2}},  // Asinh
+  {{236, 4}, 0, {27, 2}},  // Atan
+  {{240, 5}, 0, {29, 2}},  // Atanh
+  {{398, 9}, 0, {31, 2}},  // Attention
+  {{473, 11}, 0, {33, 6}},  // AveragePool
+  {{594, 18}, 0, {39, 6}},  // BatchNormalization
+  {{621, 9}, 0, {45, 2}},  // Bernoulli
+  {{630, 7}, 0, {47, 1}},  // BitCast
+  {{647, 8}, 0, {48, 1}},  // BitShift
+  {{655, 10}, 0, {49, 1}},  // BitwiseAnd
+  {{665, 10}, 0, {50, 1}},  // BitwiseNot
+  {{675, 9}, 0, {51, 1}},  // BitwiseOr
+  {{684, 10}, 0, {52, 1}},  // BitwiseXor
+  {{717, 14}, 0, {53, 1}},  // BlackmanWindow
+  {{633, 4}, 0, {54, 9}},  // Cast
+  {{760, 8}, 0, {63, 6}},  // CastLike
+  {{811, 19}, 0, {69, 1}},  // CausalConvWithState
+  {{830, 4}, 0, {70, 3}},  // Ceil
+  {{839, 4}, 0, {73, 1}},  // Celu
+  {{861, 13}, 0, {74, 1}},  // CenterCropPad
+  {{877, 4}, 0, {75, 5}},  // Clip
+  {{903, 6}, 0, {80, 1}},  // Col2Im
+  {{918, 8}, 0, {81, 2}},  // Compress
+  {{939, 6}, 0, {83, 4}},  // Concat
+  {{967, 18}, 0, {87, 1}},  // ConcatFromSequence
+  {{1064, 8}, 0, {88, 10}},  // Constant
+  {{1072, 15}, 0, {98, 6}},  // ConstantOfShape
+  {{817, 4}, 0, {104, 3}},  // Conv
+  {{1118, 11}, 0, {107, 1}},  // ConvInteger
+  {{1155, 13}, 0, {108, 3}},  // ConvTranspose
+  {{1168, 3}, 0, {111, 2}},  // Cos
+  {{1171, 4}, 0, {113, 2}},  // Cosh
+  {{1191, 7}, 0, {115, 1}},  // CumProd
+  {{1198, 6}, 0, {116, 2}},  // CumSum
+  {{1229, 3}, 0, {118, 2}},  // DFT
+  {{1244, 10}, 0, {120, 2}},  // DeformConv
+  {{1263, 12}, 0, {122, 3}},  // DepthToSpace
+  {{1317, 16}, 0, {125, 7}},  // DequantizeLinear
+  {{1333, 3}, 0, {132, 2}},  // Det
+  {{1336, 3}, 0, {134, 5}},  // Div
+  {{1344, 7}, 0, {139, 7}},  // Dropout
+  {{1370, 21}, 0, {146, 1}},  // DynamicQuantizeLinear
+  {{1411, 6}, 0, {147, 1}},  // Einsum
+  {{1417, 3}, 0, {148, 3}},  // Elu
+  {{1420, 5}, 0, {151, 5}},  // Equal
+  {{1425, 3}, 0, {156, 2}},  // Erf
+  {{1428, 3}, 0, {158, 3}},  // Exp
+  {{1431, 6}, 0, {161, 2}},  // Expand
+  {{1437, 7}, 0, {163, 2}},  // EyeLike
+  {{1444, 7}, 0, {165, 8}},  // Flatten
+  {{1451, 5}, 0, {173, 3}},  // Floor
+  {{1579, 3}, 0, {176, 5}},  // GRU
+  {{1589, 6}, 0, {181, 3}},  // Gather
+  {{1595, 14}, 0, {184, 2}},  // GatherElements
+  {{1619, 8}, 0, {186, 3}},  // GatherND
+  {{1638, 4}, 0, {189, 1}},  // Gelu
+  {{1654, 4}, 0, {190, 6}},  // Gemm
+  {{1658, 17}, 0, {196, 2}},  // GlobalAveragePool
+  {{1675, 12}, 0, {198, 3}},  // GlobalLpPool
+  {{1687, 13}, 0, {201, 2}},  // GlobalMaxPool
+  {{1700, 7}, 0, {203, 4}},  // Greater
+  {{1707, 14}, 0, {207, 2}},  // GreaterOrEqual
+  {{1733, 10}, 0, {209, 3}},  // GridSample
+  {{1763, 18}, 0, {212, 2}},  // GroupNormalization
+  {{1781, 13}, 0, {214, 1}},  // HammingWindow
+  {{1794, 10}, 0, {215, 1}},  // HannWindow
+  {{1804, 11}, 0, {216, 3}},  // HardSigmoid
+  {{1815, 9}, 0, {219, 2}},  // HardSwish
+  {{1824, 7}, 0, {221, 3}},  // Hardmax
+  {{1831, 8}, 0, {224, 9}},  // Identity
+  {{1868, 2}, 0, {233, 9}},  // If
+  {{1896, 12}, 0, {242, 1}},  // ImageDecoder
+  {{1908, 21}, 0, {243, 3}},  // InstanceNormalization
+  {{1959, 5}, 0, {246, 2}},  // IsInf
+  {{1964, 5}, 0, {248, 3}},  // IsNaN
+  {{1969, 3}, 0, {251, 2}},  // LRN
+  {{1996, 4}, 0, {253, 4}},  // LSTM
+  {{2018, 18}, 0, {257, 1}},  // LayerNormalization
+  {{2036, 9}, 0, {258, 3}},  // LeakyRelu
+  {{2045, 4}, 0, {261, 4}},  // Less
+  {{2049, 11}, 0, {265, 2}},  // LessOrEqual
+  {{2091, 15}, 0, {267, 1}},  // LinearAttention
+  {{2106, 3}, 0, {268, 3}},  // Log
+  {{2109, 10}, 0, {271, 3}},  // LogSoftmax
+  {{2156, 4}, 0, {274, 9}},  // Loop
+  {{2160, 15}, 0, {283, 2}},  // LpNormalization
+  {{1681, 6}, 0, {285, 5}},  // LpPool
+  {{2175, 6}, 0, {290, 3}},  // MatMul
+  {{2205, 13}, 0, {293, 1}},  // MatMulInteger
+  {{218, 3}, 0, {294, 5}},  // Max
+  {{1693, 7}, 0, {299, 6}},  // MaxPool
+  {{2273, 10}, 0, {305, 2}},  // MaxRoiPool
+  {{2283, 9}, 0, {307, 3}},  // MaxUnpool
+  {{2005, 4}, 0, {310, 4}},  // Mean
+  {{2292, 25}, 0, {314, 2}},  // MeanVarianceNormalization
+  {{2372, 15}, 0, {316, 1}},  // MelWeightMatrix
+  {{224, 3}, 0, {317, 5}},  // Min
+  {{2387, 4}, 0, {322, 2}},  // Mish
+  {{2395, 3}, 0, {324, 2}},  // Mod
+  {{2178, 3}, 0, {326, 5}},  // Mul
+  {{2409, 11}, 0, {331, 2}},  // Multinomial
+  {{2420, 3}, 0, {333, 3}},  // Neg
+  {{2448, 25}, 0, {336, 3}},  // NegativeLogLikelihoodLoss
+  {{2570, 17}, 0, {339, 2}},  // NonMaxSuppression
+  {{2587, 7}, 0, {341, 2}},  // NonZero
+  {{672, 3}, 0, {343, 1}},  // Not
+  {{2605, 6}, 0, {344, 2}},  // OneHot
+  {{2611, 8}, 0, {346, 1}},  // Optional
+  {{2619, 18}, 0, {347, 2}},  // OptionalGetElement
+  {{2637, 18}, 0, {349, 2}},  // OptionalHasElement
+  {{682, 2}, 0, {351, 2}},  // Or
+  {{2660, 5}, 0, {353, 5}},  // PRelu
+  {{871, 3}, 0, {358, 10}},  // Pad
+  {{2687, 3}, 0, {368, 5}},  // Pow
+  {{2699, 11}, 0, {373, 1}},  // QLinearConv
+  {{2726, 13}, 0, {374, 2}},  // QLinearMatMul
+  {{1377, 14}, 0, {376, 7}},  // QuantizeLinear
+  {{2739, 16}, 0, {383, 1}},  // RMSNormalization
+  {{2755, 3}, 0, {384, 4}},  // RNN
+  {{2758, 12}, 0, {388, 2}},  // RandomNormal
+  {{2770, 16}, 0, {390, 2}},  // RandomNormalLike
+  {{2790, 13}, 0, {392, 2}},  // RandomUniform
+  {{2803, 17}, 0, {394, 2}},  // RandomUniformLike
+  {{2835, 5}, 0, {396, 2}},  // Range
+  {{2840, 10}, 0, {398, 3}},  // Reciprocal
+  {{2870, 8}, 0, {401, 4}},  // ReduceL1
+  {{2878, 8}, 0, {405, 4}},  // ReduceL2
+  {{2886, 12}, 0, {409, 4}},  // ReduceLogSum
+  {{2898, 15}, 0, {413, 4}},  // ReduceLogSumExp
+  {{2913, 9}, 0, {417, 6}},  // ReduceMax
+  {{2922, 10}, 0, {423, 4}},  // ReduceMean
+  {{2932, 9}, 0, {427, 6}},  // ReduceMin
+  {{2941, 10}, 0, {433, 4}},  // ReduceProd
+  {{2951, 9}, 0, {437, 3}},  // ReduceSum
+  {{2960, 15}, 0, {440, 4}},  // ReduceSumSquare
+  {{2982, 14}, 0, {444, 1}},  // RegexFullMatch
+  {{2041, 4}, 0, {445, 4}},  // Relu
+  {{3013, 7}, 0, {449, 9}},  // Reshape
+  {{3147, 6}, 0, {458, 5}},  // Resize
+  {{3172, 15}, 0, {463, 1}},  // ReverseSequence
+  {{3239, 8}, 0, {464, 3}},  // RoiAlign
+  {{3308, 15}, 0, {467, 1}},  // RotaryEmbedding
+  {{3323, 5}, 0, {468, 2}},  // Round
+  {{3362, 4}, 0, {470, 1}},  // STFT
+  {{3522, 4}, 0, {471, 9}},  // Scan
+  {{3533, 7}, 0, {480, 2}},  // Scatter
+  {{3540, 15}, 0, {482, 4}},  // ScatterElements
+  {{3555, 9}, 0, {486, 4}},  // ScatterND
+  {{3569, 4}, 0, {490, 3}},  // Selu
+  {{3573, 10}, 0, {493, 1}},  // SequenceAt
+  {{3583, 17}, 0, {494, 1}},  // SequenceConstruct
+  {{3600, 13}, 0, {495, 1}},  // SequenceEmpty
+  {{3613, 13}, 0, {496, 1}},  // SequenceErase
+  {{3626, 14}, 0, {497, 1}},  // SequenceInsert
+  {{3640, 14}, 0, {498, 1}},  // SequenceLength
+  {{3683, 11}, 0, {499, 1}},  // SequenceMap
+  {{1082, 5}, 0, {500, 8}},  // Shape
+  {{3702, 6}, 0, {508, 1}},  // Shrink
+  {{1808, 7}, 0, {509, 3}},  // Sigmoid
+  {{3708, 4}, 0, {512, 2}},  // Sign
+  {{3712, 3}, 0, {514, 2}},  // Sin
+  {{3715, 4}, 0, {516, 2}},  // Sinh
+  {{3719, 4}, 0, {518, 7}},  // Size
+  {{3738, 5}, 0, {525, 4}},  // Slice
+  {{2112, 7}, 0, {529, 3}},  // Softmax
+  {{3764, 23}, 0, {532, 2}},  // SoftmaxCrossEntropyLoss
+  {{3787, 8}, 0, {534, 2}},  // Softplus
+  {{3795, 8}, 0, {536, 2}},  // Softsign
+  {{3803, 12}, 0, {538, 2}},  // SpaceToDepth
+  {{3841, 5}, 0, {540, 5}},  // Split
+  {{3846, 15}, 0, {545, 2}},  // SplitToSequence
+  {{3861, 4}, 0, {547, 3}},  // Sqrt
+  {{3873, 7}, 0, {550, 7}},  // Squeeze
+  {{3880, 12}, 0, {557, 1}},  // StringConcat
+  {{3956, 16}, 0, {558, 1}},  // StringNormalizer
+  {{3989, 11}, 0, {559, 1}},  // StringSplit
+  {{4000, 3}, 0, {560, 5}},  // Sub
+  {{1201, 3}, 0, {565, 4}},  // Sum
+  {{1819, 5}, 0, {569, 1}},  // Swish
+  {{4003, 3}, 0, {570, 2}},  // Tan
+  {{4006, 4}, 0, {572, 3}},  // Tanh
+  {{4046, 13}, 0, {575, 1}},  // TensorScatter
+  {{4151, 15}, 0, {576, 1}},  // TfIdfVectorizer
+  {{4166, 15}, 0, {577, 2}},  // ThresholdedRelu
+  {{4193, 4}, 0, {579, 3}},  // Tile
+  {{4216, 4}, 0, {582, 4}},  // TopK
+  {{1159, 9}, 0, {586, 6}},  // Transpose
+  {{4234, 5}, 0, {592, 1}},  // Trilu
+  {{4254, 6}, 0, {593, 1}},  // Unique
+  {{4268, 9}, 0, {594, 7}},  // Unsqueeze
+  {{4300, 8}, 0, {601, 4}},  // Upsample
+  {{4308, 5}, 0, {605, 2}},  // Where
+  {{691, 3}, 0, {607, 2}},  // Xor
+  {{4313, 21}, 1, {609, 1}},  // ArrayFeatureExtractor
+  {{4334, 9}, 1, {610, 1}},  // Binarizer
+  {{4365, 7}, 1, {611, 1}},  // CastMap
+  {{4422, 14}, 1, {612, 1}},  // CategoryMapper
+  {{4469, 14}, 1, {613, 1}},  // DictVectorizer
+  {{4498, 17}, 1, {614, 1}},  // FeatureVectorizer
+  {{4595, 7}, 1, {615, 1}},  // Imputer
+  {{4742, 12}, 1, {616, 3}},  // LabelEncoder
+  {{4836, 16}, 1, {619, 1}},  // LinearClassifier
+  {{4859, 15}, 1, {620, 1}},  // LinearRegressor
+  {{3962, 10}, 1, {621, 1}},  // Normalizer
+  {{4883, 13}, 1, {622, 1}},  // OneHotEncoder
+  {{4967, 13}, 1, {623, 1}},  // SVMClassifier
+  {{4999, 12}, 1, {624, 1}},  // SVMRegressor
+  {{5011, 6}, 1, {625, 1}},  // Scaler
+  {{5247, 12}, 1, {626, 1}},  // TreeEnsemble
+  {{5464, 22}, 1, {627, 3}},  // TreeEnsembleClassifier
+  {{5562, 21}, 1, {630, 3}},  // TreeEnsembleRegressor
+  {{5583, 6}, 1, {633, 1}},  // ZipMap
+  {{5606, 13}, 2, {634, 1}},  // FlexAttention
+  {{5647, 7}, 3, {635, 1}},  // Adagrad
+  {{5675, 4}, 3, {636, 1}},  // Adam
+  {{5688, 8}, 3, {637, 1}},  // Gradient
+  {{5696, 8}, 3, {638, 1}},  // Momentum
+  {{398, 9}, 5, {639, 1}},  // Attention
+  {{5729, 9}, 5, {640, 1}},  // FusedConv
+  {{5752, 11}, 5, {641, 1}},  // FusedMatMul
+  {{1638, 4}, 5, {642, 1}},  // Gelu
+  {{2018, 18}, 5, {643, 1}},  // LayerNormalization
+  {{2739, 16}, 5, {644, 1}},  // RMSNormalization
 };
 
 inline constexpr DomainRow domains[] = {
@@ -2489,6 +2533,7 @@ inline constexpr DomainRow domains[] = {
   {{10, 15}, 1},  // "ai.onnx.preview"
   {{25, 24}, 1},  // "ai.onnx.preview.training"
   {{49, 16}, 1},  // "ai.onnx.training"
+  {{65, 4}, 1},  // "tyke"
 };
 
 }  // namespace tyke::detail::spec
