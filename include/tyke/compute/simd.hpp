@@ -11,7 +11,14 @@
 #define XSIMD_DEFAULT_ARCH emulated<128>
 #endif
 
+// g++ 12 warns about the deliberately undefined operands in its own AVX-512 intrinsics.
+#pragma GCC diagnostic push
+#if !defined(__clang__)
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
 #include <xsimd/xsimd.hpp>
+#pragma GCC diagnostic pop
 
 namespace tyke::detail::inline TYKE_ISA {
 
