@@ -9,6 +9,9 @@ from .schemas import all_schemas
 OPERATOR = re.compile(r"^struct (\w+) \{\n(?:(?!^struct ).*\n)*?  static constexpr OpId id\b", re.MULTILINE)
 MOST_NAMES = 400
 
+# The operators of the structs that cannot bear their name, since it would hide a core type from all others.
+RENAMED = {"ShapeOf": "Shape"}
+
 
 def operator_names() -> str:
     spellings = list(dict.fromkeys(schema.spelling for schema in all_schemas()))
@@ -32,13 +35,13 @@ def family_header(family: pathlib.Path, include: pathlib.Path) -> str:
     headers = {path: OPERATOR.findall(path.read_text()) for path in sorted(family.glob("*.hpp"))}
     names = sorted(name for found in headers.values() for name in found)
     includes = "".join(
-        "#if " + " || ".join(f"TYKE_DETAIL_WANTS({name})" for name in found)
+        "#if " + " || ".join(f"TYKE_DETAIL_WANTS({RENAMED.get(name, name)})" for name in found)
         + f'\n#include "tyke/{path.relative_to(include).as_posix()}"\n#endif\n'
         for path, found in headers.items()
         if found
     )
     declarations = "".join(f"struct {name};\n" for name in names)
-    uses = ",".join(f"\n  Selected<ops::{name}, OpName::{name}, Selection>" for name in names)
+    uses = ",".join(f"\n  Selected<ops::{name}, OpName::{RENAMED.get(name, name)}, Selection>" for name in names)
     return (
         f'{NOTICE}#pragma once\n\n#include "tyke/registry/macros.hpp"\n#include "tyke/registry/selection.hpp"\n\n{includes}\n'
         f"namespace tyke::ops::inline TYKE_ISA {{\n{declarations}}}  // namespace tyke::ops::inline TYKE_ISA\n\n"
