@@ -5,11 +5,21 @@
 #include "tyke/registry/macros.hpp"
 #include "tyke/registry/selection.hpp"
 
+#if TYKE_DETAIL_WANTS(Gather)
+#include "tyke/ops/indexing/gather.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(NonZero)
+#include "tyke/ops/indexing/non_zero.hpp"
+#endif
 
 namespace tyke::ops::inline TYKE_ISA {
+struct Gather;
+struct NonZero;
 }  // namespace tyke::ops::inline TYKE_ISA
 
 namespace tyke::detail::families::inline TYKE_ISA {
 template <class Selection>
-using indexing = Registry<>;
+using indexing = Registry<
+  Selected<ops::Gather, OpName::Gather, Selection>,
+  Selected<ops::NonZero, OpName::NonZero, Selection>>;
 }  // namespace tyke::detail::families::inline TYKE_ISA

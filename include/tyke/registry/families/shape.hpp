@@ -5,11 +5,66 @@
 #include "tyke/registry/macros.hpp"
 #include "tyke/registry/selection.hpp"
 
+#if TYKE_DETAIL_WANTS(Constant)
+#include "tyke/ops/shape/constant.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(ConstantOfShape)
+#include "tyke/ops/shape/constant_of_shape.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(EyeLike)
+#include "tyke/ops/shape/eye_like.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(Flatten)
+#include "tyke/ops/shape/flatten.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(Identity)
+#include "tyke/ops/shape/identity.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(Range)
+#include "tyke/ops/shape/range.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(Reshape)
+#include "tyke/ops/shape/reshape.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(Shape)
+#include "tyke/ops/shape/shape.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(Size)
+#include "tyke/ops/shape/size.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(Squeeze)
+#include "tyke/ops/shape/squeeze.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(Unsqueeze)
+#include "tyke/ops/shape/unsqueeze.hpp"
+#endif
 
 namespace tyke::ops::inline TYKE_ISA {
+struct Constant;
+struct ConstantOfShape;
+struct EyeLike;
+struct Flatten;
+struct Identity;
+struct Range;
+struct Reshape;
+struct ShapeOf;
+struct Size;
+struct Squeeze;
+struct Unsqueeze;
 }  // namespace tyke::ops::inline TYKE_ISA
 
 namespace tyke::detail::families::inline TYKE_ISA {
 template <class Selection>
-using shape = Registry<>;
+using shape = Registry<
+  Selected<ops::Constant, OpName::Constant, Selection>,
+  Selected<ops::ConstantOfShape, OpName::ConstantOfShape, Selection>,
+  Selected<ops::EyeLike, OpName::EyeLike, Selection>,
+  Selected<ops::Flatten, OpName::Flatten, Selection>,
+  Selected<ops::Identity, OpName::Identity, Selection>,
+  Selected<ops::Range, OpName::Range, Selection>,
+  Selected<ops::Reshape, OpName::Reshape, Selection>,
+  Selected<ops::ShapeOf, OpName::Shape, Selection>,
+  Selected<ops::Size, OpName::Size, Selection>,
+  Selected<ops::Squeeze, OpName::Squeeze, Selection>,
+  Selected<ops::Unsqueeze, OpName::Unsqueeze, Selection>>;
 }  // namespace tyke::detail::families::inline TYKE_ISA
