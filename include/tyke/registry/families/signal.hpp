@@ -5,11 +5,35 @@
 #include "tyke/registry/macros.hpp"
 #include "tyke/registry/selection.hpp"
 
+#if TYKE_DETAIL_WANTS(DFT)
+#include "tyke/ops/signal/dft.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(MelWeightMatrix)
+#include "tyke/ops/signal/mel_weight_matrix.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(STFT)
+#include "tyke/ops/signal/stft.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(HannWindow) || TYKE_DETAIL_WANTS(HammingWindow) || TYKE_DETAIL_WANTS(BlackmanWindow)
+#include "tyke/ops/signal/windows.hpp"
+#endif
 
 namespace tyke::ops::inline TYKE_ISA {
+struct BlackmanWindow;
+struct DFT;
+struct HammingWindow;
+struct HannWindow;
+struct MelWeightMatrix;
+struct STFT;
 }  // namespace tyke::ops::inline TYKE_ISA
 
 namespace tyke::detail::families::inline TYKE_ISA {
 template <class Selection>
-using signal = Registry<>;
+using signal = Registry<
+  Selected<ops::BlackmanWindow, OpName::BlackmanWindow, Selection>,
+  Selected<ops::DFT, OpName::DFT, Selection>,
+  Selected<ops::HammingWindow, OpName::HammingWindow, Selection>,
+  Selected<ops::HannWindow, OpName::HannWindow, Selection>,
+  Selected<ops::MelWeightMatrix, OpName::MelWeightMatrix, Selection>,
+  Selected<ops::STFT, OpName::STFT, Selection>>;
 }  // namespace tyke::detail::families::inline TYKE_ISA
