@@ -1,0 +1,97 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <utility>
+#include <vector>
+
+#include "tyke/core/operator.hpp"
+#include "tyke/ops/control/body.hpp"
+
+namespace tyke::ops::inline TYKE_ISA {
+
+/// Runs `body` up to M times while a condition holds. Without the input `cond`, the body's is ignored.
+struct Loop {
+  static constexpr OpId id{"Loop"};
+  static constexpr Dispatch dispatch = Dispatch::as_stored;
+
+  const Subgraph* body = nullptr;
+
+  void attributes(AttributeReader& read) { read("body", body); }
+
+  struct State {
+    std::size_t carried = 0;
+  };
+
+  Status prepare(Preparer& preparer, State& state) const {
+    state.carried = std::max(preparer.input_count(), first_carried) - first_carried;
+    if (preparer.output_count() < state.carried) {
+      return invalid("{} outputs are too few for {} carried values", preparer.output_count(), state.carried);
+    }
+    return detail::check_body("body", body, first_carried + state.carried, 1 + preparer.output_count());
+  }
+
+  Status run(Context& context, const State& state, In<> trip_count, In<> cond) const {
+    TYKE_ASSIGN(ValueHost* const host, context.values());
+    std::int64_t most_trips = std::numeric_limits<std::int64_t>::max();
+    std::int64_t go_on = 1;
+    std::vector<Value> arguments(body->input_count);
+    if (trip_count) {
+      TYKE_ASSIGN(most_trips, detail::integer_scalar(trip_count));
+    }
+    if (cond) {
+      TYKE_ASSIGN(go_on, detail::integer_scalar(cond));
+      arguments[1] = host->input(1);
+    } else {
+      TYKE_ASSIGN(arguments[1], scalar(*host, true));
+    }
+    for (std::size_t i = first_carried; i < arguments.size(); ++i) arguments[i] = host->input(i);
+
+    std::vector<Value> results(body->outputs.size());
+    std::vector<detail::TripStack> stacks(context.output_count() - state.carried, {0, 1});
+    std::int64_t trip = 0;
+    for (; trip < most_trips && go_on != 0; ++trip) {
+      TYKE_TRY(host->count_trip());
+      TYKE_ASSIGN(arguments[0], scalar(*host, trip));
+      TYKE_TRY(host->run_subgraph(*body, arguments, results));
+      if (cond) {
+        TYKE_ASSIGN(go_on, detail::integer_scalar(results[0].tensor().view()));
+        arguments[1] = std::move(results[0]);
+      }
+      for (std::size_t i = 0; i < context.output_count(); ++i) {
+        Value result = std::exchange(results[1 + i], {});
+        if (i < state.carried) {
+          arguments[first_carried + i] = std::move(result);
+        } else if (context.output(i)) {
+          TYKE_TRY(stacks[i - state.carried].append(*host, static_cast<std::size_t>(trip), result));
+        }
+      }
+    }
+
+    for (std::size_t i = 0; i < context.output_count(); ++i) {
+      if (i < state.carried) {
+        TYKE_TRY(host->set_output(i, std::move(arguments[first_carried + i])));
+      } else if (context.output(i)) {
+        TYKE_ASSIGN(const Tensor stacked, stacks[i - state.carried].finish(*host, body->outputs[1 + i]));
+        Shape filled = stacked.shape();
+        filled[0] = trip;
+        TYKE_TRY(host->set_output(i, detail::reshaped(stacked, filled)));
+      }
+    }
+    return {};
+  }
+
+ private:
+  static constexpr std::size_t first_carried = 2;  ///< Among the inputs of both the node and the body.
+
+  template <class T>
+  static Result<Tensor> scalar(ValueHost& host, T value) {
+    TYKE_ASSIGN(Tensor tensor, host.make_tensor(element_type_of<T>, {}));
+    *static_cast<T*>(tensor.data()) = value;
+    return tensor;
+  }
+};
+
+}  // namespace tyke::ops::inline TYKE_ISA
