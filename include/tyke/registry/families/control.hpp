@@ -5,11 +5,31 @@
 #include "tyke/registry/macros.hpp"
 #include "tyke/registry/selection.hpp"
 
+#if TYKE_DETAIL_WANTS(If)
+#include "tyke/ops/control/if.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(Loop)
+#include "tyke/ops/control/loop.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(Scan)
+#include "tyke/ops/control/scan.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(SequenceMap)
+#include "tyke/ops/control/sequence_map.hpp"
+#endif
 
 namespace tyke::ops::inline TYKE_ISA {
+struct If;
+struct Loop;
+struct Scan;
+struct SequenceMap;
 }  // namespace tyke::ops::inline TYKE_ISA
 
 namespace tyke::detail::families::inline TYKE_ISA {
 template <class Selection>
-using control = Registry<>;
+using control = Registry<
+  Selected<ops::If, OpName::If, Selection>,
+  Selected<ops::Loop, OpName::Loop, Selection>,
+  Selected<ops::Scan, OpName::Scan, Selection>,
+  Selected<ops::SequenceMap, OpName::SequenceMap, Selection>>;
 }  // namespace tyke::detail::families::inline TYKE_ISA

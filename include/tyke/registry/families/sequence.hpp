@@ -5,11 +5,60 @@
 #include "tyke/registry/macros.hpp"
 #include "tyke/registry/selection.hpp"
 
+#if TYKE_DETAIL_WANTS(ConcatFromSequence)
+#include "tyke/ops/sequence/concat_from_sequence.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(Optional) || TYKE_DETAIL_WANTS(OptionalHasElement) || TYKE_DETAIL_WANTS(OptionalGetElement)
+#include "tyke/ops/sequence/optional.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(SequenceAt)
+#include "tyke/ops/sequence/sequence_at.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(SequenceConstruct)
+#include "tyke/ops/sequence/sequence_construct.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(SequenceEmpty)
+#include "tyke/ops/sequence/sequence_empty.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(SequenceErase)
+#include "tyke/ops/sequence/sequence_erase.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(SequenceInsert)
+#include "tyke/ops/sequence/sequence_insert.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(SequenceLength)
+#include "tyke/ops/sequence/sequence_length.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(SplitToSequence)
+#include "tyke/ops/sequence/split_to_sequence.hpp"
+#endif
 
 namespace tyke::ops::inline TYKE_ISA {
+struct ConcatFromSequence;
+struct Optional;
+struct OptionalGetElement;
+struct OptionalHasElement;
+struct SequenceAt;
+struct SequenceConstruct;
+struct SequenceEmpty;
+struct SequenceErase;
+struct SequenceInsert;
+struct SequenceLength;
+struct SplitToSequence;
 }  // namespace tyke::ops::inline TYKE_ISA
 
 namespace tyke::detail::families::inline TYKE_ISA {
 template <class Selection>
-using sequence = Registry<>;
+using sequence = Registry<
+  Selected<ops::ConcatFromSequence, OpName::ConcatFromSequence, Selection>,
+  Selected<ops::Optional, OpName::Optional, Selection>,
+  Selected<ops::OptionalGetElement, OpName::OptionalGetElement, Selection>,
+  Selected<ops::OptionalHasElement, OpName::OptionalHasElement, Selection>,
+  Selected<ops::SequenceAt, OpName::SequenceAt, Selection>,
+  Selected<ops::SequenceConstruct, OpName::SequenceConstruct, Selection>,
+  Selected<ops::SequenceEmpty, OpName::SequenceEmpty, Selection>,
+  Selected<ops::SequenceErase, OpName::SequenceErase, Selection>,
+  Selected<ops::SequenceInsert, OpName::SequenceInsert, Selection>,
+  Selected<ops::SequenceLength, OpName::SequenceLength, Selection>,
+  Selected<ops::SplitToSequence, OpName::SplitToSequence, Selection>>;
 }  // namespace tyke::detail::families::inline TYKE_ISA
