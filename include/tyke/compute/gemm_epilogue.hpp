@@ -1,0 +1,109 @@
+#pragma once
+
+// Turns a tile of sums into results while it is in the nearest cache.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstring>
+
+#include "tyke/compute/activation.hpp"
+#include "tyke/compute/gemm_matrix.hpp"
+
+namespace tyke::detail::inline TYKE_ISA {
+
+/// Where a product goes: rows of consecutive elements, `row_stride` elements apart.
+struct OutputMatrix {
+  void* data = nullptr;
+  std::size_t row_stride = 0;
+  const MatrixFormat* format = &matrix_format<float>;
+};
+
+/// y = activation(alpha * scale * sum + beta * bias + residual), rounded once. Each matrix may be absent, and
+/// broadcasts through its strides; the default ones give a value for each column. The residual may be y.
+struct Epilogue {
+  float alpha = 1;
+  float beta = 1;
+  Matrix scale{};
+  Matrix bias{};
+  Matrix residual{};
+  Activation activation{};
+};
+
+/// A tile's position and size in the product.
+struct TilePlace {
+  std::size_t row;
+  std::size_t column;
+  std::size_t rows;
+  std::size_t columns;
+};
+
+/// Floats that can be read in whole vectors.
+struct FloatRows {
+  const float* data = nullptr;
+  std::size_t stride = 0;
+
+  Batch<float> load(std::size_t row, std::size_t column) const {
+    return Batch<float>::load_unaligned(data + row * stride + column);
+  }
+};
+
+/// A tile of the matrix where it lies, or else its copy in `buffer`, which has `tile_size` floats.
+inline FloatRows read_tile(const Matrix& matrix, const TilePlace& place, float* buffer) {
+  if (!matrix) return {};
+  if (matrix.is_float() && matrix.column_stride == 1 && place.columns % lanes<float> == 0) {
+    return {static_cast<const float*>(matrix.data) + place.row * matrix.row_stride + place.column,
+            matrix.row_stride};
+  }
+  const bool one_row = matrix.row_stride == 0;
+  widen_matrix(matrix.panel(place.row, place.column), one_row ? 1 : place.rows, place.columns, buffer,
+               panel_columns);
+  return {buffer, one_row ? 0 : panel_columns};
+}
+
+/// Applies the epilogue to `sums`, a tile from `multiply_tile` that it overwrites, and stores the results.
+[[gnu::noinline]] inline void finish_tile(const Epilogue& epilogue, float* sums, const TilePlace& place,
+                                          const OutputMatrix& y) {
+  alignas(cache_line_bytes) float buffers[3][tile_size];
+  const FloatRows scale = read_tile(epilogue.scale, place, buffers[0]);
+  const FloatRows bias = read_tile(epilogue.bias, place, buffers[1]);
+  const FloatRows residual = read_tile(epilogue.residual, place, buffers[2]);
+  const Batch<float> alpha(epilogue.alpha);
+  const Batch<float> beta(epilogue.beta);
+  const Batch<float> low(epilogue.activation.low());
+  const Batch<float> high(epilogue.activation.high());
+
+  const Codec* const codec = y.format->codec;
+  const std::size_t rows = place.rows;
+  const std::size_t columns = place.columns;
+  const std::size_t first = place.row * y.row_stride + place.column;
+  const bool direct = codec == nullptr && columns % lanes<float> == 0 && epilogue.activation.only_clamps();
+  float* const target = direct ? static_cast<float*>(y.data) + first : sums;
+  const std::size_t stride = direct ? y.row_stride : panel_columns;
+  for (std::size_t row = 0; row < rows; ++row) {
+    for (std::size_t column = 0; column < columns; column += lanes<float>) {
+      Batch<float> value = Batch<float>::load_unaligned(sums + row * panel_columns + column) * alpha;
+      if (scale.data != nullptr) value *= scale.load(row, column);
+      if (bias.data != nullptr) value = xsimd::fma(bias.load(row, column), beta, value);
+      if (residual.data != nullptr) value += residual.load(row, column);
+      math::clamp(value, low, high).store_unaligned(target + row * stride + column);
+    }
+  }
+  if (direct) return;
+
+  const bool dense = columns == panel_columns;
+  const bool curved = !epilogue.activation.only_clamps();
+  if (curved && dense) activate_vectors(epilogue.activation, sums, rows * panel_columns);
+  for (std::size_t row = 0; row < rows; ++row) {
+    float* const values = sums + row * panel_columns;
+    void* const stored =
+        static_cast<std::byte*>(y.data) + (first + row * y.row_stride) * y.format->element_bytes;
+    if (curved && !dense) activate_vectors(epilogue.activation, values, round_up(columns, lanes<float>));
+    if (codec != nullptr) {
+      codec->narrow(values, stored, columns);
+    } else {
+      std::memcpy(stored, values, columns * sizeof(float));
+    }
+  }
+}
+
+}  // namespace tyke::detail::inline TYKE_ISA
