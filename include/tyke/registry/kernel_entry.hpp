@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string_view>
+
+#include "tyke/core/kernel.hpp"
+#include "tyke/registry/kernel_def.hpp"
+
+namespace tyke::detail {
+
+/// A definition with its code.
+struct KernelEntry {
+  KernelDef def;
+  const Kernel* kernel = nullptr;
+  std::string_view missing_feature{};  ///< The optional feature for want of which there is no kernel.
+};
+
+}  // namespace tyke::detail

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstddef>
+
+#include "tyke/registry/family_list.hpp"
+
+namespace tyke::detail {
+
+struct KernelEntry;
+
+/// The table of one family's selected kernels.
+struct Shard {
+  const KernelEntry* entries = nullptr;
+  std::size_t count = 0;
+};
+
+#define TYKE_DETAIL_DECLARE_SHARD(family) Shard family##_shard();
+TYKE_DETAIL_FAMILIES(TYKE_DETAIL_DECLARE_SHARD)
+
+}  // namespace tyke::detail
