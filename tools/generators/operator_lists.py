@@ -9,6 +9,13 @@ from .schemas import all_schemas
 OPERATOR = re.compile(r"^struct (\w+) \{\n(?:(?!^struct ).*\n)*?  static constexpr OpId id\b", re.MULTILINE)
 MOST_NAMES = 400
 
+# The operators of the structs that cannot bear their name, since it would hide a core type from all others.
+RENAMED = {"ShapeOf": "Shape"}
+
+
+def spelling(struct: str) -> str:
+    return RENAMED.get(struct, struct)
+
 
 def operator_names() -> str:
     spellings = list(dict.fromkeys(schema.spelling for schema in all_schemas()))
@@ -35,7 +42,7 @@ def operator_headers(family: pathlib.Path, include: pathlib.Path) -> dict[str, l
 
 
 def wanted(names: list[str]) -> str:
-    return " || ".join(f"TYKE_DETAIL_WANTS({name})" for name in names) or "0"
+    return " || ".join(f"TYKE_DETAIL_WANTS({spelling(name)})" for name in names) or "0"
 
 
 def names_in(headers: dict[str, list[str]]) -> list[str]:
@@ -45,7 +52,7 @@ def names_in(headers: dict[str, list[str]]) -> list[str]:
 def family_header(family: str, headers: dict[str, list[str]]) -> str:
     includes = "".join(f'#if {wanted(names)}\n#include "{header}"\n#endif\n' for header, names in headers.items())
     declarations = "".join(f"struct {name};\n" for name in names_in(headers))
-    uses = ",".join(f"\n  Selected<ops::{name}, OpName::{name}, Choice>" for name in names_in(headers))
+    uses = ",".join(f"\n  Selected<ops::{name}, OpName::{spelling(name)}, Choice>" for name in names_in(headers))
     return (
         f'{NOTICE}#pragma once\n\n#include "tyke/registry/macros.hpp"\n#include "tyke/registry/selected.hpp"\n\n{includes}\n'
         f"namespace tyke::ops::inline TYKE_ISA {{\n{declarations}}}  // namespace tyke::ops::inline TYKE_ISA\n\n"
@@ -66,7 +73,7 @@ def all_families(families: list[str]) -> str:
 
 def family_list(families: dict[str, dict[str, list[str]]]) -> str:
     paths = "".join(
-        f'#define TYKE_DETAIL_HEADER_{name} "{header}"\n'
+        f'#define TYKE_DETAIL_HEADER_{spelling(name)} "{header}"\n'
         for headers in families.values()
         for header, names in headers.items()
         for name in names

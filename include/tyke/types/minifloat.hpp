@@ -6,6 +6,7 @@
 #include <limits>
 #include <type_traits>
 
+#include "tyke/types/element_type.hpp"  // first, or its enumerators would shadow the types below
 #include "tyke/types/float_format.hpp"
 
 namespace tyke {
