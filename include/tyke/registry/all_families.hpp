@@ -31,6 +31,6 @@
 #include "tyke/registry/families/training.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {
-template <class Selection>
-using AllFamilies = Join<families::activation<Selection>, families::attention<Selection>, families::cast<Selection>, families::contrib<Selection>, families::control<Selection>, families::conv<Selection>, families::fused<Selection>, families::image<Selection>, families::indexing<Selection>, families::layout<Selection>, families::linalg<Selection>, families::logic<Selection>, families::loss<Selection>, families::math<Selection>, families::ml<Selection>, families::normalization<Selection>, families::pool<Selection>, families::quantize<Selection>, families::random<Selection>, families::recurrent<Selection>, families::reduce<Selection>, families::sequence<Selection>, families::shape<Selection>, families::signal<Selection>, families::sort<Selection>, families::text<Selection>, families::training<Selection>>;
+template <class Choice>
+using AllFamilies = Join<families::activation<Choice>, families::attention<Choice>, families::cast<Choice>, families::contrib<Choice>, families::control<Choice>, families::conv<Choice>, families::fused<Choice>, families::image<Choice>, families::indexing<Choice>, families::layout<Choice>, families::linalg<Choice>, families::logic<Choice>, families::loss<Choice>, families::math<Choice>, families::ml<Choice>, families::normalization<Choice>, families::pool<Choice>, families::quantize<Choice>, families::random<Choice>, families::recurrent<Choice>, families::reduce<Choice>, families::sequence<Choice>, families::shape<Choice>, families::signal<Choice>, families::sort<Choice>, families::text<Choice>, families::training<Choice>>;
 }  // namespace tyke::detail::inline TYKE_ISA

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "tyke/registry/macros.hpp"
-#include "tyke/registry/selection.hpp"
+#include "tyke/registry/selected.hpp"
 
 #if TYKE_DETAIL_WANTS(If)
 #include "tyke/ops/control/if.hpp"
@@ -26,10 +26,10 @@ struct SequenceMap;
 }  // namespace tyke::ops::inline TYKE_ISA
 
 namespace tyke::detail::families::inline TYKE_ISA {
-template <class Selection>
+template <class Choice>
 using control = Registry<
-  Selected<ops::If, OpName::If, Selection>,
-  Selected<ops::Loop, OpName::Loop, Selection>,
-  Selected<ops::Scan, OpName::Scan, Selection>,
-  Selected<ops::SequenceMap, OpName::SequenceMap, Selection>>;
+  Selected<ops::If, OpName::If, Choice>,
+  Selected<ops::Loop, OpName::Loop, Choice>,
+  Selected<ops::Scan, OpName::Scan, Choice>,
+  Selected<ops::SequenceMap, OpName::SequenceMap, Choice>>;
 }  // namespace tyke::detail::families::inline TYKE_ISA

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "tyke/registry/macros.hpp"
-#include "tyke/registry/selection.hpp"
+#include "tyke/registry/selected.hpp"
 
 #if TYKE_DETAIL_WANTS(Gather)
 #include "tyke/ops/indexing/gather.hpp"
@@ -18,8 +18,8 @@ struct NonZero;
 }  // namespace tyke::ops::inline TYKE_ISA
 
 namespace tyke::detail::families::inline TYKE_ISA {
-template <class Selection>
+template <class Choice>
 using indexing = Registry<
-  Selected<ops::Gather, OpName::Gather, Selection>,
-  Selected<ops::NonZero, OpName::NonZero, Selection>>;
+  Selected<ops::Gather, OpName::Gather, Choice>,
+  Selected<ops::NonZero, OpName::NonZero, Choice>>;
 }  // namespace tyke::detail::families::inline TYKE_ISA

@@ -3,13 +3,13 @@
 #pragma once
 
 #include "tyke/registry/macros.hpp"
-#include "tyke/registry/selection.hpp"
+#include "tyke/registry/selected.hpp"
 
 
 namespace tyke::ops::inline TYKE_ISA {
 }  // namespace tyke::ops::inline TYKE_ISA
 
 namespace tyke::detail::families::inline TYKE_ISA {
-template <class Selection>
+template <class Choice>
 using math = Registry<>;
 }  // namespace tyke::detail::families::inline TYKE_ISA

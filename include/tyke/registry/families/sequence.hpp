@@ -3,7 +3,7 @@
 #pragma once
 
 #include "tyke/registry/macros.hpp"
-#include "tyke/registry/selection.hpp"
+#include "tyke/registry/selected.hpp"
 
 #if TYKE_DETAIL_WANTS(ConcatFromSequence)
 #include "tyke/ops/sequence/concat_from_sequence.hpp"
@@ -48,17 +48,17 @@ struct SplitToSequence;
 }  // namespace tyke::ops::inline TYKE_ISA
 
 namespace tyke::detail::families::inline TYKE_ISA {
-template <class Selection>
+template <class Choice>
 using sequence = Registry<
-  Selected<ops::ConcatFromSequence, OpName::ConcatFromSequence, Selection>,
-  Selected<ops::Optional, OpName::Optional, Selection>,
-  Selected<ops::OptionalGetElement, OpName::OptionalGetElement, Selection>,
-  Selected<ops::OptionalHasElement, OpName::OptionalHasElement, Selection>,
-  Selected<ops::SequenceAt, OpName::SequenceAt, Selection>,
-  Selected<ops::SequenceConstruct, OpName::SequenceConstruct, Selection>,
-  Selected<ops::SequenceEmpty, OpName::SequenceEmpty, Selection>,
-  Selected<ops::SequenceErase, OpName::SequenceErase, Selection>,
-  Selected<ops::SequenceInsert, OpName::SequenceInsert, Selection>,
-  Selected<ops::SequenceLength, OpName::SequenceLength, Selection>,
-  Selected<ops::SplitToSequence, OpName::SplitToSequence, Selection>>;
+  Selected<ops::ConcatFromSequence, OpName::ConcatFromSequence, Choice>,
+  Selected<ops::Optional, OpName::Optional, Choice>,
+  Selected<ops::OptionalGetElement, OpName::OptionalGetElement, Choice>,
+  Selected<ops::OptionalHasElement, OpName::OptionalHasElement, Choice>,
+  Selected<ops::SequenceAt, OpName::SequenceAt, Choice>,
+  Selected<ops::SequenceConstruct, OpName::SequenceConstruct, Choice>,
+  Selected<ops::SequenceEmpty, OpName::SequenceEmpty, Choice>,
+  Selected<ops::SequenceErase, OpName::SequenceErase, Choice>,
+  Selected<ops::SequenceInsert, OpName::SequenceInsert, Choice>,
+  Selected<ops::SequenceLength, OpName::SequenceLength, Choice>,
+  Selected<ops::SplitToSequence, OpName::SplitToSequence, Choice>>;
 }  // namespace tyke::detail::families::inline TYKE_ISA

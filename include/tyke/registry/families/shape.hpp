@@ -3,7 +3,7 @@
 #pragma once
 
 #include "tyke/registry/macros.hpp"
-#include "tyke/registry/selection.hpp"
+#include "tyke/registry/selected.hpp"
 
 #if TYKE_DETAIL_WANTS(Constant)
 #include "tyke/ops/shape/constant.hpp"
@@ -54,17 +54,17 @@ struct Unsqueeze;
 }  // namespace tyke::ops::inline TYKE_ISA
 
 namespace tyke::detail::families::inline TYKE_ISA {
-template <class Selection>
+template <class Choice>
 using shape = Registry<
-  Selected<ops::Constant, OpName::Constant, Selection>,
-  Selected<ops::ConstantOfShape, OpName::ConstantOfShape, Selection>,
-  Selected<ops::EyeLike, OpName::EyeLike, Selection>,
-  Selected<ops::Flatten, OpName::Flatten, Selection>,
-  Selected<ops::Identity, OpName::Identity, Selection>,
-  Selected<ops::Range, OpName::Range, Selection>,
-  Selected<ops::Reshape, OpName::Reshape, Selection>,
-  Selected<ops::ShapeOf, OpName::Shape, Selection>,
-  Selected<ops::Size, OpName::Size, Selection>,
-  Selected<ops::Squeeze, OpName::Squeeze, Selection>,
-  Selected<ops::Unsqueeze, OpName::Unsqueeze, Selection>>;
+  Selected<ops::Constant, OpName::Constant, Choice>,
+  Selected<ops::ConstantOfShape, OpName::ConstantOfShape, Choice>,
+  Selected<ops::EyeLike, OpName::EyeLike, Choice>,
+  Selected<ops::Flatten, OpName::Flatten, Choice>,
+  Selected<ops::Identity, OpName::Identity, Choice>,
+  Selected<ops::Range, OpName::Range, Choice>,
+  Selected<ops::Reshape, OpName::Reshape, Choice>,
+  Selected<ops::ShapeOf, OpName::Shape, Choice>,
+  Selected<ops::Size, OpName::Size, Choice>,
+  Selected<ops::Squeeze, OpName::Squeeze, Choice>,
+  Selected<ops::Unsqueeze, OpName::Unsqueeze, Choice>>;
 }  // namespace tyke::detail::families::inline TYKE_ISA

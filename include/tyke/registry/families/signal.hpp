@@ -3,7 +3,7 @@
 #pragma once
 
 #include "tyke/registry/macros.hpp"
-#include "tyke/registry/selection.hpp"
+#include "tyke/registry/selected.hpp"
 
 #if TYKE_DETAIL_WANTS(DFT)
 #include "tyke/ops/signal/dft.hpp"
@@ -28,12 +28,12 @@ struct STFT;
 }  // namespace tyke::ops::inline TYKE_ISA
 
 namespace tyke::detail::families::inline TYKE_ISA {
-template <class Selection>
+template <class Choice>
 using signal = Registry<
-  Selected<ops::BlackmanWindow, OpName::BlackmanWindow, Selection>,
-  Selected<ops::DFT, OpName::DFT, Selection>,
-  Selected<ops::HammingWindow, OpName::HammingWindow, Selection>,
-  Selected<ops::HannWindow, OpName::HannWindow, Selection>,
-  Selected<ops::MelWeightMatrix, OpName::MelWeightMatrix, Selection>,
-  Selected<ops::STFT, OpName::STFT, Selection>>;
+  Selected<ops::BlackmanWindow, OpName::BlackmanWindow, Choice>,
+  Selected<ops::DFT, OpName::DFT, Choice>,
+  Selected<ops::HammingWindow, OpName::HammingWindow, Choice>,
+  Selected<ops::HannWindow, OpName::HannWindow, Choice>,
+  Selected<ops::MelWeightMatrix, OpName::MelWeightMatrix, Choice>,
+  Selected<ops::STFT, OpName::STFT, Choice>>;
 }  // namespace tyke::detail::families::inline TYKE_ISA
