@@ -6,12 +6,18 @@
 #define TYKE_DETAIL_FAMILIES(apply) apply(activation) apply(attention) apply(cast) apply(contrib) apply(control) apply(conv) apply(fused) apply(image) apply(indexing) apply(layout) apply(linalg) apply(logic) apply(loss) apply(math) apply(ml) apply(normalization) apply(pool) apply(quantize) apply(random) apply(recurrent) apply(reduce) apply(sequence) apply(shape) apply(signal) apply(sort) apply(text) apply(training)
 
 // The header of each operator.
+#define TYKE_DETAIL_HEADER_BitCast "tyke/ops/cast/bit_cast.hpp"
+#define TYKE_DETAIL_HEADER_Cast "tyke/ops/cast/cast.hpp"
+#define TYKE_DETAIL_HEADER_CastLike "tyke/ops/cast/cast.hpp"
 #define TYKE_DETAIL_HEADER_If "tyke/ops/control/if.hpp"
 #define TYKE_DETAIL_HEADER_Loop "tyke/ops/control/loop.hpp"
 #define TYKE_DETAIL_HEADER_Scan "tyke/ops/control/scan.hpp"
 #define TYKE_DETAIL_HEADER_SequenceMap "tyke/ops/control/sequence_map.hpp"
 #define TYKE_DETAIL_HEADER_Gather "tyke/ops/indexing/gather.hpp"
 #define TYKE_DETAIL_HEADER_NonZero "tyke/ops/indexing/non_zero.hpp"
+#define TYKE_DETAIL_HEADER_DequantizeLinear "tyke/ops/quantize/dequantize_linear.hpp"
+#define TYKE_DETAIL_HEADER_DynamicQuantizeLinear "tyke/ops/quantize/dynamic_quantize_linear.hpp"
+#define TYKE_DETAIL_HEADER_QuantizeLinear "tyke/ops/quantize/quantize_linear.hpp"
 #define TYKE_DETAIL_HEADER_ConcatFromSequence "tyke/ops/sequence/concat_from_sequence.hpp"
 #define TYKE_DETAIL_HEADER_Optional "tyke/ops/sequence/optional.hpp"
 #define TYKE_DETAIL_HEADER_OptionalHasElement "tyke/ops/sequence/optional.hpp"

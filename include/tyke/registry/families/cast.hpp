@@ -5,11 +5,23 @@
 #include "tyke/registry/macros.hpp"
 #include "tyke/registry/selected.hpp"
 
+#if TYKE_DETAIL_WANTS(BitCast)
+#include "tyke/ops/cast/bit_cast.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(Cast) || TYKE_DETAIL_WANTS(CastLike)
+#include "tyke/ops/cast/cast.hpp"
+#endif
 
 namespace tyke::ops::inline TYKE_ISA {
+struct BitCast;
+struct Cast;
+struct CastLike;
 }  // namespace tyke::ops::inline TYKE_ISA
 
 namespace tyke::detail::families::inline TYKE_ISA {
 template <class Choice>
-using cast = Registry<>;
+using cast = Registry<
+  Selected<ops::BitCast, OpName::BitCast, Choice>,
+  Selected<ops::Cast, OpName::Cast, Choice>,
+  Selected<ops::CastLike, OpName::CastLike, Choice>>;
 }  // namespace tyke::detail::families::inline TYKE_ISA

@@ -5,11 +5,26 @@
 #include "tyke/registry/macros.hpp"
 #include "tyke/registry/selected.hpp"
 
+#if TYKE_DETAIL_WANTS(DequantizeLinear)
+#include "tyke/ops/quantize/dequantize_linear.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(DynamicQuantizeLinear)
+#include "tyke/ops/quantize/dynamic_quantize_linear.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(QuantizeLinear)
+#include "tyke/ops/quantize/quantize_linear.hpp"
+#endif
 
 namespace tyke::ops::inline TYKE_ISA {
+struct DequantizeLinear;
+struct DynamicQuantizeLinear;
+struct QuantizeLinear;
 }  // namespace tyke::ops::inline TYKE_ISA
 
 namespace tyke::detail::families::inline TYKE_ISA {
 template <class Choice>
-using quantize = Registry<>;
+using quantize = Registry<
+  Selected<ops::DequantizeLinear, OpName::DequantizeLinear, Choice>,
+  Selected<ops::DynamicQuantizeLinear, OpName::DynamicQuantizeLinear, Choice>,
+  Selected<ops::QuantizeLinear, OpName::QuantizeLinear, Choice>>;
 }  // namespace tyke::detail::families::inline TYKE_ISA

@@ -18,7 +18,7 @@ TYKE_DETAIL_EXPORT_FAMILY(attention)
 TYKE_DETAIL_EXPORT_NOTHING(attention)
 #endif
 
-#if defined(TYKE_SHARD_cast) && (0)
+#if defined(TYKE_SHARD_cast) && (TYKE_DETAIL_WANTS(BitCast) || TYKE_DETAIL_WANTS(Cast) || TYKE_DETAIL_WANTS(CastLike))
 #include "tyke/registry/families/cast.hpp"
 #include "tyke/registry/macro_selection.hpp"
 TYKE_DETAIL_EXPORT_FAMILY(cast)
@@ -138,7 +138,7 @@ TYKE_DETAIL_EXPORT_FAMILY(pool)
 TYKE_DETAIL_EXPORT_NOTHING(pool)
 #endif
 
-#if defined(TYKE_SHARD_quantize) && (0)
+#if defined(TYKE_SHARD_quantize) && (TYKE_DETAIL_WANTS(DequantizeLinear) || TYKE_DETAIL_WANTS(DynamicQuantizeLinear) || TYKE_DETAIL_WANTS(QuantizeLinear))
 #include "tyke/registry/families/quantize.hpp"
 #include "tyke/registry/macro_selection.hpp"
 TYKE_DETAIL_EXPORT_FAMILY(quantize)
