@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "tyke/core/attributes.hpp"
+#include "tyke/graph/graph.hpp"
+
+namespace tyke {
+
+/// A resolved node's attributes as kernels read them. The node's attributes must outlive it unchanged.
+/// Moving it leaves the views valid.
+class AttributeViews {
+ public:
+  AttributeViews() = default;
+
+  [[gnu::cold]] explicit AttributeViews(const Node& node) {
+    std::size_t subgraph_count = 0;
+    for (const Attribute& attribute : node.attributes) {
+      if (!attribute.is_internal()) add(attribute, subgraph_count);
+      subgraph_count += attribute.graphs.size();
+    }
+  }
+
+  std::span<const AttributeView> views() const { return views_; }
+
+ private:
+  /// What a view refers to that the attribute does not hold in that form.
+  struct Backing {
+    std::vector<std::string_view> strings;
+    std::vector<Subgraph::Output> outputs;
+    Subgraph subgraph;
+  };
+
+  void add(const Attribute& attribute, std::size_t subgraph_index) {
+    AttributeView& view = views_.emplace_back();
+    view.name = attribute.name;
+    view.kind = attribute.kind == AttributeKind::sparse_tensor ? AttributeKind::tensor : attribute.kind;
+    view.floating = attribute.floating;
+    view.integer = attribute.integer;
+    view.string = attribute.string;
+    view.floats = attribute.floats;
+    view.integers = attribute.integers;
+    if (!attribute.tensors.empty()) view.tensor = &attribute.tensors.front().tensor.view();
+    if (!attribute.types.empty()) view.type = attribute.types.front().value_type();
+    if (attribute.strings.empty() && attribute.graphs.empty()) return;
+
+    Backing& backing = *backings_.emplace_back(std::make_unique<Backing>());
+    for (const std::string& text : attribute.strings) backing.strings.emplace_back(text);
+    view.strings = backing.strings;
+    if (attribute.graphs.empty()) return;
+    const Graph& graph = *attribute.graphs.front();
+    for (const NodeArg* value : graph.outputs()) {
+      Subgraph::Output& output = backing.outputs.emplace_back();
+      output.type = value->value_type();
+      if (!value->has_tensor_or_scalar_shape()) continue;
+      Shape& shape = output.shape.emplace();
+      for (const Dimension& dimension : *value->shape()) shape.push_back(dimension.extent());
+    }
+    backing.subgraph = {subgraph_index, graph.inputs().size(), backing.outputs};
+    view.graph = &backing.subgraph;
+  }
+
+  std::vector<AttributeView> views_;
+  std::vector<std::unique_ptr<Backing>> backings_;
+};
+
+}  // namespace tyke

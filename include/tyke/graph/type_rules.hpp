@@ -1,0 +1,156 @@
+#pragma once
+
+// The output types that do not follow from the spec table's type variables alone.
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "tyke/graph/node.hpp"
+
+namespace tyke::detail {
+
+/// Whether `word` is one of the words in `list`, which single spaces separate.
+[[gnu::noinline]] inline bool is_among(std::string_view word, std::string_view list) {
+  while (!list.empty()) {
+    const std::size_t length = std::min(list.find(' '), list.size());
+    if (std::string_view(list.data(), length) == word) return true;
+    list.remove_prefix(std::min(length + 1, list.size()));
+  }
+  return false;
+}
+
+[[gnu::noinline]] inline ValueType input_type(const Node& node, std::size_t position) {
+  const NodeArg* input = node.input(position);
+  return input != nullptr ? input->value_type() : ValueType{};
+}
+
+/// The element type of what an attribute holds.
+inline ElementType element_type_in(const Attribute& attribute) {
+  using enum AttributeKind;
+  if (!attribute.tensors.empty()) return attribute.tensors.front().tensor.type();
+  if (attribute.kind == floating || attribute.kind == floats) return ElementType::float32;
+  return attribute.kind == integer || attribute.kind == integers ? ElementType::int64 : ElementType::string;
+}
+
+/// The element type of the one attribute whose name starts with `prefix`.
+[[gnu::cold]] inline Result<ValueType> type_of_sole_attribute(const Node& node, std::string_view prefix) {
+  std::size_t count = 0;
+  ValueType type;
+  for (const Attribute& attribute : node.attributes) {
+    if (attribute.is_internal() || !attribute.name.starts_with(prefix)) continue;
+    type.element = element_type_in(attribute);
+    ++count;
+  }
+  if (count != 1) return invalid("it needs exactly one attribute that gives its values, but has {}", count);
+  return type;
+}
+
+/// The attribute that names an output's element type, or null.
+[[gnu::cold]] inline const Attribute* type_attribute(const Node& node) {
+  for (const Attribute& attribute : node.attributes) {
+    const bool unset = attribute.name == "output_dtype" && attribute.integer == 0;
+    if (!unset && is_among(attribute.name, "to dtype output_dtype output_datatype")) return &attribute;
+  }
+  return node.op_type == "LayerNormalization" || node.op_type == "SimplifiedLayerNormalization"
+             ? node.attribute("stash_type")
+             : nullptr;
+}
+
+[[gnu::cold]] inline Result<ValueType> type_named_by(const Attribute& attribute) {
+  if (attribute.kind == AttributeKind::integer) {
+    const ValueType type{element_type_from_code(attribute.integer)};
+    if (type.known()) return type;
+    return invalid("attribute '{}' is {}, which is no element type", attribute.name, attribute.integer);
+  }
+  std::string name = attribute.string;
+  for (char& c : name) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  const ValueType type{element_type_from_name(name)};
+  if (type.known()) return type;
+  return invalid("attribute '{}' is '{}', which is no element type", attribute.name, attribute.string);
+}
+
+[[gnu::cold]] inline Result<ValueType> ml_output_type(const Node& node) {
+  using enum ElementType;
+  const ValueType first = input_type(node, 0);
+  const Attribute* labels = node.attribute("classlabels_strings");
+  const bool strings = labels != nullptr && !labels->strings.empty();
+  if (node.op_type.ends_with("Classifier")) return ValueType{strings ? string : int64};
+  if (node.op_type == "ZipMap") {
+    return ValueType{float32, strings ? Container::string_map_sequence : Container::int64_map_sequence};
+  }
+  if (node.op_type == "CastMap") {
+    const std::string_view target = node.string("cast_to", "TO_FLOAT");
+    if (!is_among(target, "TO_FLOAT TO_STRING TO_INT64")) {
+      return invalid("attribute 'cast_to' is '{}', but must be TO_FLOAT, TO_STRING or TO_INT64", target);
+    }
+    return ValueType{target == "TO_FLOAT" ? float32 : target == "TO_STRING" ? string : int64};
+  }
+  if (node.op_type == "LabelEncoder" && node.since_version() > 1)
+    return type_of_sole_attribute(node, "values_");
+  if (node.op_type == "DictVectorizer" || !first.known()) return ValueType{first.element};
+  return ValueType{first.element == string ? int64 : string};
+}
+
+/// The type of an output whose variable no input has, and for which the spec allows several types.
+[[gnu::cold]] inline Result<ValueType> free_output_type(const Node& node, std::size_t output) {
+  using enum Container;
+  const std::string_view op = node.op_type;
+  const ValueType first = input_type(node, 0);
+  if (node.domain == "ai.onnx.ml") return ml_output_type(node);
+  if (op == "Constant") return type_of_sole_attribute(node, "");
+  if (op == "Gradient") return ValueType{};
+  if (is_among(op, "Adagrad Adam Momentum")) {
+    // The inputs are R, T, n tensors, n gradients and the state; the outputs are the tensors and the state.
+    const std::size_t inputs = node.inputs().size();
+    const std::size_t tensors = inputs - std::min(inputs, 2 + node.outputs().size());
+    return input_type(node, 2 + output + (output < tensors ? 0 : tensors));
+  }
+  if (op == "Optional") {
+    const Attribute* declared = node.attribute("type");
+    if (node.input(0) == nullptr && declared == nullptr)
+      return invalid("it needs an input or the attribute 'type'");
+    const ValueType content = node.input(0) != nullptr ? first : declared->types.front().value_type();
+    if (content.container > sequence) return invalid("an optional cannot hold {}", content);
+    return ValueType{content.element, content.container == sequence ? optional_sequence : optional_tensor};
+  }
+
+  ValueType type{first.element};
+  if (const Attribute* named = type_attribute(node)) {
+    TYKE_ASSIGN(type, type_named_by(*named));
+  } else if (const Attribute* value = node.attribute("value"); value != nullptr && op == "ConstantOfShape") {
+    type.element = element_type_in(*value);
+  } else if (op == "QuantizeLinear") {
+    type.element = ElementType::uint8;
+  } else if (op == "DequantizeLinear") {
+    type = input_type(node, 1);
+  } else if (op == "Multinomial") {
+    type.element = ElementType::int32;
+  } else if (op.ends_with("Window") || op.ends_with("LayerNormalization") ||
+             is_among(op, "ConstantOfShape MelWeightMatrix RandomNormal RandomUniform SequenceEmpty")) {
+    type.element = ElementType::float32;
+  }
+  const bool holds_sequence = first.container == sequence || first.container == optional_sequence;
+  if (is_among(op, "SequenceConstruct SequenceEmpty SplitToSequence") ||
+      (op == "OptionalGetElement" && holds_sequence)) {
+    type.container = sequence;
+  }
+  return type;
+}
+
+/// Checks the types that must agree although the spec gives them different variables.
+[[gnu::cold]] inline Status check_related_types(const Node& node) {
+  ValueType expected;
+  ValueType actual;
+  if (node.op_type == "SequenceInsert") {
+    expected.element = input_type(node, 0).element;
+    actual = input_type(node, 1);
+  } else if (const Attribute* named = node.op_type == "QuantizeLinear" ? type_attribute(node) : nullptr) {
+    TYKE_ASSIGN(expected, type_named_by(*named));
+    actual = input_type(node, 2);
+  }
+  if (!expected.known() || !actual.known() || expected == actual) return {};
+  return invalid("an input is {}, but must be {}", actual, expected);
+}
+
+}  // namespace tyke::detail
