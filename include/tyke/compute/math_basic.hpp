@@ -71,6 +71,12 @@ V each_lane(V x, Function function) {
   }
 }
 
+/// The unsigned form of a signed integer, and any other type itself. Wrapping arithmetic gives both the same
+/// bits.
+template <class T>
+using Signless =
+    typename std::conditional_t<std::signed_integral<T>, std::make_unsigned<T>, std::type_identity<T>>::type;
+
 /// `x` in a type whose arithmetic cannot overflow: for an integer, one that is unsigned even when promoted.
 template <Lanes V>
 auto wrapping(V x) {
@@ -98,7 +104,11 @@ V multiply(V a, V b) {
 
 template <Lanes V>
 V negate(V x) {
-  return static_cast<V>(-wrapping(x));
+  if constexpr (Scalar<V>) {
+    return static_cast<V>(-wrapping(x));
+  } else {
+    return x ^ all<V>(-0.0);  // xsimd may subtract from zero, which loses the sign of a zero
+  }
 }
 
 /// Integers round towards zero, and give 0 for a divisor of 0.

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+
+#include "tyke/compute/unary.hpp"
+
+namespace tyke::ops::inline TYKE_ISA {
+
+/// x times the standard normal distribution function, or its approximation by tanh.
+struct Gelu {
+  static constexpr OpId id{"Gelu"};
+  using Kernel = detail::Unary<Gelu>;
+
+  enum class Approximate : std::uint8_t { none, tanh };
+  Approximate approximate = Approximate::none;
+
+  void attributes(AttributeReader& read) { read("approximate", approximate, "none|tanh"); }
+
+  template <detail::FloatLanes V>
+  V operator()(V x) const {
+    return approximate == Approximate::tanh ? detail::math::gelu_tanh(x) : detail::math::gelu(x);
+  }
+};
+
+}  // namespace tyke::ops::inline TYKE_ISA

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <type_traits>
+
+#include "tyke/compute/binary.hpp"
+
+namespace tyke::ops::inline TYKE_ISA {
+
+/// The remainder of a / b, with the sign of b, or with `fmod` that of a. Integers give 0 for a divisor of 0.
+struct Mod {
+  static constexpr OpId id{"Mod"};
+  using Kernel = detail::Binary<Mod>;
+
+  bool fmod = false;
+
+  void attributes(AttributeReader& read) { read("fmod", fmod); }
+
+  Status check(ElementType type) const {
+    if (!fmod && detail::float_types.contains(type)) return invalid("'fmod' must be 1 for {}", type);
+    return {};
+  }
+
+  template <detail::Scalar T>
+  T operator()(T a, T b) const {
+    const T rest = detail::math::remainder(a, b);
+    if constexpr (std::is_integral_v<T> && std::is_signed_v<T>) {
+      if (!fmod && rest != 0 && (rest < 0) != (b < 0)) return detail::math::add(rest, b);
+    }
+    return rest;
+  }
+};
+
+}  // namespace tyke::ops::inline TYKE_ISA

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "tyke/compute/unary.hpp"
+
+namespace tyke::ops::inline TYKE_ISA {
+
+/// 1 / x.
+struct Reciprocal {
+  static constexpr OpId id{"Reciprocal"};
+  using Kernel = detail::Unary<Reciprocal>;
+
+  template <detail::FloatLanes V>
+  V operator()(V x) const {
+    return detail::math::all<V>(1) / x;
+  }
+};
+
+/// The square root; NaN below zero.
+struct Sqrt {
+  static constexpr OpId id{"Sqrt"};
+  using Kernel = detail::Unary<Sqrt>;
+
+  template <detail::FloatLanes V>
+  V operator()(V x) const {
+    return detail::math::sqrt(x);
+  }
+};
+
+/// e^x.
+struct Exp {
+  static constexpr OpId id{"Exp"};
+  using Kernel = detail::Unary<Exp>;
+
+  template <detail::FloatLanes V>
+  V operator()(V x) const {
+    return detail::math::exp(x);
+  }
+};
+
+/// The natural logarithm; NaN below zero.
+struct Log {
+  static constexpr OpId id{"Log"};
+  using Kernel = detail::Unary<Log>;
+
+  template <detail::FloatLanes V>
+  V operator()(V x) const {
+    return detail::math::log(x);
+  }
+};
+
+}  // namespace tyke::ops::inline TYKE_ISA
