@@ -234,6 +234,10 @@ enum class OpName : std::uint16_t {
   ai_onnx_preview_training_Adam,
   ai_onnx_preview_training_Gradient,
   ai_onnx_preview_training_Momentum,
+  com_microsoft_BiasGelu,
+  com_microsoft_FastGelu,
+  com_microsoft_Gelu,
+  com_microsoft_QuickGelu,
   tyke_Attention,
   tyke_FusedConv,
   tyke_FusedMatMul,
@@ -471,12 +475,16 @@ enum class OpName : std::uint16_t {
 #define TYKE_DETAIL_OP_ai_onnx_preview_training_Adam 224
 #define TYKE_DETAIL_OP_ai_onnx_preview_training_Gradient 225
 #define TYKE_DETAIL_OP_ai_onnx_preview_training_Momentum 226
-#define TYKE_DETAIL_OP_tyke_Attention 227
-#define TYKE_DETAIL_OP_tyke_FusedConv 228
-#define TYKE_DETAIL_OP_tyke_FusedMatMul 229
-#define TYKE_DETAIL_OP_tyke_Gelu 230
-#define TYKE_DETAIL_OP_tyke_LayerNormalization 231
-#define TYKE_DETAIL_OP_tyke_RMSNormalization 232
+#define TYKE_DETAIL_OP_com_microsoft_BiasGelu 227
+#define TYKE_DETAIL_OP_com_microsoft_FastGelu 228
+#define TYKE_DETAIL_OP_com_microsoft_Gelu 229
+#define TYKE_DETAIL_OP_com_microsoft_QuickGelu 230
+#define TYKE_DETAIL_OP_tyke_Attention 231
+#define TYKE_DETAIL_OP_tyke_FusedConv 232
+#define TYKE_DETAIL_OP_tyke_FusedMatMul 233
+#define TYKE_DETAIL_OP_tyke_Gelu 234
+#define TYKE_DETAIL_OP_tyke_LayerNormalization 235
+#define TYKE_DETAIL_OP_tyke_RMSNormalization 236
 
 // Whether a list of names holds the operator numbered n.
 // NOLINTBEGIN(bugprone-macro-parentheses)

@@ -8,62 +8,62 @@
 namespace tyke::detail::spec {
 
 inline constexpr char text[] =
-  "ai.onnx.mlai.onnx.previewai.onnx.preview.trainingai.onnx.trainingtykeconsumed_inputsTXYAbsoutputAcosAcos"
-  "haxisbroadcastBCAddalign_cornersT1T2thetasizegridAffineGridAndkeepdimstensor(int64)datareducedselect_las"
-  "t_indexArgMaxArgMinAsinAsinhAtanAtanhis_causalkv_num_headsq_num_headsqk_matmul_output_modescalesoftcapso"
-  "ftmax_precisionUQKVattn_maskpast_keypast_valuepresent_keypresent_valuenonpad_kv_seqlenAttentionauto_padk"
-  "ernel_shapepadsstridescount_include_padceil_modedilationsAveragePoolepsilonis_testmomentumspatialmeanvar"
-  "saved_meansaved_vartraining_modeinput_meaninput_varrunning_meanrunning_varBatchNormalizationdtypeseedBer"
-  "noulliBitCastdirectionZBitShiftBitwiseAndBitwiseNotBitwiseOrBitwiseXoroutput_datatypeperiodicBlackmanWin"
-  "dowsaturateround_modetarget_typeCastLikeactivationweightbiaspast_statepresent_stateCausalConvWithStateCe"
-  "ilalphaCeluaxesTindinput_dataCenterCropPadminClipimage_shapeblock_shapeCol2ImconditionCompressconcat_res"
-  "ultConcatnew_axisinput_sequenceConcatFromSequencesparse_valuevalue_floatvalue_floatsvalue_intvalue_intsv"
-  "alue_stringvalue_stringsConstantConstantOfShapegroupT3x_zero_pointw_zero_pointConvIntegeroutput_paddingo"
-  "utput_shapeConvTransposeCosCoshexclusivereverseCumProdCumSuminverseonesideddft_lengthDFToffset_groupDefo"
-  "rmConvblocksizeDepthToSpacetensor(float)x_scaleblock_sizeoutput_dtypeDequantizeLinearDetDivratioDropouty"
-  "_scaley_zero_pointDynamicQuantizeLinearequationInputsOutputEinsumEluEqualErfExpExpandEyeLikeFlattenFloor"
-  "activation_alphaactivation_betaactivationscliphidden_sizeoutput_sequenceRsequence_lensinitial_hY_hlinear"
-  "_before_resetlayoutGRUindicesGatherGatherElementsbatch_dimsGatherNDapproximateGelutransAtransBGemmGlobal"
-  "AveragePoolGlobalLpPoolGlobalMaxPoolGreaterGreaterOrEqualpadding_modeGridSamplenum_groupsstash_typeGroup"
-  "NormalizationHammingWindowHannWindowHardSigmoidHardSwishHardmaxIdentityelse_branchthen_branchoutputsIfpi"
-  "xel_formatencoded_streamImageDecoderInstanceNormalizationdetect_negativedetect_positiveIsInfIsNaNLRNinpu"
-  "t_forgetinitial_cY_cLSTMScaleMeanInvStdDevLayerNormalizationLeakyReluLessLessOrEqualchunk_sizeupdate_rul"
-  "equerydecayLinearAttentionLogLogSoftmaxbodyv_initialv_final_and_scan_outputsLoopLpNormalizationMatMula_z"
-  "ero_pointb_zero_pointMatMulIntegerdata_0storage_orderIndicespooled_shapespatial_scaleroisMaxRoiPoolMaxUn"
-  "poolMeanVarianceNormalizationnum_mel_binssample_ratelower_edge_hertzupper_edge_hertzMelWeightMatrixMishf"
-  "modModsample_sizeMultinomialNegignore_indexreductionlossNegativeLogLikelihoodLosscenter_point_boxboxessc"
-  "oresmax_output_boxes_per_classiou_thresholdscore_thresholdselected_indicesNonMaxSuppressionNonZerodepthv"
-  "aluesOneHotOptionalOptionalGetElementOptionalHasElementslopePRelupaddingsconstant_valuePowT4w_scaleQLine"
-  "arConva_scaleb_scaleTSQLinearMatMulRMSNormalizationRNNRandomNormalRandomNormalLikehighRandomUniformRando"
-  "mUniformLikestartlimitdeltaRangeReciprocalnoop_with_empty_axesReduceL1ReduceL2ReduceLogSumReduceLogSumEx"
-  "pReduceMaxReduceMeanReduceMinReduceProdReduceSumReduceSumSquarepatternRegexFullMatchreshapedallowzeroRes"
-  "hapecoordinate_transformation_modecubic_coeff_aexclude_outsideextrapolation_valuenearest_modesizesantial"
-  "iaskeep_aspect_ratio_policyResizebatch_axistime_axisReverseSequenceoutput_heightoutput_widthsampling_rat"
-  "iobatch_indicesRoiAligninterleavedrotary_embedding_dimcos_cachesin_cacheposition_idsRotaryEmbeddingRound"
-  "signalframe_stepwindowframe_lengthSTFTdirectionsnum_scan_inputsinitial_state_and_scan_inputsfinal_state_"
-  "and_scan_outputsscan_input_axesscan_input_directionsscan_output_axesscan_output_directionsScanupdatesSca"
-  "tterScatterElementsScatterNDgammaSeluSequenceAtSequenceConstructSequenceEmptySequenceEraseSequenceInsert"
-  "SequenceLengthadditional_inputsout_sequenceSequenceMapendlambdShrinkSignSinSinhSizeendsstartsstepsSlicel"
-  "abelsweightslog_probSoftmaxCrossEntropyLossSoftplusSoftsignSpaceToDepthsplitoutputs...num_outputsSplitSp"
-  "litToSequenceSqrtsqueezedSqueezeStringConcatcase_change_actionis_case_sensitivelocalestopwordstensor(str"
-  "ing)StringNormalizerdelimitermaxsplitStringSplitSubTanTanhpast_cachewrite_indicespresent_cacheTensorScat"
-  "termax_gram_lengthmax_skip_countmin_gram_lengthngram_countsngram_indexespool_int64spool_stringsTfIdfVect"
-  "orizerThresholdedRelutilesrepeatsTileValueslargestsortedTopKpermtransposedTriluinverse_indicesUniqueexpa"
-  "ndedUnsqueezeheight_scalewidth_scaleUpsampleWhereArrayFeatureExtractorBinarizercast_tomap_formmax_mapCas"
-  "tMapcats_int64scats_stringsdefault_int64default_stringCategoryMapperint64_vocabularystring_vocabularyDic"
-  "tVectorizerinputdimensionsFeatureVectorizerimputed_value_floatsimputed_value_int64sreplaced_value_floatr"
-  "eplaced_value_int64Imputerclasses_stringsdefault_floatkeys_floatskeys_int64skeys_stringsvalues_floatsval"
-  "ues_int64svalues_stringsdefault_tensorkeys_tensorvalues_tensorLabelEncoderclasslabels_intsclasslabels_st"
-  "ringscoefficientsinterceptsmulti_classpost_transformLinearClassifiertargetsLinearRegressornormzerosOneHo"
-  "tEncoderkernel_paramskernel_typeprob_aprob_brhosupport_vectorsvectors_per_classSVMClassifiern_supportson"
-  "e_classSVMRegressorScaleraggregate_functionleaf_targetidsleaf_weightsmembership_valuesn_targetsnodes_fal"
-  "seleafsnodes_falsenodeidsnodes_featureidsnodes_hitratesnodes_missing_value_tracks_truenodes_modesnodes_s"
-  "plitsnodes_trueleafsnodes_truenodeidstree_rootsTreeEnsemblebase_valuesclass_idsclass_nodeidsclass_treeid"
-  "sclass_weightsclasslabels_int64snodes_nodeidsnodes_treeidsnodes_valuesbase_values_as_tensorclass_weights"
-  "_as_tensornodes_hitrates_as_tensornodes_values_as_tensorTreeEnsembleClassifiertarget_idstarget_nodeidsta"
-  "rget_treeidstarget_weightstarget_weights_as_tensorTreeEnsembleRegressorZipMapprob_modscore_modFlexAttent"
-  "iondecay_factornorm_coefficientAdagradnorm_coefficient_postAdamzsOutputsGradientMomentumactivation_param"
-  "sresidualFusedConvtrans_atrans_bFusedMatMul";
+  "ai.onnx.mlai.onnx.previewai.onnx.preview.trainingai.onnx.trainingcom.microsofttykeconsumed_inputsTXYAbso"
+  "utputAcosAcoshaxisbroadcastBCAddalign_cornersT1T2thetasizegridAffineGridAndkeepdimstensor(int64)dataredu"
+  "cedselect_last_indexArgMaxArgMinAsinAsinhAtanAtanhis_causalkv_num_headsq_num_headsqk_matmul_output_modes"
+  "calesoftcapsoftmax_precisionUQKVattn_maskpast_keypast_valuepresent_keypresent_valuenonpad_kv_seqlenAtten"
+  "tionauto_padkernel_shapepadsstridescount_include_padceil_modedilationsAveragePoolepsilonis_testmomentums"
+  "patialmeanvarsaved_meansaved_vartraining_modeinput_meaninput_varrunning_meanrunning_varBatchNormalizatio"
+  "ndtypeseedBernoulliBitCastdirectionZBitShiftBitwiseAndBitwiseNotBitwiseOrBitwiseXoroutput_datatypeperiod"
+  "icBlackmanWindowsaturateround_modetarget_typeCastLikeactivationweightbiaspast_statepresent_stateCausalCo"
+  "nvWithStateCeilalphaCeluaxesTindinput_dataCenterCropPadminClipimage_shapeblock_shapeCol2ImconditionCompr"
+  "essconcat_resultConcatnew_axisinput_sequenceConcatFromSequencesparse_valuevalue_floatvalue_floatsvalue_i"
+  "ntvalue_intsvalue_stringvalue_stringsConstantConstantOfShapegroupT3x_zero_pointw_zero_pointConvIntegerou"
+  "tput_paddingoutput_shapeConvTransposeCosCoshexclusivereverseCumProdCumSuminverseonesideddft_lengthDFToff"
+  "set_groupDeformConvblocksizeDepthToSpacetensor(float)x_scaleblock_sizeoutput_dtypeDequantizeLinearDetDiv"
+  "ratioDropouty_scaley_zero_pointDynamicQuantizeLinearequationInputsOutputEinsumEluEqualErfExpExpandEyeLik"
+  "eFlattenFlooractivation_alphaactivation_betaactivationscliphidden_sizeoutput_sequenceRsequence_lensiniti"
+  "al_hY_hlinear_before_resetlayoutGRUindicesGatherGatherElementsbatch_dimsGatherNDapproximateGelutransAtra"
+  "nsBGemmGlobalAveragePoolGlobalLpPoolGlobalMaxPoolGreaterGreaterOrEqualpadding_modeGridSamplenum_groupsst"
+  "ash_typeGroupNormalizationHammingWindowHannWindowHardSigmoidHardSwishHardmaxIdentityelse_branchthen_bran"
+  "choutputsIfpixel_formatencoded_streamImageDecoderInstanceNormalizationdetect_negativedetect_positiveIsIn"
+  "fIsNaNLRNinput_forgetinitial_cY_cLSTMScaleMeanInvStdDevLayerNormalizationLeakyReluLessLessOrEqualchunk_s"
+  "izeupdate_rulequerydecayLinearAttentionLogLogSoftmaxbodyv_initialv_final_and_scan_outputsLoopLpNormaliza"
+  "tionMatMula_zero_pointb_zero_pointMatMulIntegerdata_0storage_orderIndicespooled_shapespatial_scaleroisMa"
+  "xRoiPoolMaxUnpoolMeanVarianceNormalizationnum_mel_binssample_ratelower_edge_hertzupper_edge_hertzMelWeig"
+  "htMatrixMishfmodModsample_sizeMultinomialNegignore_indexreductionlossNegativeLogLikelihoodLosscenter_poi"
+  "nt_boxboxesscoresmax_output_boxes_per_classiou_thresholdscore_thresholdselected_indicesNonMaxSuppression"
+  "NonZerodepthvaluesOneHotOptionalOptionalGetElementOptionalHasElementslopePRelupaddingsconstant_valuePowT"
+  "4w_scaleQLinearConva_scaleb_scaleTSQLinearMatMulRMSNormalizationRNNRandomNormalRandomNormalLikehighRando"
+  "mUniformRandomUniformLikestartlimitdeltaRangeReciprocalnoop_with_empty_axesReduceL1ReduceL2ReduceLogSumR"
+  "educeLogSumExpReduceMaxReduceMeanReduceMinReduceProdReduceSumReduceSumSquarepatternRegexFullMatchreshape"
+  "dallowzeroReshapecoordinate_transformation_modecubic_coeff_aexclude_outsideextrapolation_valuenearest_mo"
+  "desizesantialiaskeep_aspect_ratio_policyResizebatch_axistime_axisReverseSequenceoutput_heightoutput_widt"
+  "hsampling_ratiobatch_indicesRoiAligninterleavedrotary_embedding_dimcos_cachesin_cacheposition_idsRotaryE"
+  "mbeddingRoundsignalframe_stepwindowframe_lengthSTFTdirectionsnum_scan_inputsinitial_state_and_scan_input"
+  "sfinal_state_and_scan_outputsscan_input_axesscan_input_directionsscan_output_axesscan_output_directionsS"
+  "canupdatesScatterScatterElementsScatterNDgammaSeluSequenceAtSequenceConstructSequenceEmptySequenceEraseS"
+  "equenceInsertSequenceLengthadditional_inputsout_sequenceSequenceMapendlambdShrinkSignSinSinhSizeendsstar"
+  "tsstepsSlicelabelsweightslog_probSoftmaxCrossEntropyLossSoftplusSoftsignSpaceToDepthsplitoutputs...num_o"
+  "utputsSplitSplitToSequenceSqrtsqueezedSqueezeStringConcatcase_change_actionis_case_sensitivelocalestopwo"
+  "rdstensor(string)StringNormalizerdelimitermaxsplitStringSplitSubTanTanhpast_cachewrite_indicespresent_ca"
+  "cheTensorScattermax_gram_lengthmax_skip_countmin_gram_lengthngram_countsngram_indexespool_int64spool_str"
+  "ingsTfIdfVectorizerThresholdedRelutilesrepeatsTileValueslargestsortedTopKpermtransposedTriluinverse_indi"
+  "cesUniqueexpandedUnsqueezeheight_scalewidth_scaleUpsampleWhereArrayFeatureExtractorBinarizercast_tomap_f"
+  "ormmax_mapCastMapcats_int64scats_stringsdefault_int64default_stringCategoryMapperint64_vocabularystring_"
+  "vocabularyDictVectorizerinputdimensionsFeatureVectorizerimputed_value_floatsimputed_value_int64sreplaced"
+  "_value_floatreplaced_value_int64Imputerclasses_stringsdefault_floatkeys_floatskeys_int64skeys_stringsval"
+  "ues_floatsvalues_int64svalues_stringsdefault_tensorkeys_tensorvalues_tensorLabelEncoderclasslabels_intsc"
+  "lasslabels_stringscoefficientsinterceptsmulti_classpost_transformLinearClassifiertargetsLinearRegressorn"
+  "ormzerosOneHotEncoderkernel_paramskernel_typeprob_aprob_brhosupport_vectorsvectors_per_classSVMClassifie"
+  "rn_supportsone_classSVMRegressorScaleraggregate_functionleaf_targetidsleaf_weightsmembership_valuesn_tar"
+  "getsnodes_falseleafsnodes_falsenodeidsnodes_featureidsnodes_hitratesnodes_missing_value_tracks_truenodes"
+  "_modesnodes_splitsnodes_trueleafsnodes_truenodeidstree_rootsTreeEnsemblebase_valuesclass_idsclass_nodeid"
+  "sclass_treeidsclass_weightsclasslabels_int64snodes_nodeidsnodes_treeidsnodes_valuesbase_values_as_tensor"
+  "class_weights_as_tensornodes_hitrates_as_tensornodes_values_as_tensorTreeEnsembleClassifiertarget_idstar"
+  "get_nodeidstarget_treeidstarget_weightstarget_weights_as_tensorTreeEnsembleRegressorZipMapprob_modscore_"
+  "modFlexAttentiondecay_factornorm_coefficientAdagradnorm_coefficient_postAdamzsOutputsGradientMomentumBia"
+  "sGeluFastGeluQuickGeluactivation_paramsresidualFusedConvtrans_atrans_bFusedMatMul";
 
 inline constexpr TypeSetRow type_sets[] = {
   {0xc02, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0},
@@ -166,1482 +166,1484 @@ inline constexpr TypeSetRow type_sets[] = {
 };
 
 inline constexpr VariableRow variables[] = {
-  {{84, 1}, 0, Role::data},  // T
-  {{84, 1}, 1, Role::data},  // T
-  {{84, 1}, 2, Role::data},  // T
-  {{84, 1}, 3, Role::data},  // T
-  {{84, 1}, 4, Role::data},  // T
-  {{84, 1}, 5, Role::data},  // T
-  {{136, 2}, 3, Role::data},  // T1
-  {{138, 2}, 6, Role::whole},  // T2
-  {{84, 1}, 7, Role::whole},  // T
-  {{136, 2}, 7, Role::whole},  // T1
-  {{84, 1}, 1, Role::data},  // T
-  {{174, 13}, 6, Role::fixed},  // tensor(int64)
-  {{84, 1}, 2, Role::data},  // T
-  {{174, 13}, 6, Role::fixed},  // tensor(int64)
-  {{136, 2}, 3, Role::data},  // T1
-  {{138, 2}, 3, Role::data},  // T2
-  {{327, 1}, 8, Role::data},  // U
-  {{136, 2}, 3, Role::data},  // T1
-  {{138, 2}, 3, Role::data},  // T2
-  {{327, 1}, 8, Role::data},  // U
-  {{174, 13}, 6, Role::fixed},  // tensor(int64)
-  {{84, 1}, 3, Role::data},  // T
-  {{327, 1}, 3, Role::data},  // U
-  {{84, 1}, 3, Role::data},  // T
-  {{136, 2}, 3, Role::data},  // T1
-  {{138, 2}, 3, Role::data},  // T2
-  {{136, 2}, 0, Role::data},  // T1
-  {{138, 2}, 8, Role::data},  // T2
-  {{136, 2}, 3, Role::data},  // T1
-  {{138, 2}, 8, Role::data},  // T2
-  {{136, 2}, 9, Role::data},  // T1
-  {{138, 2}, 9, Role::data},  // T2
-  {{84, 1}, 10, Role::data},  // T
-  {{84, 1}, 11, Role::data},  // T
-  {{136, 2}, 12, Role::whole},  // T1
-  {{138, 2}, 2, Role::data},  // T2
-  {{136, 2}, 13, Role::data},  // T1
-  {{138, 2}, 13, Role::data},  // T2
-  {{136, 2}, 14, Role::data},  // T1
-  {{138, 2}, 14, Role::data},  // T2
-  {{136, 2}, 15, Role::data},  // T1
-  {{138, 2}, 15, Role::data},  // T2
-  {{136, 2}, 16, Role::data},  // T1
-  {{138, 2}, 16, Role::data},  // T2
-  {{136, 2}, 17, Role::data},  // T1
-  {{138, 2}, 17, Role::data},  // T2
-  {{136, 2}, 18, Role::data},  // T1
-  {{138, 2}, 18, Role::data},  // T2
-  {{136, 2}, 19, Role::data},  // T1
-  {{138, 2}, 19, Role::data},  // T2
-  {{136, 2}, 20, Role::data},  // T1
-  {{138, 2}, 20, Role::data},  // T2
-  {{84, 1}, 21, Role::data},  // T
-  {{84, 1}, 22, Role::data},  // T
-  {{84, 1}, 23, Role::data},  // T
-  {{847, 4}, 12, Role::whole},  // Tind
-  {{84, 1}, 23, Role::data},  // T
-  {{174, 13}, 6, Role::fixed},  // tensor(int64)
-  {{84, 1}, 24, Role::data},  // T
-  {{136, 2}, 7, Role::whole},  // T1
-  {{84, 1}, 24, Role::data},  // T
-  {{84, 1}, 23, Role::data},  // T
-  {{650, 1}, 25, Role::data},  // S
-  {{84, 1}, 24, Role::data},  // T
-  {{84, 1}, 26, Role::data},  // T
-  {{84, 1}, 27, Role::data},  // T
-  {{84, 1}, 28, Role::data},  // T
-  {{84, 1}, 29, Role::data},  // T
-  {{84, 1}, 30, Role::data},  // T
-  {{136, 2}, 6, Role::whole},  // T1
-  {{138, 2}, 13, Role::data},  // T2
-  {{136, 2}, 6, Role::whole},  // T1
-  {{138, 2}, 31, Role::data},  // T2
-  {{136, 2}, 6, Role::whole},  // T1
-  {{138, 2}, 32, Role::data},  // T2
-  {{136, 2}, 6, Role::whole},  // T1
-  {{138, 2}, 33, Role::data},  // T2
-  {{136, 2}, 6, Role::whole},  // T1
-  {{138, 2}, 34, Role::data},  // T2
-  {{136, 2}, 6, Role::whole},  // T1
-  {{138, 2}, 35, Role::data},  // T2
-  {{136, 2}, 36, Role::data},  // T1
-  {{138, 2}, 36, Role::data},  // T2
-  {{1092, 2}, 37, Role::whole},  // T3
-  {{84, 1}, 5, Role::data},  // T
-  {{138, 2}, 12, Role::whole},  // T2
-  {{84, 1}, 38, Role::data},  // T
-  {{138, 2}, 12, Role::whole},  // T2
-  {{136, 2}, 3, Role::data},  // T1
-  {{138, 2}, 12, Role::whole},  // T2
-  {{136, 2}, 3, Role::data},  // T1
-  {{138, 2}, 12, Role::whole},  // T2
-  {{174, 13}, 6, Role::fixed},  // tensor(int64)
-  {{84, 1}, 39, Role::data},  // T
-  {{1275, 13}, 22, Role::fixed},  // tensor(float)
-  {{136, 2}, 40, Role::data},  // T1
-  {{138, 2}, 21, Role::data},  // T2
-  {{136, 2}, 41, Role::data},  // T1
-  {{138, 2}, 21, Role::data},  // T2
-  {{136, 2}, 42, Role::data},  // T1
-  {{138, 2}, 21, Role::data},  // T2
-  {{1092, 2}, 21, Role::data},  // T3
-  {{136, 2}, 42, Role::data},  // T1
-  {{138, 2}, 43, Role::data},  // T2
-  {{1092, 2}, 21, Role::data},  // T3
-  {{136, 2}, 44, Role::data},  // T1
-  {{138, 2}, 43, Role::data},  // T2
-  {{1092, 2}, 21, Role::data},  // T3
-  {{84, 1}, 0, Role::data},  // T
-  {{136, 2}, 7, Role::whole},  // T1
-  {{84, 1}, 0, Role::data},  // T
-  {{136, 2}, 0, Role::data},  // T1
-  {{138, 2}, 7, Role::whole},  // T2
-  {{84, 1}, 3, Role::data},  // T
-  {{136, 2}, 0, Role::data},  // T1
-  {{138, 2}, 7, Role::whole},  // T2
-  {{84, 1}, 45, Role::data},  // T
-  {{136, 2}, 45, Role::data},  // T1
-  {{138, 2}, 7, Role::whole},  // T2
-  {{136, 2}, 22, Role::data},  // T1
-  {{138, 2}, 46, Role::data},  // T2
-  {{1275, 13}, 22, Role::fixed},  // tensor(float)
-  {{84, 1}, 47, Role::whole},  // T
-  {{136, 2}, 7, Role::whole},  // T1
-  {{84, 1}, 13, Role::data},  // T
-  {{136, 2}, 7, Role::whole},  // T1
-  {{84, 1}, 8, Role::data},  // T
-  {{136, 2}, 7, Role::whole},  // T1
-  {{84, 1}, 15, Role::data},  // T
-  {{136, 2}, 7, Role::whole},  // T1
-  {{84, 1}, 24, Role::data},  // T
-  {{174, 13}, 6, Role::fixed},  // tensor(int64)
-  {{136, 2}, 8, Role::data},  // T1
-  {{138, 2}, 8, Role::data},  // T2
-  {{84, 1}, 0, Role::data},  // T
-  {{136, 2}, 37, Role::whole},  // T1
-  {{84, 1}, 3, Role::data},  // T
-  {{136, 2}, 37, Role::whole},  // T1
-  {{84, 1}, 24, Role::data},  // T
-  {{847, 4}, 12, Role::whole},  // Tind
-  {{84, 1}, 1, Role::data},  // T
-  {{136, 2}, 7, Role::whole},  // T1
-  {{84, 1}, 2, Role::data},  // T
-  {{136, 2}, 7, Role::whole},  // T1
-  {{136, 2}, 24, Role::data},  // T1
-  {{138, 2}, 0, Role::data},  // T2
-  {{136, 2}, 23, Role::data},  // T1
-  {{138, 2}, 3, Role::data},  // T2
-  {{330, 1}, 48, Role::data},  // V
-  {{330, 1}, 49, Role::data},  // V
-  {{330, 1}, 50, Role::data},  // V
-  {{330, 1}, 51, Role::data},  // V
-  {{330, 1}, 52, Role::data},  // V
-  {{330, 1}, 53, Role::data},  // V
-  {{330, 1}, 54, Role::data},  // V
-  {{330, 1}, 24, Role::data},  // V
-  {{118, 1}, 7, Role::whole},  // B
-  {{330, 1}, 55, Role::data},  // V
-  {{118, 1}, 7, Role::whole},  // B
-  {{330, 1}, 56, Role::data},  // V
-  {{118, 1}, 7, Role::whole},  // B
-  {{330, 1}, 57, Role::data},  // V
-  {{118, 1}, 7, Role::whole},  // B
-  {{330, 1}, 58, Role::data},  // V
-  {{118, 1}, 7, Role::whole},  // B
-  {{330, 1}, 59, Role::data},  // V
-  {{118, 1}, 7, Role::whole},  // B
-  {{330, 1}, 60, Role::data},  // V
-  {{118, 1}, 7, Role::whole},  // B
-  {{330, 1}, 61, Role::data},  // V
-  {{118, 1}, 7, Role::whole},  // B
-  {{136, 2}, 46, Role::data},  // T1
-  {{138, 2}, 46, Role::data},  // T2
-  {{136, 2}, 62, Role::data},  // T1
-  {{138, 2}, 7, Role::whole},  // T2
-  {{136, 2}, 45, Role::data},  // T1
-  {{138, 2}, 7, Role::whole},  // T2
-  {{136, 2}, 0, Role::data},  // T1
-  {{138, 2}, 7, Role::whole},  // T2
-  {{136, 2}, 3, Role::data},  // T1
-  {{138, 2}, 7, Role::whole},  // T2
-  {{84, 1}, 3, Role::data},  // T
-  {{327, 1}, 63, Role::data},  // U
-  {{84, 1}, 21, Role::data},  // T
-  {{650, 1}, 21, Role::data},  // S
-  {{330, 1}, 24, Role::data},  // V
-  {{907, 1}, 6, Role::whole},  // I
-  {{118, 1}, 7, Role::whole},  // B
-  {{330, 1}, 55, Role::data},  // V
-  {{907, 1}, 6, Role::whole},  // I
-  {{118, 1}, 7, Role::whole},  // B
-  {{330, 1}, 56, Role::data},  // V
-  {{907, 1}, 6, Role::whole},  // I
-  {{118, 1}, 7, Role::whole},  // B
-  {{330, 1}, 57, Role::data},  // V
-  {{907, 1}, 6, Role::whole},  // I
-  {{118, 1}, 7, Role::whole},  // B
-  {{330, 1}, 58, Role::data},  // V
-  {{907, 1}, 6, Role::whole},  // I
-  {{118, 1}, 7, Role::whole},  // B
-  {{330, 1}, 59, Role::data},  // V
-  {{907, 1}, 6, Role::whole},  // I
-  {{118, 1}, 7, Role::whole},  // B
-  {{330, 1}, 60, Role::data},  // V
-  {{907, 1}, 6, Role::whole},  // I
-  {{118, 1}, 7, Role::whole},  // B
-  {{330, 1}, 61, Role::data},  // V
-  {{907, 1}, 6, Role::whole},  // I
-  {{118, 1}, 7, Role::whole},  // B
-  {{84, 1}, 0, Role::data},  // T
-  {{907, 1}, 6, Role::whole},  // I
-  {{84, 1}, 64, Role::data},  // T
-  {{907, 1}, 6, Role::whole},  // I
-  {{84, 1}, 65, Role::data},  // T
-  {{907, 1}, 6, Role::whole},  // I
-  {{136, 2}, 0, Role::data},  // T1
-  {{138, 2}, 6, Role::whole},  // T2
-  {{136, 2}, 12, Role::whole},  // T1
-  {{138, 2}, 3, Role::data},  // T2
-  {{1092, 2}, 2, Role::data},  // T3
-  {{136, 2}, 0, Role::data},  // T1
-  {{138, 2}, 12, Role::whole},  // T2
-  {{84, 1}, 66, Role::data},  // T
-  {{84, 1}, 67, Role::data},  // T
-  {{84, 1}, 0, Role::data},  // T
-  {{847, 4}, 12, Role::whole},  // Tind
-  {{84, 1}, 3, Role::data},  // T
-  {{847, 4}, 12, Role::whole},  // Tind
-  {{1275, 13}, 22, Role::fixed},  // tensor(float)
-  {{174, 13}, 6, Role::fixed},  // tensor(int64)
-  {{84, 1}, 7, Role::whole},  // T
-  {{136, 2}, 1, Role::whole},  // T1
-  {{138, 2}, 1, Role::whole},  // T2
-  {{1092, 2}, 24, Role::data},  // T3
-  {{330, 1}, 55, Role::data},  // V
-  {{682, 1}, 68, Role::data},  // O
-  {{682, 1}, 68, Role::data},  // O
-  {{330, 1}, 55, Role::data},  // V
-  {{682, 1}, 69, Role::data},  // O
-  {{330, 1}, 55, Role::data},  // V
-  {{682, 1}, 68, Role::data},  // O
-  {{118, 1}, 7, Role::whole},  // B
-  {{682, 1}, 69, Role::data},  // O
-  {{118, 1}, 7, Role::whole},  // B
-  {{84, 1}, 23, Role::data},  // T
-  {{847, 4}, 12, Role::whole},  // Tind
-  {{174, 13}, 6, Role::fixed},  // tensor(int64)
-  {{84, 1}, 27, Role::data},  // T
-  {{847, 4}, 12, Role::whole},  // Tind
-  {{174, 13}, 6, Role::fixed},  // tensor(int64)
-  {{84, 1}, 28, Role::data},  // T
-  {{847, 4}, 12, Role::whole},  // Tind
-  {{174, 13}, 6, Role::fixed},  // tensor(int64)
-  {{84, 1}, 29, Role::data},  // T
-  {{847, 4}, 12, Role::whole},  // Tind
-  {{174, 13}, 6, Role::fixed},  // tensor(int64)
-  {{84, 1}, 30, Role::data},  // T
-  {{847, 4}, 12, Role::whole},  // Tind
-  {{174, 13}, 6, Role::fixed},  // tensor(int64)
-  {{84, 1}, 70, Role::data},  // T
-  {{136, 2}, 1, Role::data},  // T1
-  {{84, 1}, 71, Role::data},  // T
-  {{136, 2}, 1, Role::data},  // T1
-  {{84, 1}, 71, Role::data},  // T
-  {{136, 2}, 2, Role::data},  // T1
-  {{136, 2}, 36, Role::data},  // T1
-  {{138, 2}, 36, Role::data},  // T2
-  {{1092, 2}, 36, Role::data},  // T3
-  {{2690, 2}, 37, Role::whole},  // T4
-  {{1275, 13}, 22, Role::fixed},  // tensor(float)
-  {{136, 2}, 36, Role::data},  // T1
-  {{138, 2}, 36, Role::data},  // T2
-  {{1092, 2}, 36, Role::data},  // T3
-  {{1275, 13}, 22, Role::fixed},  // tensor(float)
-  {{2724, 2}, 21, Role::data},  // TS
-  {{136, 2}, 72, Role::data},  // T1
-  {{138, 2}, 72, Role::data},  // T2
-  {{1092, 2}, 72, Role::data},  // T3
-  {{136, 2}, 73, Role::data},  // T1
-  {{138, 2}, 36, Role::data},  // T2
-  {{1275, 13}, 22, Role::fixed},  // tensor(float)
-  {{136, 2}, 74, Role::data},  // T1
-  {{138, 2}, 72, Role::data},  // T2
-  {{136, 2}, 74, Role::data},  // T1
-  {{138, 2}, 75, Role::data},  // T2
-  {{136, 2}, 74, Role::data},  // T1
-  {{138, 2}, 74, Role::data},  // T2
-  {{1092, 2}, 76, Role::data},  // T3
-  {{136, 2}, 74, Role::data},  // T1
-  {{138, 2}, 77, Role::data},  // T2
-  {{1092, 2}, 76, Role::data},  // T3
-  {{136, 2}, 74, Role::data},  // T1
-  {{138, 2}, 77, Role::data},  // T2
-  {{1092, 2}, 78, Role::data},  // T3
-  {{84, 1}, 3, Role::data},  // T
-  {{330, 1}, 3, Role::data},  // V
-  {{84, 1}, 79, Role::data},  // T
-  {{84, 1}, 80, Role::data},  // T
-  {{84, 1}, 5, Role::data},  // T
-  {{174, 13}, 6, Role::fixed},  // tensor(int64)
-  {{84, 1}, 81, Role::data},  // T
-  {{84, 1}, 82, Role::data},  // T
-  {{84, 1}, 82, Role::data},  // T
-  {{174, 13}, 6, Role::fixed},  // tensor(int64)
-  {{84, 1}, 83, Role::data},  // T
-  {{174, 13}, 6, Role::fixed},  // tensor(int64)
-  {{136, 2}, 84, Role::data},  // T1
-  {{138, 2}, 7, Role::whole},  // T2
-  {{84, 1}, 26, Role::data},  // T
-  {{174, 13}, 6, Role::fixed},  // tensor(int64)
-  {{84, 1}, 27, Role::data},  // T
-  {{174, 13}, 6, Role::fixed},  // tensor(int64)
-  {{84, 1}, 28, Role::data},  // T
-  {{174, 13}, 6, Role::fixed},  // tensor(int64)
-  {{84, 1}, 29, Role::data},  // T
-  {{174, 13}, 6, Role::fixed},  // tensor(int64)
-  {{84, 1}, 30, Role::data},  // T
-  {{174, 13}, 6, Role::fixed},  // tensor(int64)
-  {{84, 1}, 24, Role::data},  // T
-  {{1275, 13}, 22, Role::fixed},  // tensor(float)
-  {{136, 2}, 24, Role::data},  // T1
-  {{138, 2}, 0, Role::data},  // T2
-  {{1275, 13}, 22, Role::fixed},  // tensor(float)
-  {{174, 13}, 6, Role::fixed},  // tensor(int64)
-  {{136, 2}, 23, Role::data},  // T1
-  {{138, 2}, 0, Role::data},  // T2
-  {{1275, 13}, 22, Role::fixed},  // tensor(float)
-  {{174, 13}, 6, Role::fixed},  // tensor(int64)
-  {{84, 1}, 21, Role::data},  // T
-  {{218, 1}, 6, Role::whole},  // M
-  {{907, 1}, 6, Role::whole},  // I
-  {{330, 1}, 24, Role::data},  // V
-  {{330, 1}, 24, Role::data},  // V
-  {{330, 1}, 23, Role::data},  // V
-  {{330, 1}, 26, Role::data},  // V
-  {{330, 1}, 27, Role::data},  // V
-  {{330, 1}, 28, Role::data},  // V
-  {{330, 1}, 29, Role::data},  // V
-  {{330, 1}, 30, Role::data},  // V
-  {{650, 1}, 25, Role::data},  // S
-  {{84, 1}, 24, Role::data},  // T
-  {{907, 1}, 12, Role::whole},  // I
-  {{84, 1}, 24, Role::data},  // T
-  {{650, 1}, 25, Role::data},  // S
-  {{650, 1}, 25, Role::data},  // S
-  {{650, 1}, 25, Role::data},  // S
-  {{907, 1}, 12, Role::whole},  // I
-  {{84, 1}, 24, Role::data},  // T
-  {{650, 1}, 25, Role::data},  // S
-  {{907, 1}, 12, Role::whole},  // I
-  {{650, 1}, 25, Role::data},  // S
-  {{907, 1}, 6, Role::whole},  // I
-  {{650, 1}, 25, Role::data},  // S
-  {{330, 1}, 55, Role::data},  // V
-  {{84, 1}, 24, Role::data},  // T
-  {{136, 2}, 6, Role::whole},  // T1
-  {{84, 1}, 23, Role::data},  // T
-  {{136, 2}, 6, Role::whole},  // T1
-  {{84, 1}, 26, Role::data},  // T
-  {{136, 2}, 6, Role::whole},  // T1
-  {{84, 1}, 27, Role::data},  // T
-  {{136, 2}, 6, Role::whole},  // T1
-  {{84, 1}, 28, Role::data},  // T
-  {{136, 2}, 6, Role::whole},  // T1
-  {{84, 1}, 29, Role::data},  // T
-  {{136, 2}, 6, Role::whole},  // T1
-  {{84, 1}, 30, Role::data},  // T
-  {{136, 2}, 6, Role::whole},  // T1
-  {{84, 1}, 24, Role::data},  // T
-  {{907, 1}, 12, Role::whole},  // I
-  {{650, 1}, 25, Role::data},  // S
-  {{84, 1}, 23, Role::data},  // T
-  {{907, 1}, 12, Role::whole},  // I
-  {{650, 1}, 85, Role::data},  // S
-  {{84, 1}, 84, Role::data},  // T
-  {{3942, 14}, 84, Role::fixed},  // tensor(string)
-  {{136, 2}, 84, Role::data},  // T1
-  {{138, 2}, 84, Role::data},  // T2
-  {{1092, 2}, 6, Role::whole},  // T3
-  {{84, 1}, 86, Role::data},  // T
-  {{136, 2}, 22, Role::data},  // T1
-  {{84, 1}, 0, Role::data},  // T
-  {{136, 2}, 6, Role::whole},  // T1
-  {{84, 1}, 0, Role::data},  // T
-  {{907, 1}, 6, Role::whole},  // I
-  {{174, 13}, 6, Role::fixed},  // tensor(int64)
-  {{84, 1}, 1, Role::data},  // T
-  {{907, 1}, 6, Role::whole},  // I
-  {{174, 13}, 6, Role::fixed},  // tensor(int64)
-  {{84, 1}, 2, Role::data},  // T
-  {{907, 1}, 6, Role::whole},  // I
-  {{174, 13}, 6, Role::fixed},  // tensor(int64)
-  {{84, 1}, 87, Role::data},  // T
-  {{118, 1}, 7, Role::whole},  // B
-  {{84, 1}, 24, Role::data},  // T
-  {{118, 1}, 7, Role::whole},  // B
-  {{84, 1}, 23, Role::data},  // T
-  {{84, 1}, 88, Role::data},  // T
-  {{174, 13}, 6, Role::fixed},  // tensor(int64)
-  {{84, 1}, 89, Role::data},  // T
-  {{136, 2}, 90, Role::data},  // T1
-  {{138, 2}, 91, Role::data},  // T2
-  {{136, 2}, 92, Role::data},  // T1
-  {{138, 2}, 92, Role::data},  // T2
-  {{136, 2}, 93, Role::data},  // T1
-  {{138, 2}, 94, Role::data},  // T2
-  {{136, 2}, 89, Role::data},  // T1
-  {{1275, 13}, 22, Role::fixed},  // tensor(float)
-  {{136, 2}, 91, Role::data},  // T1
-  {{138, 2}, 91, Role::data},  // T2
-  {{136, 2}, 95, Role::data},  // T1
-  {{138, 2}, 95, Role::data},  // T2
-  {{136, 2}, 89, Role::data},  // T1
-  {{138, 2}, 92, Role::data},  // T2
-  {{1275, 13}, 22, Role::fixed},  // tensor(float)
-  {{84, 1}, 89, Role::data},  // T
-  {{1275, 13}, 22, Role::fixed},  // tensor(float)
-  {{84, 1}, 88, Role::data},  // T
-  {{1275, 13}, 22, Role::fixed},  // tensor(float)
-  {{84, 1}, 96, Role::data},  // T
-  {{1275, 13}, 22, Role::fixed},  // tensor(float)
-  {{136, 2}, 3, Role::data},  // T1
-  {{136, 2}, 62, Role::data},  // T1
-  {{138, 2}, 6, Role::whole},  // T2
-  {{1092, 2}, 62, Role::data},  // T3
+  {{97, 1}, 0, Role::data},  // T
+  {{97, 1}, 1, Role::data},  // T
+  {{97, 1}, 2, Role::data},  // T
+  {{97, 1}, 3, Role::data},  // T
+  {{97, 1}, 4, Role::data},  // T
+  {{97, 1}, 5, Role::data},  // T
+  {{149, 2}, 3, Role::data},  // T1
+  {{151, 2}, 6, Role::whole},  // T2
+  {{97, 1}, 7, Role::whole},  // T
+  {{149, 2}, 7, Role::whole},  // T1
+  {{97, 1}, 1, Role::data},  // T
+  {{187, 13}, 6, Role::fixed},  // tensor(int64)
+  {{97, 1}, 2, Role::data},  // T
+  {{187, 13}, 6, Role::fixed},  // tensor(int64)
+  {{149, 2}, 3, Role::data},  // T1
+  {{151, 2}, 3, Role::data},  // T2
+  {{340, 1}, 8, Role::data},  // U
+  {{149, 2}, 3, Role::data},  // T1
+  {{151, 2}, 3, Role::data},  // T2
+  {{340, 1}, 8, Role::data},  // U
+  {{187, 13}, 6, Role::fixed},  // tensor(int64)
+  {{97, 1}, 3, Role::data},  // T
+  {{340, 1}, 3, Role::data},  // U
+  {{97, 1}, 3, Role::data},  // T
+  {{149, 2}, 3, Role::data},  // T1
+  {{151, 2}, 3, Role::data},  // T2
+  {{149, 2}, 0, Role::data},  // T1
+  {{151, 2}, 8, Role::data},  // T2
+  {{149, 2}, 3, Role::data},  // T1
+  {{151, 2}, 8, Role::data},  // T2
+  {{149, 2}, 9, Role::data},  // T1
+  {{151, 2}, 9, Role::data},  // T2
+  {{97, 1}, 10, Role::data},  // T
+  {{97, 1}, 11, Role::data},  // T
+  {{149, 2}, 12, Role::whole},  // T1
+  {{151, 2}, 2, Role::data},  // T2
+  {{149, 2}, 13, Role::data},  // T1
+  {{151, 2}, 13, Role::data},  // T2
+  {{149, 2}, 14, Role::data},  // T1
+  {{151, 2}, 14, Role::data},  // T2
+  {{149, 2}, 15, Role::data},  // T1
+  {{151, 2}, 15, Role::data},  // T2
+  {{149, 2}, 16, Role::data},  // T1
+  {{151, 2}, 16, Role::data},  // T2
+  {{149, 2}, 17, Role::data},  // T1
+  {{151, 2}, 17, Role::data},  // T2
+  {{149, 2}, 18, Role::data},  // T1
+  {{151, 2}, 18, Role::data},  // T2
+  {{149, 2}, 19, Role::data},  // T1
+  {{151, 2}, 19, Role::data},  // T2
+  {{149, 2}, 20, Role::data},  // T1
+  {{151, 2}, 20, Role::data},  // T2
+  {{97, 1}, 21, Role::data},  // T
+  {{97, 1}, 22, Role::data},  // T
+  {{97, 1}, 23, Role::data},  // T
+  {{860, 4}, 12, Role::whole},  // Tind
+  {{97, 1}, 23, Role::data},  // T
+  {{187, 13}, 6, Role::fixed},  // tensor(int64)
+  {{97, 1}, 24, Role::data},  // T
+  {{149, 2}, 7, Role::whole},  // T1
+  {{97, 1}, 24, Role::data},  // T
+  {{97, 1}, 23, Role::data},  // T
+  {{663, 1}, 25, Role::data},  // S
+  {{97, 1}, 24, Role::data},  // T
+  {{97, 1}, 26, Role::data},  // T
+  {{97, 1}, 27, Role::data},  // T
+  {{97, 1}, 28, Role::data},  // T
+  {{97, 1}, 29, Role::data},  // T
+  {{97, 1}, 30, Role::data},  // T
+  {{149, 2}, 6, Role::whole},  // T1
+  {{151, 2}, 13, Role::data},  // T2
+  {{149, 2}, 6, Role::whole},  // T1
+  {{151, 2}, 31, Role::data},  // T2
+  {{149, 2}, 6, Role::whole},  // T1
+  {{151, 2}, 32, Role::data},  // T2
+  {{149, 2}, 6, Role::whole},  // T1
+  {{151, 2}, 33, Role::data},  // T2
+  {{149, 2}, 6, Role::whole},  // T1
+  {{151, 2}, 34, Role::data},  // T2
+  {{149, 2}, 6, Role::whole},  // T1
+  {{151, 2}, 35, Role::data},  // T2
+  {{149, 2}, 36, Role::data},  // T1
+  {{151, 2}, 36, Role::data},  // T2
+  {{1105, 2}, 37, Role::whole},  // T3
+  {{97, 1}, 5, Role::data},  // T
+  {{151, 2}, 12, Role::whole},  // T2
+  {{97, 1}, 38, Role::data},  // T
+  {{151, 2}, 12, Role::whole},  // T2
+  {{149, 2}, 3, Role::data},  // T1
+  {{151, 2}, 12, Role::whole},  // T2
+  {{149, 2}, 3, Role::data},  // T1
+  {{151, 2}, 12, Role::whole},  // T2
+  {{187, 13}, 6, Role::fixed},  // tensor(int64)
+  {{97, 1}, 39, Role::data},  // T
+  {{1288, 13}, 22, Role::fixed},  // tensor(float)
+  {{149, 2}, 40, Role::data},  // T1
+  {{151, 2}, 21, Role::data},  // T2
+  {{149, 2}, 41, Role::data},  // T1
+  {{151, 2}, 21, Role::data},  // T2
+  {{149, 2}, 42, Role::data},  // T1
+  {{151, 2}, 21, Role::data},  // T2
+  {{1105, 2}, 21, Role::data},  // T3
+  {{149, 2}, 42, Role::data},  // T1
+  {{151, 2}, 43, Role::data},  // T2
+  {{1105, 2}, 21, Role::data},  // T3
+  {{149, 2}, 44, Role::data},  // T1
+  {{151, 2}, 43, Role::data},  // T2
+  {{1105, 2}, 21, Role::data},  // T3
+  {{97, 1}, 0, Role::data},  // T
+  {{149, 2}, 7, Role::whole},  // T1
+  {{97, 1}, 0, Role::data},  // T
+  {{149, 2}, 0, Role::data},  // T1
+  {{151, 2}, 7, Role::whole},  // T2
+  {{97, 1}, 3, Role::data},  // T
+  {{149, 2}, 0, Role::data},  // T1
+  {{151, 2}, 7, Role::whole},  // T2
+  {{97, 1}, 45, Role::data},  // T
+  {{149, 2}, 45, Role::data},  // T1
+  {{151, 2}, 7, Role::whole},  // T2
+  {{149, 2}, 22, Role::data},  // T1
+  {{151, 2}, 46, Role::data},  // T2
+  {{1288, 13}, 22, Role::fixed},  // tensor(float)
+  {{97, 1}, 47, Role::whole},  // T
+  {{149, 2}, 7, Role::whole},  // T1
+  {{97, 1}, 13, Role::data},  // T
+  {{149, 2}, 7, Role::whole},  // T1
+  {{97, 1}, 8, Role::data},  // T
+  {{149, 2}, 7, Role::whole},  // T1
+  {{97, 1}, 15, Role::data},  // T
+  {{149, 2}, 7, Role::whole},  // T1
+  {{97, 1}, 24, Role::data},  // T
+  {{187, 13}, 6, Role::fixed},  // tensor(int64)
+  {{149, 2}, 8, Role::data},  // T1
+  {{151, 2}, 8, Role::data},  // T2
+  {{97, 1}, 0, Role::data},  // T
+  {{149, 2}, 37, Role::whole},  // T1
+  {{97, 1}, 3, Role::data},  // T
+  {{149, 2}, 37, Role::whole},  // T1
+  {{97, 1}, 24, Role::data},  // T
+  {{860, 4}, 12, Role::whole},  // Tind
+  {{97, 1}, 1, Role::data},  // T
+  {{149, 2}, 7, Role::whole},  // T1
+  {{97, 1}, 2, Role::data},  // T
+  {{149, 2}, 7, Role::whole},  // T1
+  {{149, 2}, 24, Role::data},  // T1
+  {{151, 2}, 0, Role::data},  // T2
+  {{149, 2}, 23, Role::data},  // T1
+  {{151, 2}, 3, Role::data},  // T2
+  {{343, 1}, 48, Role::data},  // V
+  {{343, 1}, 49, Role::data},  // V
+  {{343, 1}, 50, Role::data},  // V
+  {{343, 1}, 51, Role::data},  // V
+  {{343, 1}, 52, Role::data},  // V
+  {{343, 1}, 53, Role::data},  // V
+  {{343, 1}, 54, Role::data},  // V
+  {{343, 1}, 24, Role::data},  // V
+  {{131, 1}, 7, Role::whole},  // B
+  {{343, 1}, 55, Role::data},  // V
+  {{131, 1}, 7, Role::whole},  // B
+  {{343, 1}, 56, Role::data},  // V
+  {{131, 1}, 7, Role::whole},  // B
+  {{343, 1}, 57, Role::data},  // V
+  {{131, 1}, 7, Role::whole},  // B
+  {{343, 1}, 58, Role::data},  // V
+  {{131, 1}, 7, Role::whole},  // B
+  {{343, 1}, 59, Role::data},  // V
+  {{131, 1}, 7, Role::whole},  // B
+  {{343, 1}, 60, Role::data},  // V
+  {{131, 1}, 7, Role::whole},  // B
+  {{343, 1}, 61, Role::data},  // V
+  {{131, 1}, 7, Role::whole},  // B
+  {{149, 2}, 46, Role::data},  // T1
+  {{151, 2}, 46, Role::data},  // T2
+  {{149, 2}, 62, Role::data},  // T1
+  {{151, 2}, 7, Role::whole},  // T2
+  {{149, 2}, 45, Role::data},  // T1
+  {{151, 2}, 7, Role::whole},  // T2
+  {{149, 2}, 0, Role::data},  // T1
+  {{151, 2}, 7, Role::whole},  // T2
+  {{149, 2}, 3, Role::data},  // T1
+  {{151, 2}, 7, Role::whole},  // T2
+  {{97, 1}, 3, Role::data},  // T
+  {{340, 1}, 63, Role::data},  // U
+  {{97, 1}, 21, Role::data},  // T
+  {{663, 1}, 21, Role::data},  // S
+  {{343, 1}, 24, Role::data},  // V
+  {{920, 1}, 6, Role::whole},  // I
+  {{131, 1}, 7, Role::whole},  // B
+  {{343, 1}, 55, Role::data},  // V
+  {{920, 1}, 6, Role::whole},  // I
+  {{131, 1}, 7, Role::whole},  // B
+  {{343, 1}, 56, Role::data},  // V
+  {{920, 1}, 6, Role::whole},  // I
+  {{131, 1}, 7, Role::whole},  // B
+  {{343, 1}, 57, Role::data},  // V
+  {{920, 1}, 6, Role::whole},  // I
+  {{131, 1}, 7, Role::whole},  // B
+  {{343, 1}, 58, Role::data},  // V
+  {{920, 1}, 6, Role::whole},  // I
+  {{131, 1}, 7, Role::whole},  // B
+  {{343, 1}, 59, Role::data},  // V
+  {{920, 1}, 6, Role::whole},  // I
+  {{131, 1}, 7, Role::whole},  // B
+  {{343, 1}, 60, Role::data},  // V
+  {{920, 1}, 6, Role::whole},  // I
+  {{131, 1}, 7, Role::whole},  // B
+  {{343, 1}, 61, Role::data},  // V
+  {{920, 1}, 6, Role::whole},  // I
+  {{131, 1}, 7, Role::whole},  // B
+  {{97, 1}, 0, Role::data},  // T
+  {{920, 1}, 6, Role::whole},  // I
+  {{97, 1}, 64, Role::data},  // T
+  {{920, 1}, 6, Role::whole},  // I
+  {{97, 1}, 65, Role::data},  // T
+  {{920, 1}, 6, Role::whole},  // I
+  {{149, 2}, 0, Role::data},  // T1
+  {{151, 2}, 6, Role::whole},  // T2
+  {{149, 2}, 12, Role::whole},  // T1
+  {{151, 2}, 3, Role::data},  // T2
+  {{1105, 2}, 2, Role::data},  // T3
+  {{149, 2}, 0, Role::data},  // T1
+  {{151, 2}, 12, Role::whole},  // T2
+  {{97, 1}, 66, Role::data},  // T
+  {{97, 1}, 67, Role::data},  // T
+  {{97, 1}, 0, Role::data},  // T
+  {{860, 4}, 12, Role::whole},  // Tind
+  {{97, 1}, 3, Role::data},  // T
+  {{860, 4}, 12, Role::whole},  // Tind
+  {{1288, 13}, 22, Role::fixed},  // tensor(float)
+  {{187, 13}, 6, Role::fixed},  // tensor(int64)
+  {{97, 1}, 7, Role::whole},  // T
+  {{149, 2}, 1, Role::whole},  // T1
+  {{151, 2}, 1, Role::whole},  // T2
+  {{1105, 2}, 24, Role::data},  // T3
+  {{343, 1}, 55, Role::data},  // V
+  {{695, 1}, 68, Role::data},  // O
+  {{695, 1}, 68, Role::data},  // O
+  {{343, 1}, 55, Role::data},  // V
+  {{695, 1}, 69, Role::data},  // O
+  {{343, 1}, 55, Role::data},  // V
+  {{695, 1}, 68, Role::data},  // O
+  {{131, 1}, 7, Role::whole},  // B
+  {{695, 1}, 69, Role::data},  // O
+  {{131, 1}, 7, Role::whole},  // B
+  {{97, 1}, 23, Role::data},  // T
+  {{860, 4}, 12, Role::whole},  // Tind
+  {{187, 13}, 6, Role::fixed},  // tensor(int64)
+  {{97, 1}, 27, Role::data},  // T
+  {{860, 4}, 12, Role::whole},  // Tind
+  {{187, 13}, 6, Role::fixed},  // tensor(int64)
+  {{97, 1}, 28, Role::data},  // T
+  {{860, 4}, 12, Role::whole},  // Tind
+  {{187, 13}, 6, Role::fixed},  // tensor(int64)
+  {{97, 1}, 29, Role::data},  // T
+  {{860, 4}, 12, Role::whole},  // Tind
+  {{187, 13}, 6, Role::fixed},  // tensor(int64)
+  {{97, 1}, 30, Role::data},  // T
+  {{860, 4}, 12, Role::whole},  // Tind
+  {{187, 13}, 6, Role::fixed},  // tensor(int64)
+  {{97, 1}, 70, Role::data},  // T
+  {{149, 2}, 1, Role::data},  // T1
+  {{97, 1}, 71, Role::data},  // T
+  {{149, 2}, 1, Role::data},  // T1
+  {{97, 1}, 71, Role::data},  // T
+  {{149, 2}, 2, Role::data},  // T1
+  {{149, 2}, 36, Role::data},  // T1
+  {{151, 2}, 36, Role::data},  // T2
+  {{1105, 2}, 36, Role::data},  // T3
+  {{2703, 2}, 37, Role::whole},  // T4
+  {{1288, 13}, 22, Role::fixed},  // tensor(float)
+  {{149, 2}, 36, Role::data},  // T1
+  {{151, 2}, 36, Role::data},  // T2
+  {{1105, 2}, 36, Role::data},  // T3
+  {{1288, 13}, 22, Role::fixed},  // tensor(float)
+  {{2737, 2}, 21, Role::data},  // TS
+  {{149, 2}, 72, Role::data},  // T1
+  {{151, 2}, 72, Role::data},  // T2
+  {{1105, 2}, 72, Role::data},  // T3
+  {{149, 2}, 73, Role::data},  // T1
+  {{151, 2}, 36, Role::data},  // T2
+  {{1288, 13}, 22, Role::fixed},  // tensor(float)
+  {{149, 2}, 74, Role::data},  // T1
+  {{151, 2}, 72, Role::data},  // T2
+  {{149, 2}, 74, Role::data},  // T1
+  {{151, 2}, 75, Role::data},  // T2
+  {{149, 2}, 74, Role::data},  // T1
+  {{151, 2}, 74, Role::data},  // T2
+  {{1105, 2}, 76, Role::data},  // T3
+  {{149, 2}, 74, Role::data},  // T1
+  {{151, 2}, 77, Role::data},  // T2
+  {{1105, 2}, 76, Role::data},  // T3
+  {{149, 2}, 74, Role::data},  // T1
+  {{151, 2}, 77, Role::data},  // T2
+  {{1105, 2}, 78, Role::data},  // T3
+  {{97, 1}, 3, Role::data},  // T
+  {{343, 1}, 3, Role::data},  // V
+  {{97, 1}, 79, Role::data},  // T
+  {{97, 1}, 80, Role::data},  // T
+  {{97, 1}, 5, Role::data},  // T
+  {{187, 13}, 6, Role::fixed},  // tensor(int64)
+  {{97, 1}, 81, Role::data},  // T
+  {{97, 1}, 82, Role::data},  // T
+  {{97, 1}, 82, Role::data},  // T
+  {{187, 13}, 6, Role::fixed},  // tensor(int64)
+  {{97, 1}, 83, Role::data},  // T
+  {{187, 13}, 6, Role::fixed},  // tensor(int64)
+  {{149, 2}, 84, Role::data},  // T1
+  {{151, 2}, 7, Role::whole},  // T2
+  {{97, 1}, 26, Role::data},  // T
+  {{187, 13}, 6, Role::fixed},  // tensor(int64)
+  {{97, 1}, 27, Role::data},  // T
+  {{187, 13}, 6, Role::fixed},  // tensor(int64)
+  {{97, 1}, 28, Role::data},  // T
+  {{187, 13}, 6, Role::fixed},  // tensor(int64)
+  {{97, 1}, 29, Role::data},  // T
+  {{187, 13}, 6, Role::fixed},  // tensor(int64)
+  {{97, 1}, 30, Role::data},  // T
+  {{187, 13}, 6, Role::fixed},  // tensor(int64)
+  {{97, 1}, 24, Role::data},  // T
+  {{1288, 13}, 22, Role::fixed},  // tensor(float)
+  {{149, 2}, 24, Role::data},  // T1
+  {{151, 2}, 0, Role::data},  // T2
+  {{1288, 13}, 22, Role::fixed},  // tensor(float)
+  {{187, 13}, 6, Role::fixed},  // tensor(int64)
+  {{149, 2}, 23, Role::data},  // T1
+  {{151, 2}, 0, Role::data},  // T2
+  {{1288, 13}, 22, Role::fixed},  // tensor(float)
+  {{187, 13}, 6, Role::fixed},  // tensor(int64)
+  {{97, 1}, 21, Role::data},  // T
+  {{231, 1}, 6, Role::whole},  // M
+  {{920, 1}, 6, Role::whole},  // I
+  {{343, 1}, 24, Role::data},  // V
+  {{343, 1}, 24, Role::data},  // V
+  {{343, 1}, 23, Role::data},  // V
+  {{343, 1}, 26, Role::data},  // V
+  {{343, 1}, 27, Role::data},  // V
+  {{343, 1}, 28, Role::data},  // V
+  {{343, 1}, 29, Role::data},  // V
+  {{343, 1}, 30, Role::data},  // V
+  {{663, 1}, 25, Role::data},  // S
+  {{97, 1}, 24, Role::data},  // T
+  {{920, 1}, 12, Role::whole},  // I
+  {{97, 1}, 24, Role::data},  // T
+  {{663, 1}, 25, Role::data},  // S
+  {{663, 1}, 25, Role::data},  // S
+  {{663, 1}, 25, Role::data},  // S
+  {{920, 1}, 12, Role::whole},  // I
+  {{97, 1}, 24, Role::data},  // T
+  {{663, 1}, 25, Role::data},  // S
+  {{920, 1}, 12, Role::whole},  // I
+  {{663, 1}, 25, Role::data},  // S
+  {{920, 1}, 6, Role::whole},  // I
+  {{663, 1}, 25, Role::data},  // S
+  {{343, 1}, 55, Role::data},  // V
+  {{97, 1}, 24, Role::data},  // T
+  {{149, 2}, 6, Role::whole},  // T1
+  {{97, 1}, 23, Role::data},  // T
+  {{149, 2}, 6, Role::whole},  // T1
+  {{97, 1}, 26, Role::data},  // T
+  {{149, 2}, 6, Role::whole},  // T1
+  {{97, 1}, 27, Role::data},  // T
+  {{149, 2}, 6, Role::whole},  // T1
+  {{97, 1}, 28, Role::data},  // T
+  {{149, 2}, 6, Role::whole},  // T1
+  {{97, 1}, 29, Role::data},  // T
+  {{149, 2}, 6, Role::whole},  // T1
+  {{97, 1}, 30, Role::data},  // T
+  {{149, 2}, 6, Role::whole},  // T1
+  {{97, 1}, 24, Role::data},  // T
+  {{920, 1}, 12, Role::whole},  // I
+  {{663, 1}, 25, Role::data},  // S
+  {{97, 1}, 23, Role::data},  // T
+  {{920, 1}, 12, Role::whole},  // I
+  {{663, 1}, 85, Role::data},  // S
+  {{97, 1}, 84, Role::data},  // T
+  {{3955, 14}, 84, Role::fixed},  // tensor(string)
+  {{149, 2}, 84, Role::data},  // T1
+  {{151, 2}, 84, Role::data},  // T2
+  {{1105, 2}, 6, Role::whole},  // T3
+  {{97, 1}, 86, Role::data},  // T
+  {{149, 2}, 22, Role::data},  // T1
+  {{97, 1}, 0, Role::data},  // T
+  {{149, 2}, 6, Role::whole},  // T1
+  {{97, 1}, 0, Role::data},  // T
+  {{920, 1}, 6, Role::whole},  // I
+  {{187, 13}, 6, Role::fixed},  // tensor(int64)
+  {{97, 1}, 1, Role::data},  // T
+  {{920, 1}, 6, Role::whole},  // I
+  {{187, 13}, 6, Role::fixed},  // tensor(int64)
+  {{97, 1}, 2, Role::data},  // T
+  {{920, 1}, 6, Role::whole},  // I
+  {{187, 13}, 6, Role::fixed},  // tensor(int64)
+  {{97, 1}, 87, Role::data},  // T
+  {{131, 1}, 7, Role::whole},  // B
+  {{97, 1}, 24, Role::data},  // T
+  {{131, 1}, 7, Role::whole},  // B
+  {{97, 1}, 23, Role::data},  // T
+  {{97, 1}, 88, Role::data},  // T
+  {{187, 13}, 6, Role::fixed},  // tensor(int64)
+  {{97, 1}, 89, Role::data},  // T
+  {{149, 2}, 90, Role::data},  // T1
+  {{151, 2}, 91, Role::data},  // T2
+  {{149, 2}, 92, Role::data},  // T1
+  {{151, 2}, 92, Role::data},  // T2
+  {{149, 2}, 93, Role::data},  // T1
+  {{151, 2}, 94, Role::data},  // T2
+  {{149, 2}, 89, Role::data},  // T1
+  {{1288, 13}, 22, Role::fixed},  // tensor(float)
+  {{149, 2}, 91, Role::data},  // T1
+  {{151, 2}, 91, Role::data},  // T2
+  {{149, 2}, 95, Role::data},  // T1
+  {{151, 2}, 95, Role::data},  // T2
+  {{149, 2}, 89, Role::data},  // T1
+  {{151, 2}, 92, Role::data},  // T2
+  {{1288, 13}, 22, Role::fixed},  // tensor(float)
+  {{97, 1}, 89, Role::data},  // T
+  {{1288, 13}, 22, Role::fixed},  // tensor(float)
+  {{97, 1}, 88, Role::data},  // T
+  {{1288, 13}, 22, Role::fixed},  // tensor(float)
+  {{97, 1}, 96, Role::data},  // T
+  {{1288, 13}, 22, Role::fixed},  // tensor(float)
+  {{149, 2}, 3, Role::data},  // T1
+  {{149, 2}, 62, Role::data},  // T1
+  {{151, 2}, 6, Role::whole},  // T2
+  {{1105, 2}, 62, Role::data},  // T3
 };
 
 inline constexpr ArgumentRow arguments[] = {
-  {{85, 1}, 0, Arity::single},  // X
-  {{86, 1}, 0, Arity::single},  // Y
-  {{78, 5}, 0, Arity::single},  // input
-  {{90, 6}, 0, Arity::single},  // output
-  {{87, 1}, 0, Arity::single},  // A
-  {{118, 1}, 0, Arity::single},  // B
-  {{119, 1}, 0, Arity::single},  // C
-  {{140, 5}, 0, Arity::single},  // theta
-  {{145, 4}, 1, Arity::single},  // size
-  {{149, 4}, 0, Arity::single},  // grid
-  {{119, 1}, 1, Arity::single},  // C
-  {{187, 4}, 0, Arity::single},  // data
-  {{191, 7}, 1, Arity::single},  // reduced
-  {{328, 1}, 0, Arity::single},  // Q
-  {{329, 1}, 0, Arity::single},  // K
-  {{330, 1}, 1, Arity::single},  // V
-  {{331, 9}, 2, Arity::optional},  // attn_mask
-  {{340, 8}, 0, Arity::optional},  // past_key
-  {{348, 10}, 1, Arity::optional},  // past_value
-  {{86, 1}, 0, Arity::single},  // Y
-  {{358, 11}, 0, Arity::optional},  // present_key
-  {{369, 13}, 1, Arity::optional},  // present_value
-  {{277, 16}, 0, Arity::optional},  // qk_matmul_output
-  {{328, 1}, 0, Arity::single},  // Q
-  {{329, 1}, 0, Arity::single},  // K
-  {{330, 1}, 1, Arity::single},  // V
-  {{331, 9}, 2, Arity::optional},  // attn_mask
-  {{340, 8}, 0, Arity::optional},  // past_key
-  {{348, 10}, 1, Arity::optional},  // past_value
-  {{382, 16}, 3, Arity::optional},  // nonpad_kv_seqlen
-  {{85, 1}, 0, Arity::single},  // X
-  {{298, 5}, 0, Arity::single},  // scale
-  {{118, 1}, 0, Arity::single},  // B
-  {{513, 4}, 0, Arity::single},  // mean
-  {{517, 3}, 0, Arity::single},  // var
-  {{86, 1}, 0, Arity::single},  // Y
-  {{513, 4}, 0, Arity::optional},  // mean
-  {{517, 3}, 0, Arity::optional},  // var
-  {{520, 10}, 0, Arity::optional},  // saved_mean
-  {{530, 9}, 0, Arity::optional},  // saved_var
-  {{85, 1}, 0, Arity::single},  // X
-  {{298, 5}, 0, Arity::single},  // scale
-  {{118, 1}, 0, Arity::single},  // B
-  {{552, 10}, 1, Arity::single},  // input_mean
-  {{562, 9}, 1, Arity::single},  // input_var
-  {{86, 1}, 0, Arity::single},  // Y
-  {{571, 12}, 1, Arity::optional},  // running_mean
-  {{583, 11}, 1, Arity::optional},  // running_var
-  {{85, 1}, 0, Arity::single},  // X
-  {{298, 5}, 1, Arity::single},  // scale
-  {{118, 1}, 1, Arity::single},  // B
-  {{552, 10}, 2, Arity::single},  // input_mean
-  {{562, 9}, 2, Arity::single},  // input_var
-  {{86, 1}, 0, Arity::single},  // Y
-  {{571, 12}, 2, Arity::optional},  // running_mean
-  {{583, 11}, 2, Arity::optional},  // running_var
-  {{90, 6}, 1, Arity::single},  // output
-  {{85, 1}, 0, Arity::single},  // X
-  {{86, 1}, 0, Arity::single},  // Y
-  {{646, 1}, 0, Arity::single},  // Z
-  {{145, 4}, 0, Arity::single},  // size
-  {{78, 5}, 0, Arity::single},  // input
-  {{749, 11}, 1, Arity::single},  // target_type
-  {{78, 5}, 0, Arity::single},  // input
-  {{778, 6}, 0, Arity::single},  // weight
-  {{784, 4}, 0, Arity::optional},  // bias
-  {{788, 10}, 0, Arity::optional},  // past_state
-  {{90, 6}, 0, Arity::single},  // output
-  {{798, 13}, 0, Arity::single},  // present_state
-  {{851, 10}, 0, Arity::single},  // input_data
-  {{422, 5}, 1, Arity::single},  // shape
-  {{694, 11}, 0, Arity::single},  // output_data
-  {{78, 5}, 0, Arity::single},  // input
-  {{874, 3}, 0, Arity::optional},  // min
-  {{314, 3}, 0, Arity::optional},  // max
-  {{78, 5}, 0, Arity::single},  // input
-  {{881, 11}, 1, Arity::single},  // image_shape
-  {{892, 11}, 1, Arity::single},  // block_shape
-  {{78, 5}, 0, Arity::single},  // input
-  {{909, 9}, 1, Arity::single},  // condition
-  {{78, 6}, 0, Arity::variadic},  // inputs
-  {{926, 13}, 0, Arity::single},  // concat_result
-  {{953, 14}, 0, Arity::single},  // input_sequence
-  {{926, 13}, 1, Arity::single},  // concat_result
-  {{85, 1}, 0, Arity::single},  // X
-  {{725, 1}, 0, Arity::single},  // W
-  {{118, 1}, 0, Arity::optional},  // B
+  {{98, 1}, 0, Arity::single},  // X
+  {{99, 1}, 0, Arity::single},  // Y
+  {{91, 5}, 0, Arity::single},  // input
+  {{103, 6}, 0, Arity::single},  // output
+  {{100, 1}, 0, Arity::single},  // A
+  {{131, 1}, 0, Arity::single},  // B
+  {{132, 1}, 0, Arity::single},  // C
+  {{153, 5}, 0, Arity::single},  // theta
+  {{158, 4}, 1, Arity::single},  // size
+  {{162, 4}, 0, Arity::single},  // grid
+  {{132, 1}, 1, Arity::single},  // C
+  {{200, 4}, 0, Arity::single},  // data
+  {{204, 7}, 1, Arity::single},  // reduced
+  {{341, 1}, 0, Arity::single},  // Q
+  {{342, 1}, 0, Arity::single},  // K
+  {{343, 1}, 1, Arity::single},  // V
+  {{344, 9}, 2, Arity::optional},  // attn_mask
+  {{353, 8}, 0, Arity::optional},  // past_key
+  {{361, 10}, 1, Arity::optional},  // past_value
+  {{99, 1}, 0, Arity::single},  // Y
+  {{371, 11}, 0, Arity::optional},  // present_key
+  {{382, 13}, 1, Arity::optional},  // present_value
+  {{290, 16}, 0, Arity::optional},  // qk_matmul_output
+  {{341, 1}, 0, Arity::single},  // Q
+  {{342, 1}, 0, Arity::single},  // K
+  {{343, 1}, 1, Arity::single},  // V
+  {{344, 9}, 2, Arity::optional},  // attn_mask
+  {{353, 8}, 0, Arity::optional},  // past_key
+  {{361, 10}, 1, Arity::optional},  // past_value
+  {{395, 16}, 3, Arity::optional},  // nonpad_kv_seqlen
+  {{98, 1}, 0, Arity::single},  // X
+  {{311, 5}, 0, Arity::single},  // scale
+  {{131, 1}, 0, Arity::single},  // B
+  {{526, 4}, 0, Arity::single},  // mean
+  {{530, 3}, 0, Arity::single},  // var
+  {{99, 1}, 0, Arity::single},  // Y
+  {{526, 4}, 0, Arity::optional},  // mean
+  {{530, 3}, 0, Arity::optional},  // var
+  {{533, 10}, 0, Arity::optional},  // saved_mean
+  {{543, 9}, 0, Arity::optional},  // saved_var
+  {{98, 1}, 0, Arity::single},  // X
+  {{311, 5}, 0, Arity::single},  // scale
+  {{131, 1}, 0, Arity::single},  // B
+  {{565, 10}, 1, Arity::single},  // input_mean
+  {{575, 9}, 1, Arity::single},  // input_var
+  {{99, 1}, 0, Arity::single},  // Y
+  {{584, 12}, 1, Arity::optional},  // running_mean
+  {{596, 11}, 1, Arity::optional},  // running_var
+  {{98, 1}, 0, Arity::single},  // X
+  {{311, 5}, 1, Arity::single},  // scale
+  {{131, 1}, 1, Arity::single},  // B
+  {{565, 10}, 2, Arity::single},  // input_mean
+  {{575, 9}, 2, Arity::single},  // input_var
+  {{99, 1}, 0, Arity::single},  // Y
+  {{584, 12}, 2, Arity::optional},  // running_mean
+  {{596, 11}, 2, Arity::optional},  // running_var
+  {{103, 6}, 1, Arity::single},  // output
+  {{98, 1}, 0, Arity::single},  // X
+  {{99, 1}, 0, Arity::single},  // Y
+  {{659, 1}, 0, Arity::single},  // Z
+  {{158, 4}, 0, Arity::single},  // size
+  {{91, 5}, 0, Arity::single},  // input
+  {{762, 11}, 1, Arity::single},  // target_type
+  {{91, 5}, 0, Arity::single},  // input
+  {{791, 6}, 0, Arity::single},  // weight
+  {{797, 4}, 0, Arity::optional},  // bias
+  {{801, 10}, 0, Arity::optional},  // past_state
+  {{103, 6}, 0, Arity::single},  // output
+  {{811, 13}, 0, Arity::single},  // present_state
+  {{864, 10}, 0, Arity::single},  // input_data
+  {{435, 5}, 1, Arity::single},  // shape
+  {{707, 11}, 0, Arity::single},  // output_data
+  {{91, 5}, 0, Arity::single},  // input
+  {{887, 3}, 0, Arity::optional},  // min
+  {{327, 3}, 0, Arity::optional},  // max
+  {{91, 5}, 0, Arity::single},  // input
+  {{894, 11}, 1, Arity::single},  // image_shape
+  {{905, 11}, 1, Arity::single},  // block_shape
+  {{91, 5}, 0, Arity::single},  // input
+  {{922, 9}, 1, Arity::single},  // condition
+  {{91, 6}, 0, Arity::variadic},  // inputs
+  {{939, 13}, 0, Arity::single},  // concat_result
+  {{966, 14}, 0, Arity::single},  // input_sequence
+  {{939, 13}, 1, Arity::single},  // concat_result
+  {{98, 1}, 0, Arity::single},  // X
+  {{738, 1}, 0, Arity::single},  // W
+  {{131, 1}, 0, Arity::optional},  // B
   {{6, 1}, 0, Arity::single},  // x
   {{24, 1}, 1, Arity::single},  // w
-  {{1094, 12}, 0, Arity::optional},  // x_zero_point
-  {{1106, 12}, 1, Arity::optional},  // w_zero_point
-  {{66, 1}, 2, Arity::single},  // y
+  {{1107, 12}, 0, Arity::optional},  // x_zero_point
+  {{1119, 12}, 1, Arity::optional},  // w_zero_point
+  {{79, 1}, 2, Arity::single},  // y
   {{6, 1}, 0, Arity::single},  // x
-  {{105, 4}, 1, Arity::single},  // axis
-  {{66, 1}, 0, Arity::single},  // y
-  {{78, 5}, 0, Arity::single},  // input
-  {{1219, 10}, 1, Arity::optional},  // dft_length
-  {{78, 5}, 0, Arity::single},  // input
-  {{1219, 10}, 1, Arity::optional},  // dft_length
-  {{105, 4}, 2, Arity::optional},  // axis
-  {{85, 1}, 0, Arity::single},  // X
-  {{725, 1}, 0, Arity::single},  // W
-  {{1232, 6}, 0, Arity::single},  // offset
-  {{118, 1}, 0, Arity::optional},  // B
-  {{336, 4}, 0, Arity::optional},  // mask
+  {{118, 4}, 1, Arity::single},  // axis
+  {{79, 1}, 0, Arity::single},  // y
+  {{91, 5}, 0, Arity::single},  // input
+  {{1232, 10}, 1, Arity::optional},  // dft_length
+  {{91, 5}, 0, Arity::single},  // input
+  {{1232, 10}, 1, Arity::optional},  // dft_length
+  {{118, 4}, 2, Arity::optional},  // axis
+  {{98, 1}, 0, Arity::single},  // X
+  {{738, 1}, 0, Arity::single},  // W
+  {{1245, 6}, 0, Arity::single},  // offset
+  {{131, 1}, 0, Arity::optional},  // B
+  {{349, 4}, 0, Arity::optional},  // mask
   {{6, 1}, 0, Arity::single},  // x
-  {{1288, 7}, 1, Arity::single},  // x_scale
-  {{1094, 12}, 0, Arity::optional},  // x_zero_point
-  {{66, 1}, 1, Arity::single},  // y
-  {{90, 6}, 0, Arity::single},  // output
-  {{336, 4}, 0, Arity::optional},  // mask
-  {{90, 6}, 0, Arity::single},  // output
-  {{336, 4}, 1, Arity::optional},  // mask
-  {{187, 4}, 0, Arity::single},  // data
-  {{1339, 5}, 1, Arity::optional},  // ratio
-  {{539, 13}, 2, Arity::optional},  // training_mode
-  {{90, 6}, 0, Arity::single},  // output
-  {{336, 4}, 2, Arity::optional},  // mask
+  {{1301, 7}, 1, Arity::single},  // x_scale
+  {{1107, 12}, 0, Arity::optional},  // x_zero_point
+  {{79, 1}, 1, Arity::single},  // y
+  {{103, 6}, 0, Arity::single},  // output
+  {{349, 4}, 0, Arity::optional},  // mask
+  {{103, 6}, 0, Arity::single},  // output
+  {{349, 4}, 1, Arity::optional},  // mask
+  {{200, 4}, 0, Arity::single},  // data
+  {{1352, 5}, 1, Arity::optional},  // ratio
+  {{552, 13}, 2, Arity::optional},  // training_mode
+  {{103, 6}, 0, Arity::single},  // output
+  {{349, 4}, 2, Arity::optional},  // mask
   {{6, 1}, 0, Arity::single},  // x
-  {{66, 1}, 1, Arity::single},  // y
-  {{1351, 7}, 2, Arity::single},  // y_scale
-  {{1358, 12}, 1, Arity::single},  // y_zero_point
-  {{1399, 6}, 0, Arity::variadic},  // Inputs
-  {{1405, 6}, 0, Arity::single},  // Output
-  {{78, 5}, 0, Arity::single},  // input
-  {{422, 5}, 1, Arity::single},  // shape
-  {{85, 1}, 0, Arity::single},  // X
-  {{725, 1}, 0, Arity::single},  // W
-  {{1528, 1}, 0, Arity::single},  // R
-  {{118, 1}, 0, Arity::optional},  // B
-  {{1529, 13}, 1, Arity::optional},  // sequence_lens
-  {{1542, 9}, 0, Arity::optional},  // initial_h
-  {{86, 1}, 0, Arity::optional},  // Y
-  {{1551, 3}, 0, Arity::single},  // Y_h
-  {{86, 1}, 0, Arity::optional},  // Y
-  {{1551, 3}, 0, Arity::optional},  // Y_h
-  {{187, 4}, 0, Arity::single},  // data
-  {{1582, 7}, 1, Arity::single},  // indices
-  {{87, 1}, 0, Arity::single},  // A
-  {{118, 1}, 0, Arity::single},  // B
-  {{119, 1}, 0, Arity::single},  // C
-  {{87, 1}, 0, Arity::single},  // A
-  {{118, 1}, 0, Arity::single},  // B
-  {{119, 1}, 0, Arity::optional},  // C
-  {{85, 1}, 0, Arity::single},  // X
-  {{149, 4}, 1, Arity::single},  // grid
-  {{85, 1}, 0, Arity::single},  // X
-  {{298, 5}, 0, Arity::single},  // scale
-  {{784, 4}, 0, Arity::single},  // bias
-  {{909, 4}, 1, Arity::single},  // cond
-  {{1861, 7}, 0, Arity::mixed_variadic},  // outputs
-  {{1882, 14}, 0, Arity::single},  // encoded_stream
-  {{881, 5}, 1, Arity::single},  // image
-  {{78, 5}, 0, Arity::single},  // input
-  {{298, 5}, 0, Arity::single},  // scale
-  {{118, 1}, 0, Arity::single},  // B
-  {{86, 1}, 1, Arity::single},  // Y
-  {{85, 1}, 0, Arity::single},  // X
-  {{725, 1}, 0, Arity::single},  // W
-  {{1528, 1}, 0, Arity::single},  // R
-  {{118, 1}, 0, Arity::optional},  // B
-  {{1529, 13}, 1, Arity::optional},  // sequence_lens
-  {{1542, 9}, 0, Arity::optional},  // initial_h
-  {{1984, 9}, 0, Arity::optional},  // initial_c
-  {{480, 1}, 0, Arity::optional},  // P
-  {{86, 1}, 0, Arity::optional},  // Y
-  {{1551, 3}, 0, Arity::optional},  // Y_h
-  {{1993, 3}, 0, Arity::optional},  // Y_c
-  {{85, 1}, 0, Arity::single},  // X
-  {{2000, 5}, 0, Arity::single},  // Scale
-  {{118, 1}, 0, Arity::optional},  // B
-  {{86, 1}, 0, Arity::single},  // Y
-  {{2005, 4}, 1, Arity::optional},  // Mean
-  {{2009, 9}, 1, Arity::optional},  // InvStdDev
-  {{2081, 5}, 0, Arity::single},  // query
-  {{345, 3}, 0, Arity::single},  // key
-  {{353, 5}, 0, Arity::single},  // value
-  {{788, 10}, 1, Arity::optional},  // past_state
-  {{2086, 5}, 0, Arity::optional},  // decay
-  {{1483, 4}, 0, Arity::optional},  // beta
-  {{90, 6}, 0, Arity::single},  // output
-  {{798, 13}, 1, Arity::single},  // present_state
-  {{218, 1}, 1, Arity::optional},  // M
-  {{909, 4}, 2, Arity::optional},  // cond
-  {{2123, 9}, 0, Arity::mixed_variadic},  // v_initial
-  {{2132, 24}, 0, Arity::mixed_variadic},  // v_final_and_scan_outputs
-  {{87, 1}, 0, Arity::single},  // A
-  {{118, 1}, 1, Arity::single},  // B
-  {{2181, 12}, 0, Arity::optional},  // a_zero_point
-  {{2193, 12}, 1, Arity::optional},  // b_zero_point
-  {{86, 1}, 2, Arity::single},  // Y
-  {{2218, 6}, 0, Arity::variadic},  // data_0
-  {{314, 3}, 0, Arity::single},  // max
-  {{86, 1}, 0, Arity::single},  // Y
-  {{2237, 7}, 1, Arity::optional},  // Indices
-  {{85, 1}, 0, Arity::single},  // X
-  {{2269, 4}, 0, Arity::single},  // rois
-  {{85, 1}, 0, Arity::single},  // X
-  {{907, 1}, 1, Arity::single},  // I
-  {{1143, 12}, 1, Arity::optional},  // output_shape
-  {{513, 4}, 0, Arity::single},  // mean
-  {{2317, 12}, 0, Arity::single},  // num_mel_bins
-  {{1219, 10}, 0, Arity::single},  // dft_length
-  {{2329, 11}, 0, Arity::single},  // sample_rate
-  {{2340, 16}, 1, Arity::single},  // lower_edge_hertz
-  {{2356, 16}, 1, Arity::single},  // upper_edge_hertz
-  {{90, 6}, 2, Arity::single},  // output
-  {{874, 3}, 0, Arity::single},  // min
-  {{78, 5}, 0, Arity::single},  // input
-  {{749, 6}, 1, Arity::single},  // target
-  {{778, 6}, 0, Arity::optional},  // weight
-  {{2444, 4}, 0, Arity::single},  // loss
-  {{2489, 5}, 0, Arity::single},  // boxes
-  {{2494, 6}, 0, Arity::single},  // scores
-  {{2500, 26}, 1, Arity::optional},  // max_output_boxes_per_class
-  {{2526, 13}, 0, Arity::optional},  // iou_threshold
-  {{2539, 15}, 0, Arity::optional},  // score_threshold
-  {{2554, 16}, 1, Arity::single},  // selected_indices
-  {{1582, 7}, 0, Arity::single},  // indices
-  {{2594, 5}, 1, Arity::single},  // depth
-  {{2599, 6}, 2, Arity::single},  // values
-  {{78, 5}, 0, Arity::optional},  // input
-  {{85, 1}, 0, Arity::single},  // X
-  {{2655, 5}, 0, Arity::single},  // slope
-  {{187, 4}, 0, Arity::single},  // data
-  {{427, 4}, 1, Arity::single},  // pads
-  {{2673, 14}, 0, Arity::optional},  // constant_value
-  {{187, 4}, 0, Arity::single},  // data
-  {{427, 4}, 2, Arity::single},  // pads
-  {{2673, 14}, 0, Arity::optional},  // constant_value
-  {{843, 4}, 1, Arity::optional},  // axes
-  {{85, 1}, 0, Arity::single},  // X
-  {{86, 1}, 1, Arity::single},  // Y
+  {{79, 1}, 1, Arity::single},  // y
+  {{1364, 7}, 2, Arity::single},  // y_scale
+  {{1371, 12}, 1, Arity::single},  // y_zero_point
+  {{1412, 6}, 0, Arity::variadic},  // Inputs
+  {{1418, 6}, 0, Arity::single},  // Output
+  {{91, 5}, 0, Arity::single},  // input
+  {{435, 5}, 1, Arity::single},  // shape
+  {{98, 1}, 0, Arity::single},  // X
+  {{738, 1}, 0, Arity::single},  // W
+  {{1541, 1}, 0, Arity::single},  // R
+  {{131, 1}, 0, Arity::optional},  // B
+  {{1542, 13}, 1, Arity::optional},  // sequence_lens
+  {{1555, 9}, 0, Arity::optional},  // initial_h
+  {{99, 1}, 0, Arity::optional},  // Y
+  {{1564, 3}, 0, Arity::single},  // Y_h
+  {{99, 1}, 0, Arity::optional},  // Y
+  {{1564, 3}, 0, Arity::optional},  // Y_h
+  {{200, 4}, 0, Arity::single},  // data
+  {{1595, 7}, 1, Arity::single},  // indices
+  {{100, 1}, 0, Arity::single},  // A
+  {{131, 1}, 0, Arity::single},  // B
+  {{132, 1}, 0, Arity::single},  // C
+  {{100, 1}, 0, Arity::single},  // A
+  {{131, 1}, 0, Arity::single},  // B
+  {{132, 1}, 0, Arity::optional},  // C
+  {{98, 1}, 0, Arity::single},  // X
+  {{162, 4}, 1, Arity::single},  // grid
+  {{98, 1}, 0, Arity::single},  // X
+  {{311, 5}, 0, Arity::single},  // scale
+  {{797, 4}, 0, Arity::single},  // bias
+  {{922, 4}, 1, Arity::single},  // cond
+  {{1874, 7}, 0, Arity::mixed_variadic},  // outputs
+  {{1895, 14}, 0, Arity::single},  // encoded_stream
+  {{894, 5}, 1, Arity::single},  // image
+  {{91, 5}, 0, Arity::single},  // input
+  {{311, 5}, 0, Arity::single},  // scale
+  {{131, 1}, 0, Arity::single},  // B
+  {{99, 1}, 1, Arity::single},  // Y
+  {{98, 1}, 0, Arity::single},  // X
+  {{738, 1}, 0, Arity::single},  // W
+  {{1541, 1}, 0, Arity::single},  // R
+  {{131, 1}, 0, Arity::optional},  // B
+  {{1542, 13}, 1, Arity::optional},  // sequence_lens
+  {{1555, 9}, 0, Arity::optional},  // initial_h
+  {{1997, 9}, 0, Arity::optional},  // initial_c
+  {{493, 1}, 0, Arity::optional},  // P
+  {{99, 1}, 0, Arity::optional},  // Y
+  {{1564, 3}, 0, Arity::optional},  // Y_h
+  {{2006, 3}, 0, Arity::optional},  // Y_c
+  {{98, 1}, 0, Arity::single},  // X
+  {{2013, 5}, 0, Arity::single},  // Scale
+  {{131, 1}, 0, Arity::optional},  // B
+  {{99, 1}, 0, Arity::single},  // Y
+  {{2018, 4}, 1, Arity::optional},  // Mean
+  {{2022, 9}, 1, Arity::optional},  // InvStdDev
+  {{2094, 5}, 0, Arity::single},  // query
+  {{358, 3}, 0, Arity::single},  // key
+  {{366, 5}, 0, Arity::single},  // value
+  {{801, 10}, 1, Arity::optional},  // past_state
+  {{2099, 5}, 0, Arity::optional},  // decay
+  {{1496, 4}, 0, Arity::optional},  // beta
+  {{103, 6}, 0, Arity::single},  // output
+  {{811, 13}, 1, Arity::single},  // present_state
+  {{231, 1}, 1, Arity::optional},  // M
+  {{922, 4}, 2, Arity::optional},  // cond
+  {{2136, 9}, 0, Arity::mixed_variadic},  // v_initial
+  {{2145, 24}, 0, Arity::mixed_variadic},  // v_final_and_scan_outputs
+  {{100, 1}, 0, Arity::single},  // A
+  {{131, 1}, 1, Arity::single},  // B
+  {{2194, 12}, 0, Arity::optional},  // a_zero_point
+  {{2206, 12}, 1, Arity::optional},  // b_zero_point
+  {{99, 1}, 2, Arity::single},  // Y
+  {{2231, 6}, 0, Arity::variadic},  // data_0
+  {{327, 3}, 0, Arity::single},  // max
+  {{99, 1}, 0, Arity::single},  // Y
+  {{2250, 7}, 1, Arity::optional},  // Indices
+  {{98, 1}, 0, Arity::single},  // X
+  {{2282, 4}, 0, Arity::single},  // rois
+  {{98, 1}, 0, Arity::single},  // X
+  {{920, 1}, 1, Arity::single},  // I
+  {{1156, 12}, 1, Arity::optional},  // output_shape
+  {{526, 4}, 0, Arity::single},  // mean
+  {{2330, 12}, 0, Arity::single},  // num_mel_bins
+  {{1232, 10}, 0, Arity::single},  // dft_length
+  {{2342, 11}, 0, Arity::single},  // sample_rate
+  {{2353, 16}, 1, Arity::single},  // lower_edge_hertz
+  {{2369, 16}, 1, Arity::single},  // upper_edge_hertz
+  {{103, 6}, 2, Arity::single},  // output
+  {{887, 3}, 0, Arity::single},  // min
+  {{91, 5}, 0, Arity::single},  // input
+  {{762, 6}, 1, Arity::single},  // target
+  {{791, 6}, 0, Arity::optional},  // weight
+  {{2457, 4}, 0, Arity::single},  // loss
+  {{2502, 5}, 0, Arity::single},  // boxes
+  {{2507, 6}, 0, Arity::single},  // scores
+  {{2513, 26}, 1, Arity::optional},  // max_output_boxes_per_class
+  {{2539, 13}, 0, Arity::optional},  // iou_threshold
+  {{2552, 15}, 0, Arity::optional},  // score_threshold
+  {{2567, 16}, 1, Arity::single},  // selected_indices
+  {{1595, 7}, 0, Arity::single},  // indices
+  {{2607, 5}, 1, Arity::single},  // depth
+  {{2612, 6}, 2, Arity::single},  // values
+  {{91, 5}, 0, Arity::optional},  // input
+  {{98, 1}, 0, Arity::single},  // X
+  {{2668, 5}, 0, Arity::single},  // slope
+  {{200, 4}, 0, Arity::single},  // data
+  {{440, 4}, 1, Arity::single},  // pads
+  {{2686, 14}, 0, Arity::optional},  // constant_value
+  {{200, 4}, 0, Arity::single},  // data
+  {{440, 4}, 2, Arity::single},  // pads
+  {{2686, 14}, 0, Arity::optional},  // constant_value
+  {{856, 4}, 1, Arity::optional},  // axes
+  {{98, 1}, 0, Arity::single},  // X
+  {{99, 1}, 1, Arity::single},  // Y
   {{6, 1}, 0, Arity::single},  // x
-  {{1288, 7}, 4, Arity::single},  // x_scale
-  {{1094, 12}, 0, Arity::single},  // x_zero_point
+  {{1301, 7}, 4, Arity::single},  // x_scale
+  {{1107, 12}, 0, Arity::single},  // x_zero_point
   {{24, 1}, 1, Arity::single},  // w
-  {{2692, 7}, 4, Arity::single},  // w_scale
-  {{1106, 12}, 1, Arity::single},  // w_zero_point
-  {{1351, 7}, 4, Arity::single},  // y_scale
-  {{1358, 12}, 2, Arity::single},  // y_zero_point
-  {{118, 1}, 3, Arity::optional},  // B
+  {{2705, 7}, 4, Arity::single},  // w_scale
+  {{1119, 12}, 1, Arity::single},  // w_zero_point
+  {{1364, 7}, 4, Arity::single},  // y_scale
+  {{1371, 12}, 2, Arity::single},  // y_zero_point
+  {{131, 1}, 3, Arity::optional},  // B
   {{0, 1}, 0, Arity::single},  // a
-  {{2710, 7}, 3, Arity::single},  // a_scale
-  {{2181, 12}, 0, Arity::single},  // a_zero_point
-  {{88, 1}, 1, Arity::single},  // b
-  {{2717, 7}, 3, Arity::single},  // b_scale
-  {{2193, 12}, 1, Arity::single},  // b_zero_point
-  {{1351, 7}, 3, Arity::single},  // y_scale
-  {{1358, 12}, 2, Arity::single},  // y_zero_point
+  {{2723, 7}, 3, Arity::single},  // a_scale
+  {{2194, 12}, 0, Arity::single},  // a_zero_point
+  {{101, 1}, 1, Arity::single},  // b
+  {{2730, 7}, 3, Arity::single},  // b_scale
+  {{2206, 12}, 1, Arity::single},  // b_zero_point
+  {{1364, 7}, 3, Arity::single},  // y_scale
+  {{1371, 12}, 2, Arity::single},  // y_zero_point
   {{0, 1}, 1, Arity::single},  // a
-  {{2710, 7}, 0, Arity::single},  // a_scale
-  {{2181, 12}, 1, Arity::single},  // a_zero_point
-  {{88, 1}, 2, Arity::single},  // b
-  {{2717, 7}, 0, Arity::single},  // b_scale
-  {{2193, 12}, 2, Arity::single},  // b_zero_point
-  {{1351, 7}, 0, Arity::single},  // y_scale
-  {{1358, 12}, 3, Arity::single},  // y_zero_point
-  {{66, 1}, 3, Arity::single},  // y
+  {{2723, 7}, 0, Arity::single},  // a_scale
+  {{2194, 12}, 1, Arity::single},  // a_zero_point
+  {{101, 1}, 2, Arity::single},  // b
+  {{2730, 7}, 0, Arity::single},  // b_scale
+  {{2206, 12}, 2, Arity::single},  // b_zero_point
+  {{1364, 7}, 0, Arity::single},  // y_scale
+  {{1371, 12}, 3, Arity::single},  // y_zero_point
+  {{79, 1}, 3, Arity::single},  // y
   {{6, 1}, 0, Arity::single},  // x
-  {{1351, 7}, 2, Arity::single},  // y_scale
-  {{1358, 12}, 1, Arity::optional},  // y_zero_point
+  {{1364, 7}, 2, Arity::single},  // y_scale
+  {{1371, 12}, 1, Arity::optional},  // y_zero_point
   {{6, 1}, 0, Arity::single},  // x
-  {{1351, 7}, 0, Arity::single},  // y_scale
-  {{1358, 12}, 1, Arity::optional},  // y_zero_point
+  {{1364, 7}, 0, Arity::single},  // y_scale
+  {{1371, 12}, 1, Arity::optional},  // y_zero_point
   {{6, 1}, 0, Arity::single},  // x
-  {{1351, 7}, 1, Arity::single},  // y_scale
-  {{1358, 12}, 2, Arity::optional},  // y_zero_point
-  {{85, 1}, 0, Arity::single},  // X
-  {{298, 5}, 1, Arity::single},  // scale
-  {{2820, 5}, 0, Arity::single},  // start
-  {{2825, 5}, 0, Arity::single},  // limit
-  {{2830, 5}, 0, Arity::single},  // delta
-  {{191, 7}, 0, Arity::single},  // reduced
-  {{187, 4}, 0, Arity::single},  // data
-  {{843, 4}, 1, Arity::optional},  // axes
-  {{2996, 8}, 0, Arity::single},  // reshaped
-  {{187, 4}, 0, Arity::single},  // data
-  {{422, 5}, 1, Arity::single},  // shape
-  {{85, 1}, 0, Arity::single},  // X
-  {{298, 6}, 1, Arity::single},  // scales
-  {{85, 1}, 0, Arity::single},  // X
-  {{2269, 3}, 1, Arity::single},  // roi
-  {{298, 6}, 2, Arity::single},  // scales
-  {{3109, 5}, 3, Arity::optional},  // sizes
-  {{85, 1}, 0, Arity::single},  // X
-  {{2269, 3}, 1, Arity::optional},  // roi
-  {{298, 6}, 2, Arity::optional},  // scales
-  {{3109, 5}, 3, Arity::optional},  // sizes
-  {{78, 5}, 0, Arity::single},  // input
-  {{1529, 13}, 1, Arity::single},  // sequence_lens
-  {{85, 1}, 0, Arity::single},  // X
-  {{2269, 4}, 0, Arity::single},  // rois
-  {{3226, 13}, 1, Arity::single},  // batch_indices
-  {{85, 1}, 0, Arity::single},  // X
-  {{3278, 9}, 0, Arity::single},  // cos_cache
-  {{3287, 9}, 0, Arity::single},  // sin_cache
-  {{3296, 12}, 1, Arity::optional},  // position_ids
-  {{3328, 6}, 0, Arity::single},  // signal
-  {{3334, 10}, 1, Arity::single},  // frame_step
-  {{3344, 6}, 0, Arity::optional},  // window
-  {{3350, 12}, 1, Arity::optional},  // frame_length
-  {{1529, 13}, 0, Arity::optional},  // sequence_lens
-  {{3391, 29}, 1, Arity::mixed_variadic},  // initial_state_and_scan_inputs
-  {{3420, 28}, 1, Arity::mixed_variadic},  // final_state_and_scan_outputs
-  {{3391, 29}, 0, Arity::mixed_variadic},  // initial_state_and_scan_inputs
-  {{3420, 28}, 0, Arity::mixed_variadic},  // final_state_and_scan_outputs
-  {{187, 4}, 0, Arity::single},  // data
-  {{1582, 7}, 1, Arity::single},  // indices
-  {{3526, 7}, 0, Arity::single},  // updates
-  {{953, 14}, 0, Arity::single},  // input_sequence
-  {{3296, 8}, 2, Arity::single},  // position
-  {{174, 6}, 1, Arity::single},  // tensor
-  {{1513, 15}, 1, Arity::single},  // output_sequence
-  {{953, 14}, 0, Arity::single},  // input_sequence
-  {{3296, 8}, 1, Arity::optional},  // position
-  {{1513, 15}, 0, Arity::single},  // output_sequence
-  {{953, 14}, 1, Arity::single},  // input_sequence
-  {{174, 6}, 0, Arity::single},  // tensor
-  {{3296, 8}, 2, Arity::optional},  // position
-  {{1223, 6}, 1, Arity::single},  // length
-  {{953, 14}, 0, Arity::single},  // input_sequence
-  {{3654, 17}, 1, Arity::mixed_variadic},  // additional_inputs
-  {{3671, 12}, 0, Arity::mixed_variadic},  // out_sequence
-  {{422, 5}, 1, Arity::single},  // shape
-  {{145, 4}, 1, Arity::single},  // size
-  {{187, 4}, 0, Arity::single},  // data
-  {{3727, 6}, 1, Arity::single},  // starts
-  {{3723, 4}, 1, Arity::single},  // ends
-  {{843, 4}, 1, Arity::optional},  // axes
-  {{3733, 5}, 1, Arity::optional},  // steps
-  {{2494, 6}, 0, Arity::single},  // scores
-  {{3743, 6}, 1, Arity::single},  // labels
-  {{3749, 7}, 0, Arity::optional},  // weights
-  {{90, 6}, 0, Arity::single},  // output
-  {{3756, 8}, 0, Arity::optional},  // log_prob
-  {{78, 5}, 0, Arity::single},  // input
-  {{3815, 5}, 0, Arity::optional},  // split
-  {{3820, 10}, 0, Arity::variadic},  // outputs...
-  {{1861, 7}, 0, Arity::variadic},  // outputs
-  {{78, 5}, 0, Arity::single},  // input
-  {{3815, 5}, 1, Arity::optional},  // split
-  {{1513, 15}, 2, Arity::single},  // output_sequence
-  {{3865, 8}, 0, Arity::single},  // squeezed
-  {{86, 1}, 1, Arity::single},  // Y
-  {{646, 1}, 2, Arity::single},  // Z
-  {{72, 3}, 0, Arity::single},  // sum
-  {{4010, 10}, 0, Arity::single},  // past_cache
-  {{2070, 6}, 0, Arity::single},  // update
-  {{4020, 13}, 1, Arity::optional},  // write_indices
-  {{4033, 13}, 0, Arity::single},  // present_cache
-  {{78, 5}, 0, Arity::single},  // input
-  {{4181, 5}, 0, Arity::single},  // tiles
-  {{105, 4}, 0, Arity::single},  // axis
-  {{78, 5}, 0, Arity::single},  // input
-  {{4186, 7}, 1, Arity::single},  // repeats
-  {{4197, 6}, 0, Arity::single},  // Values
-  {{2237, 7}, 1, Arity::single},  // Indices
-  {{85, 1}, 0, Arity::single},  // X
-  {{329, 1}, 2, Arity::single},  // K
-  {{4224, 10}, 0, Arity::single},  // transposed
-  {{78, 5}, 0, Arity::single},  // input
-  {{67, 1}, 1, Arity::optional},  // k
-  {{86, 1}, 0, Arity::single},  // Y
-  {{1582, 7}, 1, Arity::optional},  // indices
-  {{4239, 15}, 1, Arity::optional},  // inverse_indices
-  {{4109, 6}, 1, Arity::optional},  // counts
-  {{4260, 8}, 0, Arity::single},  // expanded
-  {{187, 4}, 0, Arity::single},  // data
-  {{843, 4}, 1, Arity::single},  // axes
-  {{909, 9}, 0, Arity::single},  // condition
-  {{85, 1}, 1, Arity::single},  // X
-  {{86, 1}, 1, Arity::single},  // Y
-  {{85, 1}, 0, Arity::variadic},  // X
-  {{85, 1}, 1, Arity::single},  // X
-  {{328, 1}, 0, Arity::single},  // Q
-  {{329, 1}, 0, Arity::single},  // K
-  {{330, 1}, 0, Arity::single},  // V
-  {{1528, 1}, 0, Arity::single},  // R
-  {{84, 1}, 1, Arity::single},  // T
-  {{78, 6}, 2, Arity::mixed_variadic},  // inputs
-  {{1861, 7}, 2, Arity::mixed_variadic},  // outputs
-  {{1399, 6}, 0, Arity::mixed_variadic},  // Inputs
-  {{5681, 7}, 1, Arity::mixed_variadic},  // Outputs
-  {{328, 1}, 0, Arity::single},  // Q
-  {{329, 1}, 0, Arity::single},  // K
-  {{330, 1}, 0, Arity::single},  // V
-  {{336, 4}, 0, Arity::optional},  // mask
-  {{85, 1}, 0, Arity::single},  // X
-  {{725, 1}, 0, Arity::single},  // W
-  {{118, 1}, 0, Arity::optional},  // B
-  {{5721, 8}, 0, Arity::optional},  // residual
-  {{87, 1}, 0, Arity::single},  // A
-  {{118, 1}, 0, Arity::single},  // B
-  {{784, 4}, 0, Arity::optional},  // bias
-  {{5721, 8}, 0, Arity::optional},  // residual
-  {{85, 1}, 0, Arity::single},  // X
-  {{2000, 5}, 0, Arity::single},  // Scale
+  {{1364, 7}, 1, Arity::single},  // y_scale
+  {{1371, 12}, 2, Arity::optional},  // y_zero_point
+  {{98, 1}, 0, Arity::single},  // X
+  {{311, 5}, 1, Arity::single},  // scale
+  {{2833, 5}, 0, Arity::single},  // start
+  {{2838, 5}, 0, Arity::single},  // limit
+  {{2843, 5}, 0, Arity::single},  // delta
+  {{204, 7}, 0, Arity::single},  // reduced
+  {{200, 4}, 0, Arity::single},  // data
+  {{856, 4}, 1, Arity::optional},  // axes
+  {{3009, 8}, 0, Arity::single},  // reshaped
+  {{200, 4}, 0, Arity::single},  // data
+  {{435, 5}, 1, Arity::single},  // shape
+  {{98, 1}, 0, Arity::single},  // X
+  {{311, 6}, 1, Arity::single},  // scales
+  {{98, 1}, 0, Arity::single},  // X
+  {{2282, 3}, 1, Arity::single},  // roi
+  {{311, 6}, 2, Arity::single},  // scales
+  {{3122, 5}, 3, Arity::optional},  // sizes
+  {{98, 1}, 0, Arity::single},  // X
+  {{2282, 3}, 1, Arity::optional},  // roi
+  {{311, 6}, 2, Arity::optional},  // scales
+  {{3122, 5}, 3, Arity::optional},  // sizes
+  {{91, 5}, 0, Arity::single},  // input
+  {{1542, 13}, 1, Arity::single},  // sequence_lens
+  {{98, 1}, 0, Arity::single},  // X
+  {{2282, 4}, 0, Arity::single},  // rois
+  {{3239, 13}, 1, Arity::single},  // batch_indices
+  {{98, 1}, 0, Arity::single},  // X
+  {{3291, 9}, 0, Arity::single},  // cos_cache
+  {{3300, 9}, 0, Arity::single},  // sin_cache
+  {{3309, 12}, 1, Arity::optional},  // position_ids
+  {{3341, 6}, 0, Arity::single},  // signal
+  {{3347, 10}, 1, Arity::single},  // frame_step
+  {{3357, 6}, 0, Arity::optional},  // window
+  {{3363, 12}, 1, Arity::optional},  // frame_length
+  {{1542, 13}, 0, Arity::optional},  // sequence_lens
+  {{3404, 29}, 1, Arity::mixed_variadic},  // initial_state_and_scan_inputs
+  {{3433, 28}, 1, Arity::mixed_variadic},  // final_state_and_scan_outputs
+  {{3404, 29}, 0, Arity::mixed_variadic},  // initial_state_and_scan_inputs
+  {{3433, 28}, 0, Arity::mixed_variadic},  // final_state_and_scan_outputs
+  {{200, 4}, 0, Arity::single},  // data
+  {{1595, 7}, 1, Arity::single},  // indices
+  {{3539, 7}, 0, Arity::single},  // updates
+  {{966, 14}, 0, Arity::single},  // input_sequence
+  {{3309, 8}, 2, Arity::single},  // position
+  {{187, 6}, 1, Arity::single},  // tensor
+  {{1526, 15}, 1, Arity::single},  // output_sequence
+  {{966, 14}, 0, Arity::single},  // input_sequence
+  {{3309, 8}, 1, Arity::optional},  // position
+  {{1526, 15}, 0, Arity::single},  // output_sequence
+  {{966, 14}, 1, Arity::single},  // input_sequence
+  {{187, 6}, 0, Arity::single},  // tensor
+  {{3309, 8}, 2, Arity::optional},  // position
+  {{1236, 6}, 1, Arity::single},  // length
+  {{966, 14}, 0, Arity::single},  // input_sequence
+  {{3667, 17}, 1, Arity::mixed_variadic},  // additional_inputs
+  {{3684, 12}, 0, Arity::mixed_variadic},  // out_sequence
+  {{435, 5}, 1, Arity::single},  // shape
+  {{158, 4}, 1, Arity::single},  // size
+  {{200, 4}, 0, Arity::single},  // data
+  {{3740, 6}, 1, Arity::single},  // starts
+  {{3736, 4}, 1, Arity::single},  // ends
+  {{856, 4}, 1, Arity::optional},  // axes
+  {{3746, 5}, 1, Arity::optional},  // steps
+  {{2507, 6}, 0, Arity::single},  // scores
+  {{3756, 6}, 1, Arity::single},  // labels
+  {{3762, 7}, 0, Arity::optional},  // weights
+  {{103, 6}, 0, Arity::single},  // output
+  {{3769, 8}, 0, Arity::optional},  // log_prob
+  {{91, 5}, 0, Arity::single},  // input
+  {{3828, 5}, 0, Arity::optional},  // split
+  {{3833, 10}, 0, Arity::variadic},  // outputs...
+  {{1874, 7}, 0, Arity::variadic},  // outputs
+  {{91, 5}, 0, Arity::single},  // input
+  {{3828, 5}, 1, Arity::optional},  // split
+  {{1526, 15}, 2, Arity::single},  // output_sequence
+  {{3878, 8}, 0, Arity::single},  // squeezed
+  {{99, 1}, 1, Arity::single},  // Y
+  {{659, 1}, 2, Arity::single},  // Z
+  {{85, 3}, 0, Arity::single},  // sum
+  {{4023, 10}, 0, Arity::single},  // past_cache
+  {{2083, 6}, 0, Arity::single},  // update
+  {{4033, 13}, 1, Arity::optional},  // write_indices
+  {{4046, 13}, 0, Arity::single},  // present_cache
+  {{91, 5}, 0, Arity::single},  // input
+  {{4194, 5}, 0, Arity::single},  // tiles
+  {{118, 4}, 0, Arity::single},  // axis
+  {{91, 5}, 0, Arity::single},  // input
+  {{4199, 7}, 1, Arity::single},  // repeats
+  {{4210, 6}, 0, Arity::single},  // Values
+  {{2250, 7}, 1, Arity::single},  // Indices
+  {{98, 1}, 0, Arity::single},  // X
+  {{342, 1}, 2, Arity::single},  // K
+  {{4237, 10}, 0, Arity::single},  // transposed
+  {{91, 5}, 0, Arity::single},  // input
+  {{80, 1}, 1, Arity::optional},  // k
+  {{99, 1}, 0, Arity::single},  // Y
+  {{1595, 7}, 1, Arity::optional},  // indices
+  {{4252, 15}, 1, Arity::optional},  // inverse_indices
+  {{4122, 6}, 1, Arity::optional},  // counts
+  {{4273, 8}, 0, Arity::single},  // expanded
+  {{200, 4}, 0, Arity::single},  // data
+  {{856, 4}, 1, Arity::single},  // axes
+  {{922, 9}, 0, Arity::single},  // condition
+  {{98, 1}, 1, Arity::single},  // X
+  {{99, 1}, 1, Arity::single},  // Y
+  {{98, 1}, 0, Arity::variadic},  // X
+  {{98, 1}, 1, Arity::single},  // X
+  {{341, 1}, 0, Arity::single},  // Q
+  {{342, 1}, 0, Arity::single},  // K
+  {{343, 1}, 0, Arity::single},  // V
+  {{1541, 1}, 0, Arity::single},  // R
+  {{97, 1}, 1, Arity::single},  // T
+  {{91, 6}, 2, Arity::mixed_variadic},  // inputs
+  {{1874, 7}, 2, Arity::mixed_variadic},  // outputs
+  {{1412, 6}, 0, Arity::mixed_variadic},  // Inputs
+  {{5694, 7}, 1, Arity::mixed_variadic},  // Outputs
+  {{98, 1}, 0, Arity::single},  // X
+  {{797, 4}, 0, Arity::optional},  // bias
+  {{341, 1}, 0, Arity::single},  // Q
+  {{342, 1}, 0, Arity::single},  // K
+  {{343, 1}, 0, Arity::single},  // V
+  {{349, 4}, 0, Arity::optional},  // mask
+  {{98, 1}, 0, Arity::single},  // X
+  {{738, 1}, 0, Arity::single},  // W
+  {{131, 1}, 0, Arity::optional},  // B
+  {{5759, 8}, 0, Arity::optional},  // residual
+  {{100, 1}, 0, Arity::single},  // A
+  {{131, 1}, 0, Arity::single},  // B
+  {{797, 4}, 0, Arity::optional},  // bias
+  {{5759, 8}, 0, Arity::optional},  // residual
+  {{98, 1}, 0, Arity::single},  // X
+  {{2013, 5}, 0, Arity::single},  // Scale
 };
 
 inline constexpr AttributeRow attribute_rows[] = {
-  {{69, 15}, AttributeKind::integers, false},  // consumed_inputs
-  {{105, 4}, AttributeKind::integer, false},  // axis
-  {{109, 9}, AttributeKind::integer, false},  // broadcast
-  {{69, 15}, AttributeKind::integers, false},  // consumed_inputs
-  {{105, 4}, AttributeKind::integer, false},  // axis
-  {{109, 9}, AttributeKind::integer, false},  // broadcast
-  {{123, 13}, AttributeKind::integer, false},  // align_corners
-  {{105, 4}, AttributeKind::integer, false},  // axis
-  {{166, 8}, AttributeKind::integer, false},  // keepdims
-  {{105, 4}, AttributeKind::integer, false},  // axis
-  {{166, 8}, AttributeKind::integer, false},  // keepdims
-  {{198, 17}, AttributeKind::integer, false},  // select_last_index
-  {{245, 9}, AttributeKind::integer, false},  // is_causal
-  {{254, 12}, AttributeKind::integer, false},  // kv_num_heads
-  {{266, 11}, AttributeKind::integer, false},  // q_num_heads
-  {{277, 21}, AttributeKind::integer, false},  // qk_matmul_output_mode
-  {{298, 5}, AttributeKind::floating, false},  // scale
-  {{303, 7}, AttributeKind::floating, false},  // softcap
-  {{310, 17}, AttributeKind::integer, false},  // softmax_precision
-  {{407, 8}, AttributeKind::string, false},  // auto_pad
-  {{415, 12}, AttributeKind::integers, true},  // kernel_shape
-  {{427, 4}, AttributeKind::integers, false},  // pads
-  {{431, 7}, AttributeKind::integers, false},  // strides
-  {{407, 8}, AttributeKind::string, false},  // auto_pad
-  {{438, 17}, AttributeKind::integer, false},  // count_include_pad
-  {{415, 12}, AttributeKind::integers, true},  // kernel_shape
-  {{427, 4}, AttributeKind::integers, false},  // pads
-  {{431, 7}, AttributeKind::integers, false},  // strides
-  {{407, 8}, AttributeKind::string, false},  // auto_pad
-  {{455, 9}, AttributeKind::integer, false},  // ceil_mode
-  {{438, 17}, AttributeKind::integer, false},  // count_include_pad
-  {{415, 12}, AttributeKind::integers, true},  // kernel_shape
-  {{427, 4}, AttributeKind::integers, false},  // pads
-  {{431, 7}, AttributeKind::integers, false},  // strides
-  {{407, 8}, AttributeKind::string, false},  // auto_pad
-  {{455, 9}, AttributeKind::integer, false},  // ceil_mode
-  {{438, 17}, AttributeKind::integer, false},  // count_include_pad
-  {{464, 9}, AttributeKind::integers, false},  // dilations
-  {{415, 12}, AttributeKind::integers, true},  // kernel_shape
-  {{427, 4}, AttributeKind::integers, false},  // pads
-  {{431, 7}, AttributeKind::integers, false},  // strides
-  {{69, 15}, AttributeKind::integers, true},  // consumed_inputs
-  {{484, 7}, AttributeKind::floating, false},  // epsilon
-  {{491, 7}, AttributeKind::integer, false},  // is_test
-  {{498, 8}, AttributeKind::floating, false},  // momentum
-  {{506, 7}, AttributeKind::integer, false},  // spatial
-  {{484, 7}, AttributeKind::floating, false},  // epsilon
-  {{491, 7}, AttributeKind::integer, false},  // is_test
-  {{498, 8}, AttributeKind::floating, false},  // momentum
-  {{506, 7}, AttributeKind::integer, false},  // spatial
-  {{484, 7}, AttributeKind::floating, false},  // epsilon
-  {{498, 8}, AttributeKind::floating, false},  // momentum
-  {{506, 7}, AttributeKind::integer, false},  // spatial
-  {{484, 7}, AttributeKind::floating, false},  // epsilon
-  {{498, 8}, AttributeKind::floating, false},  // momentum
-  {{484, 7}, AttributeKind::floating, false},  // epsilon
-  {{498, 8}, AttributeKind::floating, false},  // momentum
-  {{539, 13}, AttributeKind::integer, false},  // training_mode
-  {{612, 5}, AttributeKind::integer, false},  // dtype
-  {{617, 4}, AttributeKind::floating, false},  // seed
-  {{409, 2}, AttributeKind::integer, true},  // to
-  {{637, 9}, AttributeKind::string, true},  // direction
-  {{694, 15}, AttributeKind::integer, false},  // output_datatype
-  {{709, 8}, AttributeKind::integer, false},  // periodic
-  {{409, 2}, AttributeKind::string, true},  // to
-  {{731, 8}, AttributeKind::integer, false},  // saturate
-  {{409, 2}, AttributeKind::integer, true},  // to
-  {{739, 10}, AttributeKind::string, false},  // round_mode
-  {{731, 8}, AttributeKind::integer, false},  // saturate
-  {{409, 2}, AttributeKind::integer, true},  // to
-  {{731, 8}, AttributeKind::integer, false},  // saturate
-  {{739, 10}, AttributeKind::string, false},  // round_mode
-  {{731, 8}, AttributeKind::integer, false},  // saturate
-  {{768, 10}, AttributeKind::string, false},  // activation
-  {{834, 5}, AttributeKind::floating, false},  // alpha
-  {{843, 4}, AttributeKind::integers, false},  // axes
-  {{69, 15}, AttributeKind::integers, false},  // consumed_inputs
-  {{314, 3}, AttributeKind::floating, false},  // max
-  {{874, 3}, AttributeKind::floating, false},  // min
-  {{314, 3}, AttributeKind::floating, false},  // max
-  {{874, 3}, AttributeKind::floating, false},  // min
-  {{464, 9}, AttributeKind::integers, false},  // dilations
-  {{427, 4}, AttributeKind::integers, false},  // pads
-  {{431, 7}, AttributeKind::integers, false},  // strides
-  {{105, 4}, AttributeKind::integer, false},  // axis
-  {{105, 4}, AttributeKind::integer, true},  // axis
-  {{105, 4}, AttributeKind::integer, true},  // axis
-  {{945, 8}, AttributeKind::integer, false},  // new_axis
-  {{353, 5}, AttributeKind::tensor, true},  // value
-  {{985, 12}, AttributeKind::sparse_tensor, false},  // sparse_value
-  {{353, 5}, AttributeKind::tensor, false},  // value
-  {{985, 12}, AttributeKind::sparse_tensor, false},  // sparse_value
-  {{353, 5}, AttributeKind::tensor, false},  // value
-  {{997, 11}, AttributeKind::floating, false},  // value_float
-  {{1008, 12}, AttributeKind::floats, false},  // value_floats
-  {{1020, 9}, AttributeKind::integer, false},  // value_int
-  {{1029, 10}, AttributeKind::integers, false},  // value_ints
-  {{1039, 12}, AttributeKind::string, false},  // value_string
-  {{1051, 13}, AttributeKind::strings, false},  // value_strings
-  {{353, 5}, AttributeKind::tensor, false},  // value
-  {{407, 8}, AttributeKind::string, false},  // auto_pad
-  {{464, 9}, AttributeKind::integers, false},  // dilations
-  {{1087, 5}, AttributeKind::integer, false},  // group
-  {{415, 12}, AttributeKind::integers, false},  // kernel_shape
-  {{427, 4}, AttributeKind::integers, false},  // pads
-  {{431, 7}, AttributeKind::integers, false},  // strides
-  {{407, 8}, AttributeKind::string, false},  // auto_pad
-  {{464, 9}, AttributeKind::integers, false},  // dilations
-  {{1087, 5}, AttributeKind::integer, false},  // group
-  {{415, 12}, AttributeKind::integers, false},  // kernel_shape
-  {{1129, 14}, AttributeKind::integers, false},  // output_padding
-  {{1143, 12}, AttributeKind::integers, false},  // output_shape
-  {{427, 4}, AttributeKind::integers, false},  // pads
-  {{431, 7}, AttributeKind::integers, false},  // strides
-  {{1175, 9}, AttributeKind::integer, false},  // exclusive
-  {{1184, 7}, AttributeKind::integer, false},  // reverse
-  {{105, 4}, AttributeKind::integer, false},  // axis
-  {{1204, 7}, AttributeKind::integer, false},  // inverse
-  {{1211, 8}, AttributeKind::integer, false},  // onesided
-  {{1204, 7}, AttributeKind::integer, false},  // inverse
-  {{1211, 8}, AttributeKind::integer, false},  // onesided
-  {{464, 9}, AttributeKind::integers, false},  // dilations
-  {{1087, 5}, AttributeKind::integer, false},  // group
-  {{415, 12}, AttributeKind::integers, false},  // kernel_shape
-  {{1232, 12}, AttributeKind::integer, false},  // offset_group
-  {{427, 4}, AttributeKind::integers, false},  // pads
-  {{431, 7}, AttributeKind::integers, false},  // strides
-  {{1254, 9}, AttributeKind::integer, true},  // blocksize
-  {{1254, 9}, AttributeKind::integer, true},  // blocksize
-  {{294, 4}, AttributeKind::string, false},  // mode
-  {{105, 4}, AttributeKind::integer, false},  // axis
-  {{1295, 10}, AttributeKind::integer, false},  // block_size
-  {{105, 4}, AttributeKind::integer, false},  // axis
-  {{1295, 10}, AttributeKind::integer, false},  // block_size
-  {{1305, 12}, AttributeKind::integer, false},  // output_dtype
-  {{69, 15}, AttributeKind::integers, false},  // consumed_inputs
-  {{491, 7}, AttributeKind::integer, false},  // is_test
-  {{1339, 5}, AttributeKind::floating, false},  // ratio
-  {{491, 7}, AttributeKind::integer, false},  // is_test
-  {{1339, 5}, AttributeKind::floating, false},  // ratio
-  {{1339, 5}, AttributeKind::floating, false},  // ratio
-  {{617, 4}, AttributeKind::integer, false},  // seed
-  {{1391, 8}, AttributeKind::string, true},  // equation
-  {{834, 5}, AttributeKind::floating, false},  // alpha
-  {{69, 15}, AttributeKind::integers, false},  // consumed_inputs
-  {{612, 5}, AttributeKind::integer, false},  // dtype
-  {{67, 1}, AttributeKind::integer, false},  // k
-  {{1456, 16}, AttributeKind::floats, false},  // activation_alpha
-  {{1472, 15}, AttributeKind::floats, false},  // activation_beta
-  {{1487, 11}, AttributeKind::strings, false},  // activations
-  {{1498, 4}, AttributeKind::floating, false},  // clip
-  {{637, 9}, AttributeKind::string, false},  // direction
-  {{1502, 11}, AttributeKind::integer, false},  // hidden_size
-  {{1513, 15}, AttributeKind::integer, false},  // output_sequence
-  {{1456, 16}, AttributeKind::floats, false},  // activation_alpha
-  {{1472, 15}, AttributeKind::floats, false},  // activation_beta
-  {{1487, 11}, AttributeKind::strings, false},  // activations
-  {{1498, 4}, AttributeKind::floating, false},  // clip
-  {{637, 9}, AttributeKind::string, false},  // direction
-  {{1502, 11}, AttributeKind::integer, false},  // hidden_size
-  {{1554, 19}, AttributeKind::integer, false},  // linear_before_reset
-  {{1513, 15}, AttributeKind::integer, false},  // output_sequence
-  {{1456, 16}, AttributeKind::floats, false},  // activation_alpha
-  {{1472, 15}, AttributeKind::floats, false},  // activation_beta
-  {{1487, 11}, AttributeKind::strings, false},  // activations
-  {{1498, 4}, AttributeKind::floating, false},  // clip
-  {{637, 9}, AttributeKind::string, false},  // direction
-  {{1502, 11}, AttributeKind::integer, false},  // hidden_size
-  {{1554, 19}, AttributeKind::integer, false},  // linear_before_reset
-  {{1456, 16}, AttributeKind::floats, false},  // activation_alpha
-  {{1472, 15}, AttributeKind::floats, false},  // activation_beta
-  {{1487, 11}, AttributeKind::strings, false},  // activations
-  {{1498, 4}, AttributeKind::floating, false},  // clip
-  {{637, 9}, AttributeKind::string, false},  // direction
-  {{1502, 11}, AttributeKind::integer, false},  // hidden_size
-  {{1573, 6}, AttributeKind::integer, false},  // layout
-  {{1554, 19}, AttributeKind::integer, false},  // linear_before_reset
-  {{1609, 10}, AttributeKind::integer, false},  // batch_dims
-  {{1627, 11}, AttributeKind::string, false},  // approximate
-  {{834, 5}, AttributeKind::floating, false},  // alpha
-  {{1483, 4}, AttributeKind::floating, false},  // beta
-  {{109, 9}, AttributeKind::integer, false},  // broadcast
-  {{1642, 6}, AttributeKind::integer, false},  // transA
-  {{1648, 6}, AttributeKind::integer, false},  // transB
-  {{834, 5}, AttributeKind::floating, false},  // alpha
-  {{1483, 4}, AttributeKind::floating, false},  // beta
-  {{1642, 6}, AttributeKind::integer, false},  // transA
-  {{1648, 6}, AttributeKind::integer, false},  // transB
+  {{82, 15}, AttributeKind::integers, false},  // consumed_inputs
+  {{118, 4}, AttributeKind::integer, false},  // axis
+  {{122, 9}, AttributeKind::integer, false},  // broadcast
+  {{82, 15}, AttributeKind::integers, false},  // consumed_inputs
+  {{118, 4}, AttributeKind::integer, false},  // axis
+  {{122, 9}, AttributeKind::integer, false},  // broadcast
+  {{136, 13}, AttributeKind::integer, false},  // align_corners
+  {{118, 4}, AttributeKind::integer, false},  // axis
+  {{179, 8}, AttributeKind::integer, false},  // keepdims
+  {{118, 4}, AttributeKind::integer, false},  // axis
+  {{179, 8}, AttributeKind::integer, false},  // keepdims
+  {{211, 17}, AttributeKind::integer, false},  // select_last_index
+  {{258, 9}, AttributeKind::integer, false},  // is_causal
+  {{267, 12}, AttributeKind::integer, false},  // kv_num_heads
+  {{279, 11}, AttributeKind::integer, false},  // q_num_heads
+  {{290, 21}, AttributeKind::integer, false},  // qk_matmul_output_mode
+  {{311, 5}, AttributeKind::floating, false},  // scale
+  {{316, 7}, AttributeKind::floating, false},  // softcap
+  {{323, 17}, AttributeKind::integer, false},  // softmax_precision
+  {{420, 8}, AttributeKind::string, false},  // auto_pad
+  {{428, 12}, AttributeKind::integers, true},  // kernel_shape
+  {{440, 4}, AttributeKind::integers, false},  // pads
+  {{444, 7}, AttributeKind::integers, false},  // strides
+  {{420, 8}, AttributeKind::string, false},  // auto_pad
+  {{451, 17}, AttributeKind::integer, false},  // count_include_pad
+  {{428, 12}, AttributeKind::integers, true},  // kernel_shape
+  {{440, 4}, AttributeKind::integers, false},  // pads
+  {{444, 7}, AttributeKind::integers, false},  // strides
+  {{420, 8}, AttributeKind::string, false},  // auto_pad
+  {{468, 9}, AttributeKind::integer, false},  // ceil_mode
+  {{451, 17}, AttributeKind::integer, false},  // count_include_pad
+  {{428, 12}, AttributeKind::integers, true},  // kernel_shape
+  {{440, 4}, AttributeKind::integers, false},  // pads
+  {{444, 7}, AttributeKind::integers, false},  // strides
+  {{420, 8}, AttributeKind::string, false},  // auto_pad
+  {{468, 9}, AttributeKind::integer, false},  // ceil_mode
+  {{451, 17}, AttributeKind::integer, false},  // count_include_pad
+  {{477, 9}, AttributeKind::integers, false},  // dilations
+  {{428, 12}, AttributeKind::integers, true},  // kernel_shape
+  {{440, 4}, AttributeKind::integers, false},  // pads
+  {{444, 7}, AttributeKind::integers, false},  // strides
+  {{82, 15}, AttributeKind::integers, true},  // consumed_inputs
+  {{497, 7}, AttributeKind::floating, false},  // epsilon
+  {{504, 7}, AttributeKind::integer, false},  // is_test
+  {{511, 8}, AttributeKind::floating, false},  // momentum
+  {{519, 7}, AttributeKind::integer, false},  // spatial
+  {{497, 7}, AttributeKind::floating, false},  // epsilon
+  {{504, 7}, AttributeKind::integer, false},  // is_test
+  {{511, 8}, AttributeKind::floating, false},  // momentum
+  {{519, 7}, AttributeKind::integer, false},  // spatial
+  {{497, 7}, AttributeKind::floating, false},  // epsilon
+  {{511, 8}, AttributeKind::floating, false},  // momentum
+  {{519, 7}, AttributeKind::integer, false},  // spatial
+  {{497, 7}, AttributeKind::floating, false},  // epsilon
+  {{511, 8}, AttributeKind::floating, false},  // momentum
+  {{497, 7}, AttributeKind::floating, false},  // epsilon
+  {{511, 8}, AttributeKind::floating, false},  // momentum
+  {{552, 13}, AttributeKind::integer, false},  // training_mode
+  {{625, 5}, AttributeKind::integer, false},  // dtype
+  {{630, 4}, AttributeKind::floating, false},  // seed
+  {{422, 2}, AttributeKind::integer, true},  // to
+  {{650, 9}, AttributeKind::string, true},  // direction
+  {{707, 15}, AttributeKind::integer, false},  // output_datatype
+  {{722, 8}, AttributeKind::integer, false},  // periodic
+  {{422, 2}, AttributeKind::string, true},  // to
+  {{744, 8}, AttributeKind::integer, false},  // saturate
+  {{422, 2}, AttributeKind::integer, true},  // to
+  {{752, 10}, AttributeKind::string, false},  // round_mode
+  {{744, 8}, AttributeKind::integer, false},  // saturate
+  {{422, 2}, AttributeKind::integer, true},  // to
+  {{744, 8}, AttributeKind::integer, false},  // saturate
+  {{752, 10}, AttributeKind::string, false},  // round_mode
+  {{744, 8}, AttributeKind::integer, false},  // saturate
+  {{781, 10}, AttributeKind::string, false},  // activation
+  {{847, 5}, AttributeKind::floating, false},  // alpha
+  {{856, 4}, AttributeKind::integers, false},  // axes
+  {{82, 15}, AttributeKind::integers, false},  // consumed_inputs
+  {{327, 3}, AttributeKind::floating, false},  // max
+  {{887, 3}, AttributeKind::floating, false},  // min
+  {{327, 3}, AttributeKind::floating, false},  // max
+  {{887, 3}, AttributeKind::floating, false},  // min
+  {{477, 9}, AttributeKind::integers, false},  // dilations
+  {{440, 4}, AttributeKind::integers, false},  // pads
+  {{444, 7}, AttributeKind::integers, false},  // strides
+  {{118, 4}, AttributeKind::integer, false},  // axis
+  {{118, 4}, AttributeKind::integer, true},  // axis
+  {{118, 4}, AttributeKind::integer, true},  // axis
+  {{958, 8}, AttributeKind::integer, false},  // new_axis
+  {{366, 5}, AttributeKind::tensor, true},  // value
+  {{998, 12}, AttributeKind::sparse_tensor, false},  // sparse_value
+  {{366, 5}, AttributeKind::tensor, false},  // value
+  {{998, 12}, AttributeKind::sparse_tensor, false},  // sparse_value
+  {{366, 5}, AttributeKind::tensor, false},  // value
+  {{1010, 11}, AttributeKind::floating, false},  // value_float
+  {{1021, 12}, AttributeKind::floats, false},  // value_floats
+  {{1033, 9}, AttributeKind::integer, false},  // value_int
+  {{1042, 10}, AttributeKind::integers, false},  // value_ints
+  {{1052, 12}, AttributeKind::string, false},  // value_string
+  {{1064, 13}, AttributeKind::strings, false},  // value_strings
+  {{366, 5}, AttributeKind::tensor, false},  // value
+  {{420, 8}, AttributeKind::string, false},  // auto_pad
+  {{477, 9}, AttributeKind::integers, false},  // dilations
+  {{1100, 5}, AttributeKind::integer, false},  // group
+  {{428, 12}, AttributeKind::integers, false},  // kernel_shape
+  {{440, 4}, AttributeKind::integers, false},  // pads
+  {{444, 7}, AttributeKind::integers, false},  // strides
+  {{420, 8}, AttributeKind::string, false},  // auto_pad
+  {{477, 9}, AttributeKind::integers, false},  // dilations
+  {{1100, 5}, AttributeKind::integer, false},  // group
+  {{428, 12}, AttributeKind::integers, false},  // kernel_shape
+  {{1142, 14}, AttributeKind::integers, false},  // output_padding
+  {{1156, 12}, AttributeKind::integers, false},  // output_shape
+  {{440, 4}, AttributeKind::integers, false},  // pads
+  {{444, 7}, AttributeKind::integers, false},  // strides
+  {{1188, 9}, AttributeKind::integer, false},  // exclusive
+  {{1197, 7}, AttributeKind::integer, false},  // reverse
+  {{118, 4}, AttributeKind::integer, false},  // axis
+  {{1217, 7}, AttributeKind::integer, false},  // inverse
+  {{1224, 8}, AttributeKind::integer, false},  // onesided
+  {{1217, 7}, AttributeKind::integer, false},  // inverse
+  {{1224, 8}, AttributeKind::integer, false},  // onesided
+  {{477, 9}, AttributeKind::integers, false},  // dilations
+  {{1100, 5}, AttributeKind::integer, false},  // group
+  {{428, 12}, AttributeKind::integers, false},  // kernel_shape
+  {{1245, 12}, AttributeKind::integer, false},  // offset_group
+  {{440, 4}, AttributeKind::integers, false},  // pads
+  {{444, 7}, AttributeKind::integers, false},  // strides
+  {{1267, 9}, AttributeKind::integer, true},  // blocksize
+  {{1267, 9}, AttributeKind::integer, true},  // blocksize
+  {{307, 4}, AttributeKind::string, false},  // mode
+  {{118, 4}, AttributeKind::integer, false},  // axis
+  {{1308, 10}, AttributeKind::integer, false},  // block_size
+  {{118, 4}, AttributeKind::integer, false},  // axis
+  {{1308, 10}, AttributeKind::integer, false},  // block_size
+  {{1318, 12}, AttributeKind::integer, false},  // output_dtype
+  {{82, 15}, AttributeKind::integers, false},  // consumed_inputs
+  {{504, 7}, AttributeKind::integer, false},  // is_test
+  {{1352, 5}, AttributeKind::floating, false},  // ratio
+  {{504, 7}, AttributeKind::integer, false},  // is_test
+  {{1352, 5}, AttributeKind::floating, false},  // ratio
+  {{1352, 5}, AttributeKind::floating, false},  // ratio
+  {{630, 4}, AttributeKind::integer, false},  // seed
+  {{1404, 8}, AttributeKind::string, true},  // equation
+  {{847, 5}, AttributeKind::floating, false},  // alpha
+  {{82, 15}, AttributeKind::integers, false},  // consumed_inputs
+  {{625, 5}, AttributeKind::integer, false},  // dtype
+  {{80, 1}, AttributeKind::integer, false},  // k
+  {{1469, 16}, AttributeKind::floats, false},  // activation_alpha
+  {{1485, 15}, AttributeKind::floats, false},  // activation_beta
+  {{1500, 11}, AttributeKind::strings, false},  // activations
+  {{1511, 4}, AttributeKind::floating, false},  // clip
+  {{650, 9}, AttributeKind::string, false},  // direction
+  {{1515, 11}, AttributeKind::integer, false},  // hidden_size
+  {{1526, 15}, AttributeKind::integer, false},  // output_sequence
+  {{1469, 16}, AttributeKind::floats, false},  // activation_alpha
+  {{1485, 15}, AttributeKind::floats, false},  // activation_beta
+  {{1500, 11}, AttributeKind::strings, false},  // activations
+  {{1511, 4}, AttributeKind::floating, false},  // clip
+  {{650, 9}, AttributeKind::string, false},  // direction
+  {{1515, 11}, AttributeKind::integer, false},  // hidden_size
+  {{1567, 19}, AttributeKind::integer, false},  // linear_before_reset
+  {{1526, 15}, AttributeKind::integer, false},  // output_sequence
+  {{1469, 16}, AttributeKind::floats, false},  // activation_alpha
+  {{1485, 15}, AttributeKind::floats, false},  // activation_beta
+  {{1500, 11}, AttributeKind::strings, false},  // activations
+  {{1511, 4}, AttributeKind::floating, false},  // clip
+  {{650, 9}, AttributeKind::string, false},  // direction
+  {{1515, 11}, AttributeKind::integer, false},  // hidden_size
+  {{1567, 19}, AttributeKind::integer, false},  // linear_before_reset
+  {{1469, 16}, AttributeKind::floats, false},  // activation_alpha
+  {{1485, 15}, AttributeKind::floats, false},  // activation_beta
+  {{1500, 11}, AttributeKind::strings, false},  // activations
+  {{1511, 4}, AttributeKind::floating, false},  // clip
+  {{650, 9}, AttributeKind::string, false},  // direction
+  {{1515, 11}, AttributeKind::integer, false},  // hidden_size
+  {{1586, 6}, AttributeKind::integer, false},  // layout
+  {{1567, 19}, AttributeKind::integer, false},  // linear_before_reset
+  {{1622, 10}, AttributeKind::integer, false},  // batch_dims
+  {{1640, 11}, AttributeKind::string, false},  // approximate
+  {{847, 5}, AttributeKind::floating, false},  // alpha
+  {{1496, 4}, AttributeKind::floating, false},  // beta
+  {{122, 9}, AttributeKind::integer, false},  // broadcast
+  {{1655, 6}, AttributeKind::integer, false},  // transA
+  {{1661, 6}, AttributeKind::integer, false},  // transB
+  {{847, 5}, AttributeKind::floating, false},  // alpha
+  {{1496, 4}, AttributeKind::floating, false},  // beta
+  {{1655, 6}, AttributeKind::integer, false},  // transA
+  {{1661, 6}, AttributeKind::integer, false},  // transB
   {{18, 1}, AttributeKind::floating, false},  // p
   {{18, 1}, AttributeKind::integer, false},  // p
-  {{123, 13}, AttributeKind::integer, false},  // align_corners
-  {{294, 4}, AttributeKind::string, false},  // mode
-  {{1721, 12}, AttributeKind::string, false},  // padding_mode
-  {{484, 7}, AttributeKind::floating, false},  // epsilon
-  {{1743, 10}, AttributeKind::integer, true},  // num_groups
-  {{484, 7}, AttributeKind::floating, false},  // epsilon
-  {{1743, 10}, AttributeKind::integer, true},  // num_groups
-  {{1753, 10}, AttributeKind::integer, false},  // stash_type
-  {{834, 5}, AttributeKind::floating, false},  // alpha
-  {{1483, 4}, AttributeKind::floating, false},  // beta
-  {{69, 15}, AttributeKind::integers, false},  // consumed_inputs
-  {{834, 5}, AttributeKind::floating, false},  // alpha
-  {{1483, 4}, AttributeKind::floating, false},  // beta
-  {{1839, 11}, AttributeKind::graph, true},  // else_branch
-  {{1850, 11}, AttributeKind::graph, true},  // then_branch
-  {{1870, 12}, AttributeKind::string, false},  // pixel_format
-  {{69, 15}, AttributeKind::integers, false},  // consumed_inputs
-  {{484, 7}, AttributeKind::floating, false},  // epsilon
-  {{484, 7}, AttributeKind::floating, false},  // epsilon
-  {{1929, 15}, AttributeKind::integer, false},  // detect_negative
-  {{1944, 15}, AttributeKind::integer, false},  // detect_positive
-  {{834, 5}, AttributeKind::floating, false},  // alpha
-  {{1483, 4}, AttributeKind::floating, false},  // beta
-  {{784, 4}, AttributeKind::floating, false},  // bias
-  {{145, 4}, AttributeKind::integer, true},  // size
-  {{1456, 16}, AttributeKind::floats, false},  // activation_alpha
-  {{1472, 15}, AttributeKind::floats, false},  // activation_beta
-  {{1487, 11}, AttributeKind::strings, false},  // activations
-  {{1498, 4}, AttributeKind::floating, false},  // clip
-  {{637, 9}, AttributeKind::string, false},  // direction
-  {{1502, 11}, AttributeKind::integer, false},  // hidden_size
-  {{1972, 12}, AttributeKind::integer, false},  // input_forget
-  {{1513, 15}, AttributeKind::integer, false},  // output_sequence
-  {{1456, 16}, AttributeKind::floats, false},  // activation_alpha
-  {{1472, 15}, AttributeKind::floats, false},  // activation_beta
-  {{1487, 11}, AttributeKind::strings, false},  // activations
-  {{1498, 4}, AttributeKind::floating, false},  // clip
-  {{637, 9}, AttributeKind::string, false},  // direction
-  {{1502, 11}, AttributeKind::integer, false},  // hidden_size
-  {{1972, 12}, AttributeKind::integer, false},  // input_forget
-  {{1456, 16}, AttributeKind::floats, false},  // activation_alpha
-  {{1472, 15}, AttributeKind::floats, false},  // activation_beta
-  {{1487, 11}, AttributeKind::strings, false},  // activations
-  {{1498, 4}, AttributeKind::floating, false},  // clip
-  {{637, 9}, AttributeKind::string, false},  // direction
-  {{1502, 11}, AttributeKind::integer, false},  // hidden_size
-  {{1972, 12}, AttributeKind::integer, false},  // input_forget
-  {{1573, 6}, AttributeKind::integer, false},  // layout
-  {{105, 4}, AttributeKind::integer, false},  // axis
-  {{484, 7}, AttributeKind::floating, false},  // epsilon
-  {{1753, 10}, AttributeKind::integer, false},  // stash_type
-  {{2060, 10}, AttributeKind::integer, false},  // chunk_size
-  {{254, 12}, AttributeKind::integer, true},  // kv_num_heads
-  {{266, 11}, AttributeKind::integer, true},  // q_num_heads
-  {{298, 5}, AttributeKind::floating, false},  // scale
-  {{2070, 11}, AttributeKind::string, false},  // update_rule
-  {{2119, 4}, AttributeKind::graph, true},  // body
-  {{105, 4}, AttributeKind::integer, false},  // axis
+  {{136, 13}, AttributeKind::integer, false},  // align_corners
+  {{307, 4}, AttributeKind::string, false},  // mode
+  {{1734, 12}, AttributeKind::string, false},  // padding_mode
+  {{497, 7}, AttributeKind::floating, false},  // epsilon
+  {{1756, 10}, AttributeKind::integer, true},  // num_groups
+  {{497, 7}, AttributeKind::floating, false},  // epsilon
+  {{1756, 10}, AttributeKind::integer, true},  // num_groups
+  {{1766, 10}, AttributeKind::integer, false},  // stash_type
+  {{847, 5}, AttributeKind::floating, false},  // alpha
+  {{1496, 4}, AttributeKind::floating, false},  // beta
+  {{82, 15}, AttributeKind::integers, false},  // consumed_inputs
+  {{847, 5}, AttributeKind::floating, false},  // alpha
+  {{1496, 4}, AttributeKind::floating, false},  // beta
+  {{1852, 11}, AttributeKind::graph, true},  // else_branch
+  {{1863, 11}, AttributeKind::graph, true},  // then_branch
+  {{1883, 12}, AttributeKind::string, false},  // pixel_format
+  {{82, 15}, AttributeKind::integers, false},  // consumed_inputs
+  {{497, 7}, AttributeKind::floating, false},  // epsilon
+  {{497, 7}, AttributeKind::floating, false},  // epsilon
+  {{1942, 15}, AttributeKind::integer, false},  // detect_negative
+  {{1957, 15}, AttributeKind::integer, false},  // detect_positive
+  {{847, 5}, AttributeKind::floating, false},  // alpha
+  {{1496, 4}, AttributeKind::floating, false},  // beta
+  {{797, 4}, AttributeKind::floating, false},  // bias
+  {{158, 4}, AttributeKind::integer, true},  // size
+  {{1469, 16}, AttributeKind::floats, false},  // activation_alpha
+  {{1485, 15}, AttributeKind::floats, false},  // activation_beta
+  {{1500, 11}, AttributeKind::strings, false},  // activations
+  {{1511, 4}, AttributeKind::floating, false},  // clip
+  {{650, 9}, AttributeKind::string, false},  // direction
+  {{1515, 11}, AttributeKind::integer, false},  // hidden_size
+  {{1985, 12}, AttributeKind::integer, false},  // input_forget
+  {{1526, 15}, AttributeKind::integer, false},  // output_sequence
+  {{1469, 16}, AttributeKind::floats, false},  // activation_alpha
+  {{1485, 15}, AttributeKind::floats, false},  // activation_beta
+  {{1500, 11}, AttributeKind::strings, false},  // activations
+  {{1511, 4}, AttributeKind::floating, false},  // clip
+  {{650, 9}, AttributeKind::string, false},  // direction
+  {{1515, 11}, AttributeKind::integer, false},  // hidden_size
+  {{1985, 12}, AttributeKind::integer, false},  // input_forget
+  {{1469, 16}, AttributeKind::floats, false},  // activation_alpha
+  {{1485, 15}, AttributeKind::floats, false},  // activation_beta
+  {{1500, 11}, AttributeKind::strings, false},  // activations
+  {{1511, 4}, AttributeKind::floating, false},  // clip
+  {{650, 9}, AttributeKind::string, false},  // direction
+  {{1515, 11}, AttributeKind::integer, false},  // hidden_size
+  {{1985, 12}, AttributeKind::integer, false},  // input_forget
+  {{1586, 6}, AttributeKind::integer, false},  // layout
+  {{118, 4}, AttributeKind::integer, false},  // axis
+  {{497, 7}, AttributeKind::floating, false},  // epsilon
+  {{1766, 10}, AttributeKind::integer, false},  // stash_type
+  {{2073, 10}, AttributeKind::integer, false},  // chunk_size
+  {{267, 12}, AttributeKind::integer, true},  // kv_num_heads
+  {{279, 11}, AttributeKind::integer, true},  // q_num_heads
+  {{311, 5}, AttributeKind::floating, false},  // scale
+  {{2083, 11}, AttributeKind::string, false},  // update_rule
+  {{2132, 4}, AttributeKind::graph, true},  // body
+  {{118, 4}, AttributeKind::integer, false},  // axis
   {{18, 1}, AttributeKind::integer, false},  // p
-  {{407, 8}, AttributeKind::string, false},  // auto_pad
-  {{415, 12}, AttributeKind::integers, false},  // kernel_shape
+  {{420, 8}, AttributeKind::string, false},  // auto_pad
+  {{428, 12}, AttributeKind::integers, false},  // kernel_shape
   {{18, 1}, AttributeKind::floating, false},  // p
-  {{427, 4}, AttributeKind::integers, false},  // pads
-  {{431, 7}, AttributeKind::integers, false},  // strides
-  {{407, 8}, AttributeKind::string, false},  // auto_pad
-  {{415, 12}, AttributeKind::integers, true},  // kernel_shape
+  {{440, 4}, AttributeKind::integers, false},  // pads
+  {{444, 7}, AttributeKind::integers, false},  // strides
+  {{420, 8}, AttributeKind::string, false},  // auto_pad
+  {{428, 12}, AttributeKind::integers, true},  // kernel_shape
   {{18, 1}, AttributeKind::integer, false},  // p
-  {{427, 4}, AttributeKind::integers, false},  // pads
-  {{431, 7}, AttributeKind::integers, false},  // strides
-  {{407, 8}, AttributeKind::string, false},  // auto_pad
-  {{455, 9}, AttributeKind::integer, false},  // ceil_mode
-  {{464, 9}, AttributeKind::integers, false},  // dilations
-  {{415, 12}, AttributeKind::integers, true},  // kernel_shape
+  {{440, 4}, AttributeKind::integers, false},  // pads
+  {{444, 7}, AttributeKind::integers, false},  // strides
+  {{420, 8}, AttributeKind::string, false},  // auto_pad
+  {{468, 9}, AttributeKind::integer, false},  // ceil_mode
+  {{477, 9}, AttributeKind::integers, false},  // dilations
+  {{428, 12}, AttributeKind::integers, true},  // kernel_shape
   {{18, 1}, AttributeKind::integer, false},  // p
-  {{427, 4}, AttributeKind::integers, false},  // pads
-  {{431, 7}, AttributeKind::integers, false},  // strides
-  {{407, 8}, AttributeKind::string, false},  // auto_pad
-  {{415, 12}, AttributeKind::integers, true},  // kernel_shape
-  {{427, 4}, AttributeKind::integers, false},  // pads
-  {{2224, 13}, AttributeKind::integer, false},  // storage_order
-  {{431, 7}, AttributeKind::integers, false},  // strides
-  {{407, 8}, AttributeKind::string, false},  // auto_pad
-  {{455, 9}, AttributeKind::integer, false},  // ceil_mode
-  {{464, 9}, AttributeKind::integers, false},  // dilations
-  {{415, 12}, AttributeKind::integers, true},  // kernel_shape
-  {{427, 4}, AttributeKind::integers, false},  // pads
-  {{2224, 13}, AttributeKind::integer, false},  // storage_order
-  {{431, 7}, AttributeKind::integers, false},  // strides
-  {{2244, 12}, AttributeKind::integers, true},  // pooled_shape
-  {{2256, 13}, AttributeKind::floating, false},  // spatial_scale
-  {{415, 12}, AttributeKind::integers, true},  // kernel_shape
-  {{427, 4}, AttributeKind::integers, false},  // pads
-  {{431, 7}, AttributeKind::integers, false},  // strides
-  {{694, 15}, AttributeKind::integer, false},  // output_datatype
-  {{2391, 4}, AttributeKind::integer, false},  // fmod
-  {{612, 5}, AttributeKind::integer, false},  // dtype
-  {{2398, 11}, AttributeKind::integer, false},  // sample_size
-  {{617, 4}, AttributeKind::floating, false},  // seed
-  {{2423, 12}, AttributeKind::integer, false},  // ignore_index
-  {{2435, 9}, AttributeKind::string, false},  // reduction
-  {{2473, 16}, AttributeKind::integer, false},  // center_point_box
-  {{613, 4}, AttributeKind::type, false},  // type
-  {{294, 4}, AttributeKind::string, false},  // mode
-  {{2665, 8}, AttributeKind::integers, true},  // paddings
-  {{353, 5}, AttributeKind::floating, false},  // value
-  {{294, 4}, AttributeKind::string, false},  // mode
-  {{427, 4}, AttributeKind::integers, true},  // pads
-  {{353, 5}, AttributeKind::floating, false},  // value
-  {{294, 4}, AttributeKind::string, false},  // mode
-  {{105, 4}, AttributeKind::integer, false},  // axis
-  {{731, 8}, AttributeKind::integer, false},  // saturate
-  {{105, 4}, AttributeKind::integer, false},  // axis
-  {{1295, 10}, AttributeKind::integer, false},  // block_size
-  {{1305, 12}, AttributeKind::integer, false},  // output_dtype
-  {{731, 8}, AttributeKind::integer, false},  // saturate
-  {{105, 4}, AttributeKind::integer, false},  // axis
-  {{1295, 10}, AttributeKind::integer, false},  // block_size
-  {{1305, 12}, AttributeKind::integer, false},  // output_dtype
-  {{318, 9}, AttributeKind::integer, false},  // precision
-  {{731, 8}, AttributeKind::integer, false},  // saturate
-  {{1456, 16}, AttributeKind::floats, false},  // activation_alpha
-  {{1472, 15}, AttributeKind::floats, false},  // activation_beta
-  {{1487, 11}, AttributeKind::strings, false},  // activations
-  {{1498, 4}, AttributeKind::floating, false},  // clip
-  {{637, 9}, AttributeKind::string, false},  // direction
-  {{1502, 11}, AttributeKind::integer, false},  // hidden_size
-  {{1456, 16}, AttributeKind::floats, false},  // activation_alpha
-  {{1472, 15}, AttributeKind::floats, false},  // activation_beta
-  {{1487, 11}, AttributeKind::strings, false},  // activations
-  {{1498, 4}, AttributeKind::floating, false},  // clip
-  {{637, 9}, AttributeKind::string, false},  // direction
-  {{1502, 11}, AttributeKind::integer, false},  // hidden_size
-  {{1573, 6}, AttributeKind::integer, false},  // layout
-  {{612, 5}, AttributeKind::integer, false},  // dtype
-  {{513, 4}, AttributeKind::floating, false},  // mean
-  {{298, 5}, AttributeKind::floating, false},  // scale
-  {{617, 4}, AttributeKind::floating, false},  // seed
-  {{422, 5}, AttributeKind::integers, true},  // shape
-  {{612, 5}, AttributeKind::integer, false},  // dtype
-  {{513, 4}, AttributeKind::floating, false},  // mean
-  {{298, 5}, AttributeKind::floating, false},  // scale
-  {{617, 4}, AttributeKind::floating, false},  // seed
-  {{612, 5}, AttributeKind::integer, false},  // dtype
-  {{2786, 4}, AttributeKind::floating, false},  // high
-  {{2340, 3}, AttributeKind::floating, false},  // low
-  {{617, 4}, AttributeKind::floating, false},  // seed
-  {{422, 5}, AttributeKind::integers, true},  // shape
-  {{612, 5}, AttributeKind::integer, false},  // dtype
-  {{2786, 4}, AttributeKind::floating, false},  // high
-  {{2340, 3}, AttributeKind::floating, false},  // low
-  {{617, 4}, AttributeKind::floating, false},  // seed
-  {{1753, 10}, AttributeKind::integer, false},  // stash_type
-  {{843, 4}, AttributeKind::integers, false},  // axes
-  {{166, 8}, AttributeKind::integer, false},  // keepdims
-  {{166, 8}, AttributeKind::integer, false},  // keepdims
-  {{2850, 20}, AttributeKind::integer, false},  // noop_with_empty_axes
-  {{2975, 7}, AttributeKind::string, false},  // pattern
-  {{69, 15}, AttributeKind::integers, false},  // consumed_inputs
-  {{422, 5}, AttributeKind::integers, false},  // shape
-  {{3004, 9}, AttributeKind::integer, false},  // allowzero
-  {{3020, 30}, AttributeKind::string, false},  // coordinate_transformation_mode
-  {{3050, 13}, AttributeKind::floating, false},  // cubic_coeff_a
-  {{3063, 15}, AttributeKind::integer, false},  // exclude_outside
-  {{3078, 19}, AttributeKind::floating, false},  // extrapolation_value
-  {{294, 4}, AttributeKind::string, false},  // mode
-  {{3097, 12}, AttributeKind::string, false},  // nearest_mode
-  {{3114, 9}, AttributeKind::integer, false},  // antialias
-  {{843, 4}, AttributeKind::integers, false},  // axes
-  {{3020, 30}, AttributeKind::string, false},  // coordinate_transformation_mode
-  {{3050, 13}, AttributeKind::floating, false},  // cubic_coeff_a
-  {{3063, 15}, AttributeKind::integer, false},  // exclude_outside
-  {{3078, 19}, AttributeKind::floating, false},  // extrapolation_value
-  {{3123, 24}, AttributeKind::string, false},  // keep_aspect_ratio_policy
-  {{294, 4}, AttributeKind::string, false},  // mode
-  {{3097, 12}, AttributeKind::string, false},  // nearest_mode
-  {{3153, 10}, AttributeKind::integer, false},  // batch_axis
-  {{3163, 9}, AttributeKind::integer, false},  // time_axis
-  {{294, 4}, AttributeKind::string, false},  // mode
-  {{3187, 13}, AttributeKind::integer, false},  // output_height
-  {{3200, 12}, AttributeKind::integer, false},  // output_width
-  {{3212, 14}, AttributeKind::integer, false},  // sampling_ratio
-  {{2256, 13}, AttributeKind::floating, false},  // spatial_scale
-  {{3020, 30}, AttributeKind::string, false},  // coordinate_transformation_mode
-  {{294, 4}, AttributeKind::string, false},  // mode
-  {{3187, 13}, AttributeKind::integer, false},  // output_height
-  {{3200, 12}, AttributeKind::integer, false},  // output_width
-  {{3212, 14}, AttributeKind::integer, false},  // sampling_ratio
-  {{2256, 13}, AttributeKind::floating, false},  // spatial_scale
-  {{3247, 11}, AttributeKind::integer, false},  // interleaved
-  {{257, 9}, AttributeKind::integer, false},  // num_heads
-  {{3258, 20}, AttributeKind::integer, false},  // rotary_embedding_dim
-  {{1211, 8}, AttributeKind::integer, false},  // onesided
-  {{2119, 4}, AttributeKind::graph, true},  // body
-  {{3366, 10}, AttributeKind::integers, false},  // directions
-  {{3376, 15}, AttributeKind::integer, true},  // num_scan_inputs
-  {{2119, 4}, AttributeKind::graph, true},  // body
-  {{3376, 15}, AttributeKind::integer, true},  // num_scan_inputs
-  {{3448, 15}, AttributeKind::integers, false},  // scan_input_axes
-  {{3463, 21}, AttributeKind::integers, false},  // scan_input_directions
-  {{3484, 16}, AttributeKind::integers, false},  // scan_output_axes
-  {{3500, 22}, AttributeKind::integers, false},  // scan_output_directions
-  {{105, 4}, AttributeKind::integer, false},  // axis
-  {{2435, 9}, AttributeKind::string, false},  // reduction
-  {{2435, 9}, AttributeKind::string, false},  // reduction
-  {{834, 5}, AttributeKind::floating, false},  // alpha
-  {{69, 15}, AttributeKind::integers, false},  // consumed_inputs
-  {{3564, 5}, AttributeKind::floating, false},  // gamma
-  {{834, 5}, AttributeKind::floating, false},  // alpha
-  {{3564, 5}, AttributeKind::floating, false},  // gamma
-  {{612, 5}, AttributeKind::integer, false},  // dtype
-  {{3694, 3}, AttributeKind::integer, false},  // end
-  {{2820, 5}, AttributeKind::integer, false},  // start
-  {{784, 4}, AttributeKind::floating, false},  // bias
-  {{3697, 5}, AttributeKind::floating, false},  // lambd
-  {{843, 4}, AttributeKind::integers, false},  // axes
-  {{3723, 4}, AttributeKind::integers, true},  // ends
-  {{3727, 6}, AttributeKind::integers, true},  // starts
-  {{105, 4}, AttributeKind::integer, false},  // axis
-  {{3815, 5}, AttributeKind::integers, false},  // split
-  {{105, 4}, AttributeKind::integer, false},  // axis
-  {{3830, 11}, AttributeKind::integer, false},  // num_outputs
-  {{3892, 18}, AttributeKind::string, false},  // case_change_action
-  {{3910, 17}, AttributeKind::integer, false},  // is_case_sensitive
-  {{3927, 6}, AttributeKind::string, false},  // locale
-  {{3933, 9}, AttributeKind::strings, false},  // stopwords
-  {{3972, 9}, AttributeKind::string, false},  // delimiter
-  {{3981, 8}, AttributeKind::integer, false},  // maxsplit
-  {{105, 4}, AttributeKind::integer, false},  // axis
-  {{294, 4}, AttributeKind::string, false},  // mode
-  {{4059, 15}, AttributeKind::integer, true},  // max_gram_length
-  {{4074, 14}, AttributeKind::integer, true},  // max_skip_count
-  {{4088, 15}, AttributeKind::integer, true},  // min_gram_length
-  {{294, 4}, AttributeKind::string, true},  // mode
-  {{4103, 12}, AttributeKind::integers, true},  // ngram_counts
-  {{4115, 13}, AttributeKind::integers, true},  // ngram_indexes
-  {{4128, 11}, AttributeKind::integers, false},  // pool_int64s
-  {{4139, 12}, AttributeKind::strings, false},  // pool_strings
-  {{3749, 7}, AttributeKind::floats, false},  // weights
-  {{105, 4}, AttributeKind::integer, false},  // axis
-  {{67, 1}, AttributeKind::integer, true},  // k
-  {{105, 4}, AttributeKind::integer, false},  // axis
-  {{4203, 7}, AttributeKind::integer, false},  // largest
-  {{4210, 6}, AttributeKind::integer, false},  // sorted
-  {{4220, 4}, AttributeKind::integers, false},  // perm
-  {{2356, 5}, AttributeKind::integer, false},  // upper
-  {{105, 4}, AttributeKind::integer, false},  // axis
-  {{4210, 6}, AttributeKind::integer, false},  // sorted
-  {{843, 4}, AttributeKind::integers, true},  // axes
-  {{4277, 12}, AttributeKind::floating, true},  // height_scale
-  {{294, 4}, AttributeKind::string, false},  // mode
-  {{4289, 11}, AttributeKind::floating, true},  // width_scale
-  {{294, 4}, AttributeKind::string, false},  // mode
-  {{298, 6}, AttributeKind::floats, true},  // scales
-  {{2530, 9}, AttributeKind::floating, false},  // threshold
-  {{4343, 7}, AttributeKind::string, false},  // cast_to
-  {{4350, 8}, AttributeKind::string, false},  // map_form
-  {{4358, 7}, AttributeKind::integer, false},  // max_map
-  {{4372, 11}, AttributeKind::integers, false},  // cats_int64s
-  {{4383, 12}, AttributeKind::strings, false},  // cats_strings
-  {{4395, 13}, AttributeKind::integer, false},  // default_int64
-  {{4408, 14}, AttributeKind::string, false},  // default_string
-  {{4436, 16}, AttributeKind::integers, false},  // int64_vocabulary
-  {{4452, 17}, AttributeKind::strings, false},  // string_vocabulary
-  {{4483, 15}, AttributeKind::integers, false},  // inputdimensions
-  {{4515, 20}, AttributeKind::floats, false},  // imputed_value_floats
-  {{4535, 20}, AttributeKind::integers, false},  // imputed_value_int64s
-  {{4555, 20}, AttributeKind::floating, false},  // replaced_value_float
-  {{4575, 20}, AttributeKind::integer, false},  // replaced_value_int64
-  {{4602, 15}, AttributeKind::strings, false},  // classes_strings
-  {{4395, 13}, AttributeKind::integer, false},  // default_int64
-  {{4408, 14}, AttributeKind::string, false},  // default_string
-  {{4617, 13}, AttributeKind::floating, false},  // default_float
-  {{4395, 13}, AttributeKind::integer, false},  // default_int64
-  {{4408, 14}, AttributeKind::string, false},  // default_string
-  {{4630, 11}, AttributeKind::floats, false},  // keys_floats
-  {{4641, 11}, AttributeKind::integers, false},  // keys_int64s
-  {{4652, 12}, AttributeKind::strings, false},  // keys_strings
-  {{4664, 13}, AttributeKind::floats, false},  // values_floats
-  {{4677, 13}, AttributeKind::integers, false},  // values_int64s
-  {{4690, 14}, AttributeKind::strings, false},  // values_strings
-  {{4617, 13}, AttributeKind::floating, false},  // default_float
-  {{4395, 13}, AttributeKind::integer, false},  // default_int64
-  {{4408, 14}, AttributeKind::string, false},  // default_string
-  {{4704, 14}, AttributeKind::tensor, false},  // default_tensor
-  {{4630, 11}, AttributeKind::floats, false},  // keys_floats
-  {{4641, 11}, AttributeKind::integers, false},  // keys_int64s
-  {{4652, 12}, AttributeKind::strings, false},  // keys_strings
-  {{4718, 11}, AttributeKind::tensor, false},  // keys_tensor
-  {{4664, 13}, AttributeKind::floats, false},  // values_floats
-  {{4677, 13}, AttributeKind::integers, false},  // values_int64s
-  {{4690, 14}, AttributeKind::strings, false},  // values_strings
-  {{4729, 13}, AttributeKind::tensor, false},  // values_tensor
-  {{4754, 16}, AttributeKind::integers, false},  // classlabels_ints
-  {{4770, 19}, AttributeKind::strings, false},  // classlabels_strings
-  {{4789, 12}, AttributeKind::floats, true},  // coefficients
-  {{4801, 10}, AttributeKind::floats, false},  // intercepts
-  {{4811, 11}, AttributeKind::integer, false},  // multi_class
-  {{4822, 14}, AttributeKind::string, false},  // post_transform
-  {{4789, 12}, AttributeKind::floats, false},  // coefficients
-  {{4801, 10}, AttributeKind::floats, false},  // intercepts
-  {{4822, 14}, AttributeKind::string, false},  // post_transform
-  {{4852, 7}, AttributeKind::integer, false},  // targets
-  {{4874, 4}, AttributeKind::string, false},  // norm
-  {{4372, 11}, AttributeKind::integers, false},  // cats_int64s
-  {{4383, 12}, AttributeKind::strings, false},  // cats_strings
-  {{4878, 5}, AttributeKind::integer, false},  // zeros
-  {{4754, 16}, AttributeKind::integers, false},  // classlabels_ints
-  {{4770, 19}, AttributeKind::strings, false},  // classlabels_strings
-  {{4789, 12}, AttributeKind::floats, false},  // coefficients
-  {{4896, 13}, AttributeKind::floats, false},  // kernel_params
-  {{4909, 11}, AttributeKind::string, false},  // kernel_type
-  {{4822, 14}, AttributeKind::string, false},  // post_transform
-  {{4920, 6}, AttributeKind::floats, false},  // prob_a
-  {{4926, 6}, AttributeKind::floats, false},  // prob_b
-  {{4932, 3}, AttributeKind::floats, false},  // rho
-  {{4935, 15}, AttributeKind::floats, false},  // support_vectors
-  {{4950, 17}, AttributeKind::integers, false},  // vectors_per_class
-  {{4789, 12}, AttributeKind::floats, false},  // coefficients
-  {{4896, 13}, AttributeKind::floats, false},  // kernel_params
-  {{4909, 11}, AttributeKind::string, false},  // kernel_type
-  {{4980, 10}, AttributeKind::integer, false},  // n_supports
-  {{4990, 9}, AttributeKind::integer, false},  // one_class
-  {{4822, 14}, AttributeKind::string, false},  // post_transform
-  {{4932, 3}, AttributeKind::floats, false},  // rho
-  {{4935, 15}, AttributeKind::floats, false},  // support_vectors
-  {{1232, 6}, AttributeKind::floats, false},  // offset
-  {{298, 5}, AttributeKind::floats, false},  // scale
-  {{5017, 18}, AttributeKind::integer, false},  // aggregate_function
-  {{5035, 14}, AttributeKind::integers, true},  // leaf_targetids
-  {{5049, 12}, AttributeKind::tensor, true},  // leaf_weights
-  {{5061, 17}, AttributeKind::tensor, false},  // membership_values
-  {{5078, 9}, AttributeKind::integer, false},  // n_targets
-  {{5087, 16}, AttributeKind::integers, true},  // nodes_falseleafs
-  {{5103, 18}, AttributeKind::integers, true},  // nodes_falsenodeids
-  {{5121, 16}, AttributeKind::integers, true},  // nodes_featureids
-  {{5137, 14}, AttributeKind::tensor, false},  // nodes_hitrates
-  {{5151, 31}, AttributeKind::integers, false},  // nodes_missing_value_tracks_true
-  {{5182, 11}, AttributeKind::tensor, true},  // nodes_modes
-  {{5193, 12}, AttributeKind::tensor, true},  // nodes_splits
-  {{5205, 15}, AttributeKind::integers, true},  // nodes_trueleafs
-  {{5220, 17}, AttributeKind::integers, true},  // nodes_truenodeids
-  {{4822, 14}, AttributeKind::integer, false},  // post_transform
-  {{5237, 10}, AttributeKind::integers, true},  // tree_roots
-  {{5259, 11}, AttributeKind::floats, false},  // base_values
-  {{5270, 9}, AttributeKind::integers, false},  // class_ids
-  {{5279, 13}, AttributeKind::integers, false},  // class_nodeids
-  {{5292, 13}, AttributeKind::integers, false},  // class_treeids
-  {{5305, 13}, AttributeKind::floats, false},  // class_weights
-  {{5318, 18}, AttributeKind::integers, false},  // classlabels_int64s
-  {{4770, 19}, AttributeKind::strings, false},  // classlabels_strings
-  {{5103, 18}, AttributeKind::integers, false},  // nodes_falsenodeids
-  {{5121, 16}, AttributeKind::integers, false},  // nodes_featureids
-  {{5137, 14}, AttributeKind::floats, false},  // nodes_hitrates
-  {{5151, 31}, AttributeKind::integers, false},  // nodes_missing_value_tracks_true
-  {{5182, 11}, AttributeKind::strings, false},  // nodes_modes
-  {{5336, 13}, AttributeKind::integers, false},  // nodes_nodeids
-  {{5349, 13}, AttributeKind::integers, false},  // nodes_treeids
-  {{5220, 17}, AttributeKind::integers, false},  // nodes_truenodeids
-  {{5362, 12}, AttributeKind::floats, false},  // nodes_values
-  {{4822, 14}, AttributeKind::string, false},  // post_transform
-  {{5259, 11}, AttributeKind::floats, false},  // base_values
-  {{5374, 21}, AttributeKind::tensor, false},  // base_values_as_tensor
-  {{5270, 9}, AttributeKind::integers, false},  // class_ids
-  {{5279, 13}, AttributeKind::integers, false},  // class_nodeids
-  {{5292, 13}, AttributeKind::integers, false},  // class_treeids
-  {{5305, 13}, AttributeKind::floats, false},  // class_weights
-  {{5395, 23}, AttributeKind::tensor, false},  // class_weights_as_tensor
-  {{5318, 18}, AttributeKind::integers, false},  // classlabels_int64s
-  {{4770, 19}, AttributeKind::strings, false},  // classlabels_strings
-  {{5103, 18}, AttributeKind::integers, false},  // nodes_falsenodeids
-  {{5121, 16}, AttributeKind::integers, false},  // nodes_featureids
-  {{5137, 14}, AttributeKind::floats, false},  // nodes_hitrates
-  {{5418, 24}, AttributeKind::tensor, false},  // nodes_hitrates_as_tensor
-  {{5151, 31}, AttributeKind::integers, false},  // nodes_missing_value_tracks_true
-  {{5182, 11}, AttributeKind::strings, false},  // nodes_modes
-  {{5336, 13}, AttributeKind::integers, false},  // nodes_nodeids
-  {{5349, 13}, AttributeKind::integers, false},  // nodes_treeids
-  {{5220, 17}, AttributeKind::integers, false},  // nodes_truenodeids
-  {{5362, 12}, AttributeKind::floats, false},  // nodes_values
-  {{5442, 22}, AttributeKind::tensor, false},  // nodes_values_as_tensor
-  {{4822, 14}, AttributeKind::string, false},  // post_transform
-  {{5017, 18}, AttributeKind::string, false},  // aggregate_function
-  {{5259, 11}, AttributeKind::floats, false},  // base_values
-  {{5078, 9}, AttributeKind::integer, false},  // n_targets
-  {{5103, 18}, AttributeKind::integers, false},  // nodes_falsenodeids
-  {{5121, 16}, AttributeKind::integers, false},  // nodes_featureids
-  {{5137, 14}, AttributeKind::floats, false},  // nodes_hitrates
-  {{5151, 31}, AttributeKind::integers, false},  // nodes_missing_value_tracks_true
-  {{5182, 11}, AttributeKind::strings, false},  // nodes_modes
-  {{5336, 13}, AttributeKind::integers, false},  // nodes_nodeids
-  {{5349, 13}, AttributeKind::integers, false},  // nodes_treeids
-  {{5220, 17}, AttributeKind::integers, false},  // nodes_truenodeids
-  {{5362, 12}, AttributeKind::floats, false},  // nodes_values
-  {{4822, 14}, AttributeKind::string, false},  // post_transform
-  {{5486, 10}, AttributeKind::integers, false},  // target_ids
-  {{5496, 14}, AttributeKind::integers, false},  // target_nodeids
-  {{5510, 14}, AttributeKind::integers, false},  // target_treeids
-  {{5524, 14}, AttributeKind::floats, false},  // target_weights
-  {{5017, 18}, AttributeKind::string, false},  // aggregate_function
-  {{5259, 11}, AttributeKind::floats, false},  // base_values
-  {{5374, 21}, AttributeKind::tensor, false},  // base_values_as_tensor
-  {{5078, 9}, AttributeKind::integer, false},  // n_targets
-  {{5103, 18}, AttributeKind::integers, false},  // nodes_falsenodeids
-  {{5121, 16}, AttributeKind::integers, false},  // nodes_featureids
-  {{5137, 14}, AttributeKind::floats, false},  // nodes_hitrates
-  {{5418, 24}, AttributeKind::tensor, false},  // nodes_hitrates_as_tensor
-  {{5151, 31}, AttributeKind::integers, false},  // nodes_missing_value_tracks_true
-  {{5182, 11}, AttributeKind::strings, false},  // nodes_modes
-  {{5336, 13}, AttributeKind::integers, false},  // nodes_nodeids
-  {{5349, 13}, AttributeKind::integers, false},  // nodes_treeids
-  {{5220, 17}, AttributeKind::integers, false},  // nodes_truenodeids
-  {{5362, 12}, AttributeKind::floats, false},  // nodes_values
-  {{5442, 22}, AttributeKind::tensor, false},  // nodes_values_as_tensor
-  {{4822, 14}, AttributeKind::string, false},  // post_transform
-  {{5486, 10}, AttributeKind::integers, false},  // target_ids
-  {{5496, 14}, AttributeKind::integers, false},  // target_nodeids
-  {{5510, 14}, AttributeKind::integers, false},  // target_treeids
-  {{5524, 14}, AttributeKind::floats, false},  // target_weights
-  {{5538, 24}, AttributeKind::tensor, false},  // target_weights_as_tensor
-  {{5318, 18}, AttributeKind::integers, false},  // classlabels_int64s
-  {{4770, 19}, AttributeKind::strings, false},  // classlabels_strings
-  {{5589, 8}, AttributeKind::graph, false},  // prob_mod
-  {{298, 5}, AttributeKind::floating, false},  // scale
-  {{5597, 9}, AttributeKind::graph, false},  // score_mod
-  {{310, 17}, AttributeKind::integer, false},  // softmax_precision
-  {{5619, 12}, AttributeKind::floating, false},  // decay_factor
-  {{484, 7}, AttributeKind::floating, false},  // epsilon
-  {{5631, 16}, AttributeKind::floating, false},  // norm_coefficient
-  {{834, 5}, AttributeKind::floating, false},  // alpha
-  {{1483, 4}, AttributeKind::floating, false},  // beta
-  {{484, 7}, AttributeKind::floating, false},  // epsilon
-  {{5631, 16}, AttributeKind::floating, false},  // norm_coefficient
-  {{5654, 21}, AttributeKind::floating, false},  // norm_coefficient_post
-  {{3983, 2}, AttributeKind::strings, true},  // xs
-  {{66, 1}, AttributeKind::string, true},  // y
-  {{5679, 2}, AttributeKind::strings, false},  // zs
-  {{834, 5}, AttributeKind::floating, true},  // alpha
-  {{1483, 4}, AttributeKind::floating, true},  // beta
-  {{294, 4}, AttributeKind::string, true},  // mode
-  {{5631, 16}, AttributeKind::floating, true},  // norm_coefficient
-  {{261, 5}, AttributeKind::integer, false},  // heads
-  {{298, 5}, AttributeKind::floating, true},  // scale
-  {{407, 8}, AttributeKind::string, false},  // auto_pad
-  {{464, 9}, AttributeKind::integers, false},  // dilations
-  {{1087, 5}, AttributeKind::integer, false},  // group
-  {{415, 12}, AttributeKind::integers, false},  // kernel_shape
-  {{427, 4}, AttributeKind::integers, false},  // pads
-  {{431, 7}, AttributeKind::integers, false},  // strides
-  {{768, 10}, AttributeKind::string, false},  // activation
-  {{5704, 17}, AttributeKind::floats, false},  // activation_params
-  {{834, 5}, AttributeKind::floating, false},  // alpha
-  {{5738, 7}, AttributeKind::integer, false},  // trans_a
-  {{5745, 7}, AttributeKind::integer, false},  // trans_b
-  {{768, 10}, AttributeKind::string, false},  // activation
-  {{5704, 17}, AttributeKind::floats, false},  // activation_params
-  {{105, 4}, AttributeKind::integer, false},  // axis
-  {{484, 7}, AttributeKind::floating, false},  // epsilon
+  {{440, 4}, AttributeKind::integers, false},  // pads
+  {{444, 7}, AttributeKind::integers, false},  // strides
+  {{420, 8}, AttributeKind::string, false},  // auto_pad
+  {{428, 12}, AttributeKind::integers, true},  // kernel_shape
+  {{440, 4}, AttributeKind::integers, false},  // pads
+  {{2237, 13}, AttributeKind::integer, false},  // storage_order
+  {{444, 7}, AttributeKind::integers, false},  // strides
+  {{420, 8}, AttributeKind::string, false},  // auto_pad
+  {{468, 9}, AttributeKind::integer, false},  // ceil_mode
+  {{477, 9}, AttributeKind::integers, false},  // dilations
+  {{428, 12}, AttributeKind::integers, true},  // kernel_shape
+  {{440, 4}, AttributeKind::integers, false},  // pads
+  {{2237, 13}, AttributeKind::integer, false},  // storage_order
+  {{444, 7}, AttributeKind::integers, false},  // strides
+  {{2257, 12}, AttributeKind::integers, true},  // pooled_shape
+  {{2269, 13}, AttributeKind::floating, false},  // spatial_scale
+  {{428, 12}, AttributeKind::integers, true},  // kernel_shape
+  {{440, 4}, AttributeKind::integers, false},  // pads
+  {{444, 7}, AttributeKind::integers, false},  // strides
+  {{707, 15}, AttributeKind::integer, false},  // output_datatype
+  {{2404, 4}, AttributeKind::integer, false},  // fmod
+  {{625, 5}, AttributeKind::integer, false},  // dtype
+  {{2411, 11}, AttributeKind::integer, false},  // sample_size
+  {{630, 4}, AttributeKind::floating, false},  // seed
+  {{2436, 12}, AttributeKind::integer, false},  // ignore_index
+  {{2448, 9}, AttributeKind::string, false},  // reduction
+  {{2486, 16}, AttributeKind::integer, false},  // center_point_box
+  {{626, 4}, AttributeKind::type, false},  // type
+  {{307, 4}, AttributeKind::string, false},  // mode
+  {{2678, 8}, AttributeKind::integers, true},  // paddings
+  {{366, 5}, AttributeKind::floating, false},  // value
+  {{307, 4}, AttributeKind::string, false},  // mode
+  {{440, 4}, AttributeKind::integers, true},  // pads
+  {{366, 5}, AttributeKind::floating, false},  // value
+  {{307, 4}, AttributeKind::string, false},  // mode
+  {{118, 4}, AttributeKind::integer, false},  // axis
+  {{744, 8}, AttributeKind::integer, false},  // saturate
+  {{118, 4}, AttributeKind::integer, false},  // axis
+  {{1308, 10}, AttributeKind::integer, false},  // block_size
+  {{1318, 12}, AttributeKind::integer, false},  // output_dtype
+  {{744, 8}, AttributeKind::integer, false},  // saturate
+  {{118, 4}, AttributeKind::integer, false},  // axis
+  {{1308, 10}, AttributeKind::integer, false},  // block_size
+  {{1318, 12}, AttributeKind::integer, false},  // output_dtype
+  {{331, 9}, AttributeKind::integer, false},  // precision
+  {{744, 8}, AttributeKind::integer, false},  // saturate
+  {{1469, 16}, AttributeKind::floats, false},  // activation_alpha
+  {{1485, 15}, AttributeKind::floats, false},  // activation_beta
+  {{1500, 11}, AttributeKind::strings, false},  // activations
+  {{1511, 4}, AttributeKind::floating, false},  // clip
+  {{650, 9}, AttributeKind::string, false},  // direction
+  {{1515, 11}, AttributeKind::integer, false},  // hidden_size
+  {{1469, 16}, AttributeKind::floats, false},  // activation_alpha
+  {{1485, 15}, AttributeKind::floats, false},  // activation_beta
+  {{1500, 11}, AttributeKind::strings, false},  // activations
+  {{1511, 4}, AttributeKind::floating, false},  // clip
+  {{650, 9}, AttributeKind::string, false},  // direction
+  {{1515, 11}, AttributeKind::integer, false},  // hidden_size
+  {{1586, 6}, AttributeKind::integer, false},  // layout
+  {{625, 5}, AttributeKind::integer, false},  // dtype
+  {{526, 4}, AttributeKind::floating, false},  // mean
+  {{311, 5}, AttributeKind::floating, false},  // scale
+  {{630, 4}, AttributeKind::floating, false},  // seed
+  {{435, 5}, AttributeKind::integers, true},  // shape
+  {{625, 5}, AttributeKind::integer, false},  // dtype
+  {{526, 4}, AttributeKind::floating, false},  // mean
+  {{311, 5}, AttributeKind::floating, false},  // scale
+  {{630, 4}, AttributeKind::floating, false},  // seed
+  {{625, 5}, AttributeKind::integer, false},  // dtype
+  {{2799, 4}, AttributeKind::floating, false},  // high
+  {{2353, 3}, AttributeKind::floating, false},  // low
+  {{630, 4}, AttributeKind::floating, false},  // seed
+  {{435, 5}, AttributeKind::integers, true},  // shape
+  {{625, 5}, AttributeKind::integer, false},  // dtype
+  {{2799, 4}, AttributeKind::floating, false},  // high
+  {{2353, 3}, AttributeKind::floating, false},  // low
+  {{630, 4}, AttributeKind::floating, false},  // seed
+  {{1766, 10}, AttributeKind::integer, false},  // stash_type
+  {{856, 4}, AttributeKind::integers, false},  // axes
+  {{179, 8}, AttributeKind::integer, false},  // keepdims
+  {{179, 8}, AttributeKind::integer, false},  // keepdims
+  {{2863, 20}, AttributeKind::integer, false},  // noop_with_empty_axes
+  {{2988, 7}, AttributeKind::string, false},  // pattern
+  {{82, 15}, AttributeKind::integers, false},  // consumed_inputs
+  {{435, 5}, AttributeKind::integers, false},  // shape
+  {{3017, 9}, AttributeKind::integer, false},  // allowzero
+  {{3033, 30}, AttributeKind::string, false},  // coordinate_transformation_mode
+  {{3063, 13}, AttributeKind::floating, false},  // cubic_coeff_a
+  {{3076, 15}, AttributeKind::integer, false},  // exclude_outside
+  {{3091, 19}, AttributeKind::floating, false},  // extrapolation_value
+  {{307, 4}, AttributeKind::string, false},  // mode
+  {{3110, 12}, AttributeKind::string, false},  // nearest_mode
+  {{3127, 9}, AttributeKind::integer, false},  // antialias
+  {{856, 4}, AttributeKind::integers, false},  // axes
+  {{3033, 30}, AttributeKind::string, false},  // coordinate_transformation_mode
+  {{3063, 13}, AttributeKind::floating, false},  // cubic_coeff_a
+  {{3076, 15}, AttributeKind::integer, false},  // exclude_outside
+  {{3091, 19}, AttributeKind::floating, false},  // extrapolation_value
+  {{3136, 24}, AttributeKind::string, false},  // keep_aspect_ratio_policy
+  {{307, 4}, AttributeKind::string, false},  // mode
+  {{3110, 12}, AttributeKind::string, false},  // nearest_mode
+  {{3166, 10}, AttributeKind::integer, false},  // batch_axis
+  {{3176, 9}, AttributeKind::integer, false},  // time_axis
+  {{307, 4}, AttributeKind::string, false},  // mode
+  {{3200, 13}, AttributeKind::integer, false},  // output_height
+  {{3213, 12}, AttributeKind::integer, false},  // output_width
+  {{3225, 14}, AttributeKind::integer, false},  // sampling_ratio
+  {{2269, 13}, AttributeKind::floating, false},  // spatial_scale
+  {{3033, 30}, AttributeKind::string, false},  // coordinate_transformation_mode
+  {{307, 4}, AttributeKind::string, false},  // mode
+  {{3200, 13}, AttributeKind::integer, false},  // output_height
+  {{3213, 12}, AttributeKind::integer, false},  // output_width
+  {{3225, 14}, AttributeKind::integer, false},  // sampling_ratio
+  {{2269, 13}, AttributeKind::floating, false},  // spatial_scale
+  {{3260, 11}, AttributeKind::integer, false},  // interleaved
+  {{270, 9}, AttributeKind::integer, false},  // num_heads
+  {{3271, 20}, AttributeKind::integer, false},  // rotary_embedding_dim
+  {{1224, 8}, AttributeKind::integer, false},  // onesided
+  {{2132, 4}, AttributeKind::graph, true},  // body
+  {{3379, 10}, AttributeKind::integers, false},  // directions
+  {{3389, 15}, AttributeKind::integer, true},  // num_scan_inputs
+  {{2132, 4}, AttributeKind::graph, true},  // body
+  {{3389, 15}, AttributeKind::integer, true},  // num_scan_inputs
+  {{3461, 15}, AttributeKind::integers, false},  // scan_input_axes
+  {{3476, 21}, AttributeKind::integers, false},  // scan_input_directions
+  {{3497, 16}, AttributeKind::integers, false},  // scan_output_axes
+  {{3513, 22}, AttributeKind::integers, false},  // scan_output_directions
+  {{118, 4}, AttributeKind::integer, false},  // axis
+  {{2448, 9}, AttributeKind::string, false},  // reduction
+  {{2448, 9}, AttributeKind::string, false},  // reduction
+  {{847, 5}, AttributeKind::floating, false},  // alpha
+  {{82, 15}, AttributeKind::integers, false},  // consumed_inputs
+  {{3577, 5}, AttributeKind::floating, false},  // gamma
+  {{847, 5}, AttributeKind::floating, false},  // alpha
+  {{3577, 5}, AttributeKind::floating, false},  // gamma
+  {{625, 5}, AttributeKind::integer, false},  // dtype
+  {{3707, 3}, AttributeKind::integer, false},  // end
+  {{2833, 5}, AttributeKind::integer, false},  // start
+  {{797, 4}, AttributeKind::floating, false},  // bias
+  {{3710, 5}, AttributeKind::floating, false},  // lambd
+  {{856, 4}, AttributeKind::integers, false},  // axes
+  {{3736, 4}, AttributeKind::integers, true},  // ends
+  {{3740, 6}, AttributeKind::integers, true},  // starts
+  {{118, 4}, AttributeKind::integer, false},  // axis
+  {{3828, 5}, AttributeKind::integers, false},  // split
+  {{118, 4}, AttributeKind::integer, false},  // axis
+  {{3843, 11}, AttributeKind::integer, false},  // num_outputs
+  {{3905, 18}, AttributeKind::string, false},  // case_change_action
+  {{3923, 17}, AttributeKind::integer, false},  // is_case_sensitive
+  {{3940, 6}, AttributeKind::string, false},  // locale
+  {{3946, 9}, AttributeKind::strings, false},  // stopwords
+  {{3985, 9}, AttributeKind::string, false},  // delimiter
+  {{3994, 8}, AttributeKind::integer, false},  // maxsplit
+  {{118, 4}, AttributeKind::integer, false},  // axis
+  {{307, 4}, AttributeKind::string, false},  // mode
+  {{4072, 15}, AttributeKind::integer, true},  // max_gram_length
+  {{4087, 14}, AttributeKind::integer, true},  // max_skip_count
+  {{4101, 15}, AttributeKind::integer, true},  // min_gram_length
+  {{307, 4}, AttributeKind::string, true},  // mode
+  {{4116, 12}, AttributeKind::integers, true},  // ngram_counts
+  {{4128, 13}, AttributeKind::integers, true},  // ngram_indexes
+  {{4141, 11}, AttributeKind::integers, false},  // pool_int64s
+  {{4152, 12}, AttributeKind::strings, false},  // pool_strings
+  {{3762, 7}, AttributeKind::floats, false},  // weights
+  {{118, 4}, AttributeKind::integer, false},  // axis
+  {{80, 1}, AttributeKind::integer, true},  // k
+  {{118, 4}, AttributeKind::integer, false},  // axis
+  {{4216, 7}, AttributeKind::integer, false},  // largest
+  {{4223, 6}, AttributeKind::integer, false},  // sorted
+  {{4233, 4}, AttributeKind::integers, false},  // perm
+  {{2369, 5}, AttributeKind::integer, false},  // upper
+  {{118, 4}, AttributeKind::integer, false},  // axis
+  {{4223, 6}, AttributeKind::integer, false},  // sorted
+  {{856, 4}, AttributeKind::integers, true},  // axes
+  {{4290, 12}, AttributeKind::floating, true},  // height_scale
+  {{307, 4}, AttributeKind::string, false},  // mode
+  {{4302, 11}, AttributeKind::floating, true},  // width_scale
+  {{307, 4}, AttributeKind::string, false},  // mode
+  {{311, 6}, AttributeKind::floats, true},  // scales
+  {{2543, 9}, AttributeKind::floating, false},  // threshold
+  {{4356, 7}, AttributeKind::string, false},  // cast_to
+  {{4363, 8}, AttributeKind::string, false},  // map_form
+  {{4371, 7}, AttributeKind::integer, false},  // max_map
+  {{4385, 11}, AttributeKind::integers, false},  // cats_int64s
+  {{4396, 12}, AttributeKind::strings, false},  // cats_strings
+  {{4408, 13}, AttributeKind::integer, false},  // default_int64
+  {{4421, 14}, AttributeKind::string, false},  // default_string
+  {{4449, 16}, AttributeKind::integers, false},  // int64_vocabulary
+  {{4465, 17}, AttributeKind::strings, false},  // string_vocabulary
+  {{4496, 15}, AttributeKind::integers, false},  // inputdimensions
+  {{4528, 20}, AttributeKind::floats, false},  // imputed_value_floats
+  {{4548, 20}, AttributeKind::integers, false},  // imputed_value_int64s
+  {{4568, 20}, AttributeKind::floating, false},  // replaced_value_float
+  {{4588, 20}, AttributeKind::integer, false},  // replaced_value_int64
+  {{4615, 15}, AttributeKind::strings, false},  // classes_strings
+  {{4408, 13}, AttributeKind::integer, false},  // default_int64
+  {{4421, 14}, AttributeKind::string, false},  // default_string
+  {{4630, 13}, AttributeKind::floating, false},  // default_float
+  {{4408, 13}, AttributeKind::integer, false},  // default_int64
+  {{4421, 14}, AttributeKind::string, false},  // default_string
+  {{4643, 11}, AttributeKind::floats, false},  // keys_floats
+  {{4654, 11}, AttributeKind::integers, false},  // keys_int64s
+  {{4665, 12}, AttributeKind::strings, false},  // keys_strings
+  {{4677, 13}, AttributeKind::floats, false},  // values_floats
+  {{4690, 13}, AttributeKind::integers, false},  // values_int64s
+  {{4703, 14}, AttributeKind::strings, false},  // values_strings
+  {{4630, 13}, AttributeKind::floating, false},  // default_float
+  {{4408, 13}, AttributeKind::integer, false},  // default_int64
+  {{4421, 14}, AttributeKind::string, false},  // default_string
+  {{4717, 14}, AttributeKind::tensor, false},  // default_tensor
+  {{4643, 11}, AttributeKind::floats, false},  // keys_floats
+  {{4654, 11}, AttributeKind::integers, false},  // keys_int64s
+  {{4665, 12}, AttributeKind::strings, false},  // keys_strings
+  {{4731, 11}, AttributeKind::tensor, false},  // keys_tensor
+  {{4677, 13}, AttributeKind::floats, false},  // values_floats
+  {{4690, 13}, AttributeKind::integers, false},  // values_int64s
+  {{4703, 14}, AttributeKind::strings, false},  // values_strings
+  {{4742, 13}, AttributeKind::tensor, false},  // values_tensor
+  {{4767, 16}, AttributeKind::integers, false},  // classlabels_ints
+  {{4783, 19}, AttributeKind::strings, false},  // classlabels_strings
+  {{4802, 12}, AttributeKind::floats, true},  // coefficients
+  {{4814, 10}, AttributeKind::floats, false},  // intercepts
+  {{4824, 11}, AttributeKind::integer, false},  // multi_class
+  {{4835, 14}, AttributeKind::string, false},  // post_transform
+  {{4802, 12}, AttributeKind::floats, false},  // coefficients
+  {{4814, 10}, AttributeKind::floats, false},  // intercepts
+  {{4835, 14}, AttributeKind::string, false},  // post_transform
+  {{4865, 7}, AttributeKind::integer, false},  // targets
+  {{4887, 4}, AttributeKind::string, false},  // norm
+  {{4385, 11}, AttributeKind::integers, false},  // cats_int64s
+  {{4396, 12}, AttributeKind::strings, false},  // cats_strings
+  {{4891, 5}, AttributeKind::integer, false},  // zeros
+  {{4767, 16}, AttributeKind::integers, false},  // classlabels_ints
+  {{4783, 19}, AttributeKind::strings, false},  // classlabels_strings
+  {{4802, 12}, AttributeKind::floats, false},  // coefficients
+  {{4909, 13}, AttributeKind::floats, false},  // kernel_params
+  {{4922, 11}, AttributeKind::string, false},  // kernel_type
+  {{4835, 14}, AttributeKind::string, false},  // post_transform
+  {{4933, 6}, AttributeKind::floats, false},  // prob_a
+  {{4939, 6}, AttributeKind::floats, false},  // prob_b
+  {{4945, 3}, AttributeKind::floats, false},  // rho
+  {{4948, 15}, AttributeKind::floats, false},  // support_vectors
+  {{4963, 17}, AttributeKind::integers, false},  // vectors_per_class
+  {{4802, 12}, AttributeKind::floats, false},  // coefficients
+  {{4909, 13}, AttributeKind::floats, false},  // kernel_params
+  {{4922, 11}, AttributeKind::string, false},  // kernel_type
+  {{4993, 10}, AttributeKind::integer, false},  // n_supports
+  {{5003, 9}, AttributeKind::integer, false},  // one_class
+  {{4835, 14}, AttributeKind::string, false},  // post_transform
+  {{4945, 3}, AttributeKind::floats, false},  // rho
+  {{4948, 15}, AttributeKind::floats, false},  // support_vectors
+  {{1245, 6}, AttributeKind::floats, false},  // offset
+  {{311, 5}, AttributeKind::floats, false},  // scale
+  {{5030, 18}, AttributeKind::integer, false},  // aggregate_function
+  {{5048, 14}, AttributeKind::integers, true},  // leaf_targetids
+  {{5062, 12}, AttributeKind::tensor, true},  // leaf_weights
+  {{5074, 17}, AttributeKind::tensor, false},  // membership_values
+  {{5091, 9}, AttributeKind::integer, false},  // n_targets
+  {{5100, 16}, AttributeKind::integers, true},  // nodes_falseleafs
+  {{5116, 18}, AttributeKind::integers, true},  // nodes_falsenodeids
+  {{5134, 16}, AttributeKind::integers, true},  // nodes_featureids
+  {{5150, 14}, AttributeKind::tensor, false},  // nodes_hitrates
+  {{5164, 31}, AttributeKind::integers, false},  // nodes_missing_value_tracks_true
+  {{5195, 11}, AttributeKind::tensor, true},  // nodes_modes
+  {{5206, 12}, AttributeKind::tensor, true},  // nodes_splits
+  {{5218, 15}, AttributeKind::integers, true},  // nodes_trueleafs
+  {{5233, 17}, AttributeKind::integers, true},  // nodes_truenodeids
+  {{4835, 14}, AttributeKind::integer, false},  // post_transform
+  {{5250, 10}, AttributeKind::integers, true},  // tree_roots
+  {{5272, 11}, AttributeKind::floats, false},  // base_values
+  {{5283, 9}, AttributeKind::integers, false},  // class_ids
+  {{5292, 13}, AttributeKind::integers, false},  // class_nodeids
+  {{5305, 13}, AttributeKind::integers, false},  // class_treeids
+  {{5318, 13}, AttributeKind::floats, false},  // class_weights
+  {{5331, 18}, AttributeKind::integers, false},  // classlabels_int64s
+  {{4783, 19}, AttributeKind::strings, false},  // classlabels_strings
+  {{5116, 18}, AttributeKind::integers, false},  // nodes_falsenodeids
+  {{5134, 16}, AttributeKind::integers, false},  // nodes_featureids
+  {{5150, 14}, AttributeKind::floats, false},  // nodes_hitrates
+  {{5164, 31}, AttributeKind::integers, false},  // nodes_missing_value_tracks_true
+  {{5195, 11}, AttributeKind::strings, false},  // nodes_modes
+  {{5349, 13}, AttributeKind::integers, false},  // nodes_nodeids
+  {{5362, 13}, AttributeKind::integers, false},  // nodes_treeids
+  {{5233, 17}, AttributeKind::integers, false},  // nodes_truenodeids
+  {{5375, 12}, AttributeKind::floats, false},  // nodes_values
+  {{4835, 14}, AttributeKind::string, false},  // post_transform
+  {{5272, 11}, AttributeKind::floats, false},  // base_values
+  {{5387, 21}, AttributeKind::tensor, false},  // base_values_as_tensor
+  {{5283, 9}, AttributeKind::integers, false},  // class_ids
+  {{5292, 13}, AttributeKind::integers, false},  // class_nodeids
+  {{5305, 13}, AttributeKind::integers, false},  // class_treeids
+  {{5318, 13}, AttributeKind::floats, false},  // class_weights
+  {{5408, 23}, AttributeKind::tensor, false},  // class_weights_as_tensor
+  {{5331, 18}, AttributeKind::integers, false},  // classlabels_int64s
+  {{4783, 19}, AttributeKind::strings, false},  // classlabels_strings
+  {{5116, 18}, AttributeKind::integers, false},  // nodes_falsenodeids
+  {{5134, 16}, AttributeKind::integers, false},  // nodes_featureids
+  {{5150, 14}, AttributeKind::floats, false},  // nodes_hitrates
+  {{5431, 24}, AttributeKind::tensor, false},  // nodes_hitrates_as_tensor
+  {{5164, 31}, AttributeKind::integers, false},  // nodes_missing_value_tracks_true
+  {{5195, 11}, AttributeKind::strings, false},  // nodes_modes
+  {{5349, 13}, AttributeKind::integers, false},  // nodes_nodeids
+  {{5362, 13}, AttributeKind::integers, false},  // nodes_treeids
+  {{5233, 17}, AttributeKind::integers, false},  // nodes_truenodeids
+  {{5375, 12}, AttributeKind::floats, false},  // nodes_values
+  {{5455, 22}, AttributeKind::tensor, false},  // nodes_values_as_tensor
+  {{4835, 14}, AttributeKind::string, false},  // post_transform
+  {{5030, 18}, AttributeKind::string, false},  // aggregate_function
+  {{5272, 11}, AttributeKind::floats, false},  // base_values
+  {{5091, 9}, AttributeKind::integer, false},  // n_targets
+  {{5116, 18}, AttributeKind::integers, false},  // nodes_falsenodeids
+  {{5134, 16}, AttributeKind::integers, false},  // nodes_featureids
+  {{5150, 14}, AttributeKind::floats, false},  // nodes_hitrates
+  {{5164, 31}, AttributeKind::integers, false},  // nodes_missing_value_tracks_true
+  {{5195, 11}, AttributeKind::strings, false},  // nodes_modes
+  {{5349, 13}, AttributeKind::integers, false},  // nodes_nodeids
+  {{5362, 13}, AttributeKind::integers, false},  // nodes_treeids
+  {{5233, 17}, AttributeKind::integers, false},  // nodes_truenodeids
+  {{5375, 12}, AttributeKind::floats, false},  // nodes_values
+  {{4835, 14}, AttributeKind::string, false},  // post_transform
+  {{5499, 10}, AttributeKind::integers, false},  // target_ids
+  {{5509, 14}, AttributeKind::integers, false},  // target_nodeids
+  {{5523, 14}, AttributeKind::integers, false},  // target_treeids
+  {{5537, 14}, AttributeKind::floats, false},  // target_weights
+  {{5030, 18}, AttributeKind::string, false},  // aggregate_function
+  {{5272, 11}, AttributeKind::floats, false},  // base_values
+  {{5387, 21}, AttributeKind::tensor, false},  // base_values_as_tensor
+  {{5091, 9}, AttributeKind::integer, false},  // n_targets
+  {{5116, 18}, AttributeKind::integers, false},  // nodes_falsenodeids
+  {{5134, 16}, AttributeKind::integers, false},  // nodes_featureids
+  {{5150, 14}, AttributeKind::floats, false},  // nodes_hitrates
+  {{5431, 24}, AttributeKind::tensor, false},  // nodes_hitrates_as_tensor
+  {{5164, 31}, AttributeKind::integers, false},  // nodes_missing_value_tracks_true
+  {{5195, 11}, AttributeKind::strings, false},  // nodes_modes
+  {{5349, 13}, AttributeKind::integers, false},  // nodes_nodeids
+  {{5362, 13}, AttributeKind::integers, false},  // nodes_treeids
+  {{5233, 17}, AttributeKind::integers, false},  // nodes_truenodeids
+  {{5375, 12}, AttributeKind::floats, false},  // nodes_values
+  {{5455, 22}, AttributeKind::tensor, false},  // nodes_values_as_tensor
+  {{4835, 14}, AttributeKind::string, false},  // post_transform
+  {{5499, 10}, AttributeKind::integers, false},  // target_ids
+  {{5509, 14}, AttributeKind::integers, false},  // target_nodeids
+  {{5523, 14}, AttributeKind::integers, false},  // target_treeids
+  {{5537, 14}, AttributeKind::floats, false},  // target_weights
+  {{5551, 24}, AttributeKind::tensor, false},  // target_weights_as_tensor
+  {{5331, 18}, AttributeKind::integers, false},  // classlabels_int64s
+  {{4783, 19}, AttributeKind::strings, false},  // classlabels_strings
+  {{5602, 8}, AttributeKind::graph, false},  // prob_mod
+  {{311, 5}, AttributeKind::floating, false},  // scale
+  {{5610, 9}, AttributeKind::graph, false},  // score_mod
+  {{323, 17}, AttributeKind::integer, false},  // softmax_precision
+  {{5632, 12}, AttributeKind::floating, false},  // decay_factor
+  {{497, 7}, AttributeKind::floating, false},  // epsilon
+  {{5644, 16}, AttributeKind::floating, false},  // norm_coefficient
+  {{847, 5}, AttributeKind::floating, false},  // alpha
+  {{1496, 4}, AttributeKind::floating, false},  // beta
+  {{497, 7}, AttributeKind::floating, false},  // epsilon
+  {{5644, 16}, AttributeKind::floating, false},  // norm_coefficient
+  {{5667, 21}, AttributeKind::floating, false},  // norm_coefficient_post
+  {{3996, 2}, AttributeKind::strings, true},  // xs
+  {{79, 1}, AttributeKind::string, true},  // y
+  {{5692, 2}, AttributeKind::strings, false},  // zs
+  {{847, 5}, AttributeKind::floating, true},  // alpha
+  {{1496, 4}, AttributeKind::floating, true},  // beta
+  {{307, 4}, AttributeKind::string, true},  // mode
+  {{5644, 16}, AttributeKind::floating, true},  // norm_coefficient
+  {{274, 5}, AttributeKind::integer, false},  // heads
+  {{311, 5}, AttributeKind::floating, true},  // scale
+  {{420, 8}, AttributeKind::string, false},  // auto_pad
+  {{477, 9}, AttributeKind::integers, false},  // dilations
+  {{1100, 5}, AttributeKind::integer, false},  // group
+  {{428, 12}, AttributeKind::integers, false},  // kernel_shape
+  {{440, 4}, AttributeKind::integers, false},  // pads
+  {{444, 7}, AttributeKind::integers, false},  // strides
+  {{781, 10}, AttributeKind::string, false},  // activation
+  {{5742, 17}, AttributeKind::floats, false},  // activation_params
+  {{847, 5}, AttributeKind::floating, false},  // alpha
+  {{5776, 7}, AttributeKind::integer, false},  // trans_a
+  {{5783, 7}, AttributeKind::integer, false},  // trans_b
+  {{781, 10}, AttributeKind::string, false},  // activation
+  {{5742, 17}, AttributeKind::floats, false},  // activation_params
+  {{118, 4}, AttributeKind::integer, false},  // axis
+  {{497, 7}, AttributeKind::floating, false},  // epsilon
 };
 
 inline constexpr SchemaRow schemas[] = {
@@ -2284,247 +2286,255 @@ inline constexpr SchemaRow schemas[] = {
   {223, 1, 3, 1, false, true, {422, 3}, {378, 3}, {381, 1}, {618, 5}},  // ai_onnx_preview_training_Adam-1
   {224, 1, 1, 1, false, true, {144, 2}, {382, 1}, {383, 1}, {623, 3}},  // ai_onnx_preview_training_Gradient-1
   {225, 1, 3, 1, false, true, {422, 3}, {378, 3}, {381, 1}, {626, 4}},  // ai_onnx_preview_training_Momentum-1
-  {226, 1, 3, 1, false, false, {3, 1}, {384, 4}, {1, 1}, {630, 2}},  // tyke_Attention-1
-  {227, 1, 2, 1, false, false, {3, 1}, {388, 4}, {1, 1}, {632, 8}},  // tyke_FusedConv-1
-  {228, 1, 2, 1, false, false, {3, 1}, {392, 4}, {1, 1}, {640, 5}},  // tyke_FusedMatMul-1
-  {229, 1, 1, 1, false, false, {3, 1}, {0, 1}, {1, 1}, {178, 1}},  // tyke_Gelu-1
-  {230, 1, 2, 1, false, false, {3, 1}, {168, 3}, {1, 1}, {645, 2}},  // tyke_LayerNormalization-1
-  {231, 1, 2, 1, false, false, {3, 1}, {396, 2}, {1, 1}, {645, 2}},  // tyke_RMSNormalization-1
+  {226, 1, 2, 1, false, false, {3, 1}, {4, 2}, {6, 1}, {0, 0}},  // com_microsoft_BiasGelu-1
+  {227, 1, 1, 1, false, false, {3, 1}, {384, 2}, {1, 1}, {0, 0}},  // com_microsoft_FastGelu-1
+  {228, 1, 1, 1, false, false, {3, 1}, {0, 1}, {1, 1}, {0, 0}},  // com_microsoft_Gelu-1
+  {229, 1, 1, 1, false, false, {3, 1}, {0, 1}, {1, 1}, {74, 1}},  // com_microsoft_QuickGelu-1
+  {230, 1, 3, 1, false, false, {3, 1}, {386, 4}, {1, 1}, {630, 2}},  // tyke_Attention-1
+  {231, 1, 2, 1, false, false, {3, 1}, {390, 4}, {1, 1}, {632, 8}},  // tyke_FusedConv-1
+  {232, 1, 2, 1, false, false, {3, 1}, {394, 4}, {1, 1}, {640, 5}},  // tyke_FusedMatMul-1
+  {233, 1, 1, 1, false, false, {3, 1}, {0, 1}, {1, 1}, {178, 1}},  // tyke_Gelu-1
+  {234, 1, 2, 1, false, false, {3, 1}, {168, 3}, {1, 1}, {645, 2}},  // tyke_LayerNormalization-1
+  {235, 1, 2, 1, false, false, {3, 1}, {398, 2}, {1, 1}, {645, 2}},  // tyke_RMSNormalization-1
 };
 
 inline constexpr OperatorRow operators[] = {
-  {{87, 3}, 0, {0, 3}},  // Abs
-  {{96, 4}, 0, {3, 2}},  // Acos
-  {{100, 5}, 0, {5, 2}},  // Acosh
-  {{120, 3}, 0, {7, 5}},  // Add
-  {{153, 10}, 0, {12, 1}},  // AffineGrid
-  {{163, 3}, 0, {13, 2}},  // And
-  {{215, 6}, 0, {15, 4}},  // ArgMax
-  {{221, 6}, 0, {19, 4}},  // ArgMin
-  {{227, 4}, 0, {23, 2}},  // Asin
-  {{231, 5}, 0, {25, 2}},  // Asinh
-  {{236, 4}, 0, {27, 2}},  // Atan
-  {{240, 5}, 0, {29, 2}},  // Atanh
-  {{398, 9}, 0, {31, 2}},  // Attention
-  {{473, 11}, 0, {33, 6}},  // AveragePool
-  {{594, 18}, 0, {39, 6}},  // BatchNormalization
-  {{621, 9}, 0, {45, 2}},  // Bernoulli
-  {{630, 7}, 0, {47, 1}},  // BitCast
-  {{647, 8}, 0, {48, 1}},  // BitShift
-  {{655, 10}, 0, {49, 1}},  // BitwiseAnd
-  {{665, 10}, 0, {50, 1}},  // BitwiseNot
-  {{675, 9}, 0, {51, 1}},  // BitwiseOr
-  {{684, 10}, 0, {52, 1}},  // BitwiseXor
-  {{717, 14}, 0, {53, 1}},  // BlackmanWindow
-  {{633, 4}, 0, {54, 9}},  // Cast
-  {{760, 8}, 0, {63, 6}},  // CastLike
-  {{811, 19}, 0, {69, 1}},  // CausalConvWithState
-  {{830, 4}, 0, {70, 3}},  // Ceil
-  {{839, 4}, 0, {73, 1}},  // Celu
-  {{861, 13}, 0, {74, 1}},  // CenterCropPad
-  {{877, 4}, 0, {75, 5}},  // Clip
-  {{903, 6}, 0, {80, 1}},  // Col2Im
-  {{918, 8}, 0, {81, 2}},  // Compress
-  {{939, 6}, 0, {83, 4}},  // Concat
-  {{967, 18}, 0, {87, 1}},  // ConcatFromSequence
-  {{1064, 8}, 0, {88, 10}},  // Constant
-  {{1072, 15}, 0, {98, 6}},  // ConstantOfShape
-  {{817, 4}, 0, {104, 3}},  // Conv
-  {{1118, 11}, 0, {107, 1}},  // ConvInteger
-  {{1155, 13}, 0, {108, 3}},  // ConvTranspose
-  {{1168, 3}, 0, {111, 2}},  // Cos
-  {{1171, 4}, 0, {113, 2}},  // Cosh
-  {{1191, 7}, 0, {115, 1}},  // CumProd
-  {{1198, 6}, 0, {116, 2}},  // CumSum
-  {{1229, 3}, 0, {118, 2}},  // DFT
-  {{1244, 10}, 0, {120, 2}},  // DeformConv
-  {{1263, 12}, 0, {122, 3}},  // DepthToSpace
-  {{1317, 16}, 0, {125, 7}},  // DequantizeLinear
-  {{1333, 3}, 0, {132, 2}},  // Det
-  {{1336, 3}, 0, {134, 5}},  // Div
-  {{1344, 7}, 0, {139, 7}},  // Dropout
-  {{1370, 21}, 0, {146, 1}},  // DynamicQuantizeLinear
-  {{1411, 6}, 0, {147, 1}},  // Einsum
-  {{1417, 3}, 0, {148, 3}},  // Elu
-  {{1420, 5}, 0, {151, 5}},  // Equal
-  {{1425, 3}, 0, {156, 2}},  // Erf
-  {{1428, 3}, 0, {158, 3}},  // Exp
-  {{1431, 6}, 0, {161, 2}},  // Expand
-  {{1437, 7}, 0, {163, 2}},  // EyeLike
-  {{1444, 7}, 0, {165, 8}},  // Flatten
-  {{1451, 5}, 0, {173, 3}},  // Floor
-  {{1579, 3}, 0, {176, 5}},  // GRU
-  {{1589, 6}, 0, {181, 3}},  // Gather
-  {{1595, 14}, 0, {184, 2}},  // GatherElements
-  {{1619, 8}, 0, {186, 3}},  // GatherND
-  {{1638, 4}, 0, {189, 1}},  // Gelu
-  {{1654, 4}, 0, {190, 6}},  // Gemm
-  {{1658, 17}, 0, {196, 2}},  // GlobalAveragePool
-  {{1675, 12}, 0, {198, 3}},  // GlobalLpPool
-  {{1687, 13}, 0, {201, 2}},  // GlobalMaxPool
-  {{1700, 7}, 0, {203, 4}},  // Greater
-  {{1707, 14}, 0, {207, 2}},  // GreaterOrEqual
-  {{1733, 10}, 0, {209, 3}},  // GridSample
-  {{1763, 18}, 0, {212, 2}},  // GroupNormalization
-  {{1781, 13}, 0, {214, 1}},  // HammingWindow
-  {{1794, 10}, 0, {215, 1}},  // HannWindow
-  {{1804, 11}, 0, {216, 3}},  // HardSigmoid
-  {{1815, 9}, 0, {219, 2}},  // HardSwish
-  {{1824, 7}, 0, {221, 3}},  // Hardmax
-  {{1831, 8}, 0, {224, 9}},  // Identity
-  {{1868, 2}, 0, {233, 9}},  // If
-  {{1896, 12}, 0, {242, 1}},  // ImageDecoder
-  {{1908, 21}, 0, {243, 3}},  // InstanceNormalization
-  {{1959, 5}, 0, {246, 2}},  // IsInf
-  {{1964, 5}, 0, {248, 3}},  // IsNaN
-  {{1969, 3}, 0, {251, 2}},  // LRN
-  {{1996, 4}, 0, {253, 4}},  // LSTM
-  {{2018, 18}, 0, {257, 1}},  // LayerNormalization
-  {{2036, 9}, 0, {258, 3}},  // LeakyRelu
-  {{2045, 4}, 0, {261, 4}},  // Less
-  {{2049, 11}, 0, {265, 2}},  // LessOrEqual
-  {{2091, 15}, 0, {267, 1}},  // LinearAttention
-  {{2106, 3}, 0, {268, 3}},  // Log
-  {{2109, 10}, 0, {271, 3}},  // LogSoftmax
-  {{2156, 4}, 0, {274, 9}},  // Loop
-  {{2160, 15}, 0, {283, 2}},  // LpNormalization
-  {{1681, 6}, 0, {285, 5}},  // LpPool
-  {{2175, 6}, 0, {290, 3}},  // MatMul
-  {{2205, 13}, 0, {293, 1}},  // MatMulInteger
-  {{218, 3}, 0, {294, 5}},  // Max
-  {{1693, 7}, 0, {299, 6}},  // MaxPool
-  {{2273, 10}, 0, {305, 2}},  // MaxRoiPool
-  {{2283, 9}, 0, {307, 3}},  // MaxUnpool
-  {{2005, 4}, 0, {310, 4}},  // Mean
-  {{2292, 25}, 0, {314, 2}},  // MeanVarianceNormalization
-  {{2372, 15}, 0, {316, 1}},  // MelWeightMatrix
-  {{224, 3}, 0, {317, 5}},  // Min
-  {{2387, 4}, 0, {322, 2}},  // Mish
-  {{2395, 3}, 0, {324, 2}},  // Mod
-  {{2178, 3}, 0, {326, 5}},  // Mul
-  {{2409, 11}, 0, {331, 2}},  // Multinomial
-  {{2420, 3}, 0, {333, 3}},  // Neg
-  {{2448, 25}, 0, {336, 3}},  // NegativeLogLikelihoodLoss
-  {{2570, 17}, 0, {339, 2}},  // NonMaxSuppression
-  {{2587, 7}, 0, {341, 2}},  // NonZero
-  {{672, 3}, 0, {343, 1}},  // Not
-  {{2605, 6}, 0, {344, 2}},  // OneHot
-  {{2611, 8}, 0, {346, 1}},  // Optional
-  {{2619, 18}, 0, {347, 2}},  // OptionalGetElement
-  {{2637, 18}, 0, {349, 2}},  // OptionalHasElement
-  {{682, 2}, 0, {351, 2}},  // Or
-  {{2660, 5}, 0, {353, 5}},  // PRelu
-  {{871, 3}, 0, {358, 10}},  // Pad
-  {{2687, 3}, 0, {368, 5}},  // Pow
-  {{2699, 11}, 0, {373, 1}},  // QLinearConv
-  {{2726, 13}, 0, {374, 2}},  // QLinearMatMul
-  {{1377, 14}, 0, {376, 7}},  // QuantizeLinear
-  {{2739, 16}, 0, {383, 1}},  // RMSNormalization
-  {{2755, 3}, 0, {384, 4}},  // RNN
-  {{2758, 12}, 0, {388, 2}},  // RandomNormal
-  {{2770, 16}, 0, {390, 2}},  // RandomNormalLike
-  {{2790, 13}, 0, {392, 2}},  // RandomUniform
-  {{2803, 17}, 0, {394, 2}},  // RandomUniformLike
-  {{2835, 5}, 0, {396, 2}},  // Range
-  {{2840, 10}, 0, {398, 3}},  // Reciprocal
-  {{2870, 8}, 0, {401, 4}},  // ReduceL1
-  {{2878, 8}, 0, {405, 4}},  // ReduceL2
-  {{2886, 12}, 0, {409, 4}},  // ReduceLogSum
-  {{2898, 15}, 0, {413, 4}},  // ReduceLogSumExp
-  {{2913, 9}, 0, {417, 6}},  // ReduceMax
-  {{2922, 10}, 0, {423, 4}},  // ReduceMean
-  {{2932, 9}, 0, {427, 6}},  // ReduceMin
-  {{2941, 10}, 0, {433, 4}},  // ReduceProd
-  {{2951, 9}, 0, {437, 3}},  // ReduceSum
-  {{2960, 15}, 0, {440, 4}},  // ReduceSumSquare
-  {{2982, 14}, 0, {444, 1}},  // RegexFullMatch
-  {{2041, 4}, 0, {445, 4}},  // Relu
-  {{3013, 7}, 0, {449, 9}},  // Reshape
-  {{3147, 6}, 0, {458, 5}},  // Resize
-  {{3172, 15}, 0, {463, 1}},  // ReverseSequence
-  {{3239, 8}, 0, {464, 3}},  // RoiAlign
-  {{3308, 15}, 0, {467, 1}},  // RotaryEmbedding
-  {{3323, 5}, 0, {468, 2}},  // Round
-  {{3362, 4}, 0, {470, 1}},  // STFT
-  {{3522, 4}, 0, {471, 9}},  // Scan
-  {{3533, 7}, 0, {480, 2}},  // Scatter
-  {{3540, 15}, 0, {482, 4}},  // ScatterElements
-  {{3555, 9}, 0, {486, 4}},  // ScatterND
-  {{3569, 4}, 0, {490, 3}},  // Selu
-  {{3573, 10}, 0, {493, 1}},  // SequenceAt
-  {{3583, 17}, 0, {494, 1}},  // SequenceConstruct
-  {{3600, 13}, 0, {495, 1}},  // SequenceEmpty
-  {{3613, 13}, 0, {496, 1}},  // SequenceErase
-  {{3626, 14}, 0, {497, 1}},  // SequenceInsert
-  {{3640, 14}, 0, {498, 1}},  // SequenceLength
-  {{3683, 11}, 0, {499, 1}},  // SequenceMap
-  {{1082, 5}, 0, {500, 8}},  // Shape
-  {{3702, 6}, 0, {508, 1}},  // Shrink
-  {{1808, 7}, 0, {509, 3}},  // Sigmoid
-  {{3708, 4}, 0, {512, 2}},  // Sign
-  {{3712, 3}, 0, {514, 2}},  // Sin
-  {{3715, 4}, 0, {516, 2}},  // Sinh
-  {{3719, 4}, 0, {518, 7}},  // Size
-  {{3738, 5}, 0, {525, 4}},  // Slice
-  {{2112, 7}, 0, {529, 3}},  // Softmax
-  {{3764, 23}, 0, {532, 2}},  // SoftmaxCrossEntropyLoss
-  {{3787, 8}, 0, {534, 2}},  // Softplus
-  {{3795, 8}, 0, {536, 2}},  // Softsign
-  {{3803, 12}, 0, {538, 2}},  // SpaceToDepth
-  {{3841, 5}, 0, {540, 5}},  // Split
-  {{3846, 15}, 0, {545, 2}},  // SplitToSequence
-  {{3861, 4}, 0, {547, 3}},  // Sqrt
-  {{3873, 7}, 0, {550, 7}},  // Squeeze
-  {{3880, 12}, 0, {557, 1}},  // StringConcat
-  {{3956, 16}, 0, {558, 1}},  // StringNormalizer
-  {{3989, 11}, 0, {559, 1}},  // StringSplit
-  {{4000, 3}, 0, {560, 5}},  // Sub
-  {{1201, 3}, 0, {565, 4}},  // Sum
-  {{1819, 5}, 0, {569, 1}},  // Swish
-  {{4003, 3}, 0, {570, 2}},  // Tan
-  {{4006, 4}, 0, {572, 3}},  // Tanh
-  {{4046, 13}, 0, {575, 1}},  // TensorScatter
-  {{4151, 15}, 0, {576, 1}},  // TfIdfVectorizer
-  {{4166, 15}, 0, {577, 2}},  // ThresholdedRelu
-  {{4193, 4}, 0, {579, 3}},  // Tile
-  {{4216, 4}, 0, {582, 4}},  // TopK
-  {{1159, 9}, 0, {586, 6}},  // Transpose
-  {{4234, 5}, 0, {592, 1}},  // Trilu
-  {{4254, 6}, 0, {593, 1}},  // Unique
-  {{4268, 9}, 0, {594, 7}},  // Unsqueeze
-  {{4300, 8}, 0, {601, 4}},  // Upsample
-  {{4308, 5}, 0, {605, 2}},  // Where
-  {{691, 3}, 0, {607, 2}},  // Xor
-  {{4313, 21}, 1, {609, 1}},  // ArrayFeatureExtractor
-  {{4334, 9}, 1, {610, 1}},  // Binarizer
-  {{4365, 7}, 1, {611, 1}},  // CastMap
-  {{4422, 14}, 1, {612, 1}},  // CategoryMapper
-  {{4469, 14}, 1, {613, 1}},  // DictVectorizer
-  {{4498, 17}, 1, {614, 1}},  // FeatureVectorizer
-  {{4595, 7}, 1, {615, 1}},  // Imputer
-  {{4742, 12}, 1, {616, 3}},  // LabelEncoder
-  {{4836, 16}, 1, {619, 1}},  // LinearClassifier
-  {{4859, 15}, 1, {620, 1}},  // LinearRegressor
-  {{3962, 10}, 1, {621, 1}},  // Normalizer
-  {{4883, 13}, 1, {622, 1}},  // OneHotEncoder
-  {{4967, 13}, 1, {623, 1}},  // SVMClassifier
-  {{4999, 12}, 1, {624, 1}},  // SVMRegressor
-  {{5011, 6}, 1, {625, 1}},  // Scaler
-  {{5247, 12}, 1, {626, 1}},  // TreeEnsemble
-  {{5464, 22}, 1, {627, 3}},  // TreeEnsembleClassifier
-  {{5562, 21}, 1, {630, 3}},  // TreeEnsembleRegressor
-  {{5583, 6}, 1, {633, 1}},  // ZipMap
-  {{5606, 13}, 2, {634, 1}},  // FlexAttention
-  {{5647, 7}, 3, {635, 1}},  // Adagrad
-  {{5675, 4}, 3, {636, 1}},  // Adam
-  {{5688, 8}, 3, {637, 1}},  // Gradient
-  {{5696, 8}, 3, {638, 1}},  // Momentum
-  {{398, 9}, 5, {639, 1}},  // Attention
-  {{5729, 9}, 5, {640, 1}},  // FusedConv
-  {{5752, 11}, 5, {641, 1}},  // FusedMatMul
-  {{1638, 4}, 5, {642, 1}},  // Gelu
-  {{2018, 18}, 5, {643, 1}},  // LayerNormalization
-  {{2739, 16}, 5, {644, 1}},  // RMSNormalization
+  {{100, 3}, 0, {0, 3}},  // Abs
+  {{109, 4}, 0, {3, 2}},  // Acos
+  {{113, 5}, 0, {5, 2}},  // Acosh
+  {{133, 3}, 0, {7, 5}},  // Add
+  {{166, 10}, 0, {12, 1}},  // AffineGrid
+  {{176, 3}, 0, {13, 2}},  // And
+  {{228, 6}, 0, {15, 4}},  // ArgMax
+  {{234, 6}, 0, {19, 4}},  // ArgMin
+  {{240, 4}, 0, {23, 2}},  // Asin
+  {{244, 5}, 0, {25, 2}},  // Asinh
+  {{249, 4}, 0, {27, 2}},  // Atan
+  {{253, 5}, 0, {29, 2}},  // Atanh
+  {{411, 9}, 0, {31, 2}},  // Attention
+  {{486, 11}, 0, {33, 6}},  // AveragePool
+  {{607, 18}, 0, {39, 6}},  // BatchNormalization
+  {{634, 9}, 0, {45, 2}},  // Bernoulli
+  {{643, 7}, 0, {47, 1}},  // BitCast
+  {{660, 8}, 0, {48, 1}},  // BitShift
+  {{668, 10}, 0, {49, 1}},  // BitwiseAnd
+  {{678, 10}, 0, {50, 1}},  // BitwiseNot
+  {{688, 9}, 0, {51, 1}},  // BitwiseOr
+  {{697, 10}, 0, {52, 1}},  // BitwiseXor
+  {{730, 14}, 0, {53, 1}},  // BlackmanWindow
+  {{646, 4}, 0, {54, 9}},  // Cast
+  {{773, 8}, 0, {63, 6}},  // CastLike
+  {{824, 19}, 0, {69, 1}},  // CausalConvWithState
+  {{843, 4}, 0, {70, 3}},  // Ceil
+  {{852, 4}, 0, {73, 1}},  // Celu
+  {{874, 13}, 0, {74, 1}},  // CenterCropPad
+  {{890, 4}, 0, {75, 5}},  // Clip
+  {{916, 6}, 0, {80, 1}},  // Col2Im
+  {{931, 8}, 0, {81, 2}},  // Compress
+  {{952, 6}, 0, {83, 4}},  // Concat
+  {{980, 18}, 0, {87, 1}},  // ConcatFromSequence
+  {{1077, 8}, 0, {88, 10}},  // Constant
+  {{1085, 15}, 0, {98, 6}},  // ConstantOfShape
+  {{830, 4}, 0, {104, 3}},  // Conv
+  {{1131, 11}, 0, {107, 1}},  // ConvInteger
+  {{1168, 13}, 0, {108, 3}},  // ConvTranspose
+  {{1181, 3}, 0, {111, 2}},  // Cos
+  {{1184, 4}, 0, {113, 2}},  // Cosh
+  {{1204, 7}, 0, {115, 1}},  // CumProd
+  {{1211, 6}, 0, {116, 2}},  // CumSum
+  {{1242, 3}, 0, {118, 2}},  // DFT
+  {{1257, 10}, 0, {120, 2}},  // DeformConv
+  {{1276, 12}, 0, {122, 3}},  // DepthToSpace
+  {{1330, 16}, 0, {125, 7}},  // DequantizeLinear
+  {{1346, 3}, 0, {132, 2}},  // Det
+  {{1349, 3}, 0, {134, 5}},  // Div
+  {{1357, 7}, 0, {139, 7}},  // Dropout
+  {{1383, 21}, 0, {146, 1}},  // DynamicQuantizeLinear
+  {{1424, 6}, 0, {147, 1}},  // Einsum
+  {{1430, 3}, 0, {148, 3}},  // Elu
+  {{1433, 5}, 0, {151, 5}},  // Equal
+  {{1438, 3}, 0, {156, 2}},  // Erf
+  {{1441, 3}, 0, {158, 3}},  // Exp
+  {{1444, 6}, 0, {161, 2}},  // Expand
+  {{1450, 7}, 0, {163, 2}},  // EyeLike
+  {{1457, 7}, 0, {165, 8}},  // Flatten
+  {{1464, 5}, 0, {173, 3}},  // Floor
+  {{1592, 3}, 0, {176, 5}},  // GRU
+  {{1602, 6}, 0, {181, 3}},  // Gather
+  {{1608, 14}, 0, {184, 2}},  // GatherElements
+  {{1632, 8}, 0, {186, 3}},  // GatherND
+  {{1651, 4}, 0, {189, 1}},  // Gelu
+  {{1667, 4}, 0, {190, 6}},  // Gemm
+  {{1671, 17}, 0, {196, 2}},  // GlobalAveragePool
+  {{1688, 12}, 0, {198, 3}},  // GlobalLpPool
+  {{1700, 13}, 0, {201, 2}},  // GlobalMaxPool
+  {{1713, 7}, 0, {203, 4}},  // Greater
+  {{1720, 14}, 0, {207, 2}},  // GreaterOrEqual
+  {{1746, 10}, 0, {209, 3}},  // GridSample
+  {{1776, 18}, 0, {212, 2}},  // GroupNormalization
+  {{1794, 13}, 0, {214, 1}},  // HammingWindow
+  {{1807, 10}, 0, {215, 1}},  // HannWindow
+  {{1817, 11}, 0, {216, 3}},  // HardSigmoid
+  {{1828, 9}, 0, {219, 2}},  // HardSwish
+  {{1837, 7}, 0, {221, 3}},  // Hardmax
+  {{1844, 8}, 0, {224, 9}},  // Identity
+  {{1881, 2}, 0, {233, 9}},  // If
+  {{1909, 12}, 0, {242, 1}},  // ImageDecoder
+  {{1921, 21}, 0, {243, 3}},  // InstanceNormalization
+  {{1972, 5}, 0, {246, 2}},  // IsInf
+  {{1977, 5}, 0, {248, 3}},  // IsNaN
+  {{1982, 3}, 0, {251, 2}},  // LRN
+  {{2009, 4}, 0, {253, 4}},  // LSTM
+  {{2031, 18}, 0, {257, 1}},  // LayerNormalization
+  {{2049, 9}, 0, {258, 3}},  // LeakyRelu
+  {{2058, 4}, 0, {261, 4}},  // Less
+  {{2062, 11}, 0, {265, 2}},  // LessOrEqual
+  {{2104, 15}, 0, {267, 1}},  // LinearAttention
+  {{2119, 3}, 0, {268, 3}},  // Log
+  {{2122, 10}, 0, {271, 3}},  // LogSoftmax
+  {{2169, 4}, 0, {274, 9}},  // Loop
+  {{2173, 15}, 0, {283, 2}},  // LpNormalization
+  {{1694, 6}, 0, {285, 5}},  // LpPool
+  {{2188, 6}, 0, {290, 3}},  // MatMul
+  {{2218, 13}, 0, {293, 1}},  // MatMulInteger
+  {{231, 3}, 0, {294, 5}},  // Max
+  {{1706, 7}, 0, {299, 6}},  // MaxPool
+  {{2286, 10}, 0, {305, 2}},  // MaxRoiPool
+  {{2296, 9}, 0, {307, 3}},  // MaxUnpool
+  {{2018, 4}, 0, {310, 4}},  // Mean
+  {{2305, 25}, 0, {314, 2}},  // MeanVarianceNormalization
+  {{2385, 15}, 0, {316, 1}},  // MelWeightMatrix
+  {{237, 3}, 0, {317, 5}},  // Min
+  {{2400, 4}, 0, {322, 2}},  // Mish
+  {{2408, 3}, 0, {324, 2}},  // Mod
+  {{2191, 3}, 0, {326, 5}},  // Mul
+  {{2422, 11}, 0, {331, 2}},  // Multinomial
+  {{2433, 3}, 0, {333, 3}},  // Neg
+  {{2461, 25}, 0, {336, 3}},  // NegativeLogLikelihoodLoss
+  {{2583, 17}, 0, {339, 2}},  // NonMaxSuppression
+  {{2600, 7}, 0, {341, 2}},  // NonZero
+  {{685, 3}, 0, {343, 1}},  // Not
+  {{2618, 6}, 0, {344, 2}},  // OneHot
+  {{2624, 8}, 0, {346, 1}},  // Optional
+  {{2632, 18}, 0, {347, 2}},  // OptionalGetElement
+  {{2650, 18}, 0, {349, 2}},  // OptionalHasElement
+  {{695, 2}, 0, {351, 2}},  // Or
+  {{2673, 5}, 0, {353, 5}},  // PRelu
+  {{884, 3}, 0, {358, 10}},  // Pad
+  {{2700, 3}, 0, {368, 5}},  // Pow
+  {{2712, 11}, 0, {373, 1}},  // QLinearConv
+  {{2739, 13}, 0, {374, 2}},  // QLinearMatMul
+  {{1390, 14}, 0, {376, 7}},  // QuantizeLinear
+  {{2752, 16}, 0, {383, 1}},  // RMSNormalization
+  {{2768, 3}, 0, {384, 4}},  // RNN
+  {{2771, 12}, 0, {388, 2}},  // RandomNormal
+  {{2783, 16}, 0, {390, 2}},  // RandomNormalLike
+  {{2803, 13}, 0, {392, 2}},  // RandomUniform
+  {{2816, 17}, 0, {394, 2}},  // RandomUniformLike
+  {{2848, 5}, 0, {396, 2}},  // Range
+  {{2853, 10}, 0, {398, 3}},  // Reciprocal
+  {{2883, 8}, 0, {401, 4}},  // ReduceL1
+  {{2891, 8}, 0, {405, 4}},  // ReduceL2
+  {{2899, 12}, 0, {409, 4}},  // ReduceLogSum
+  {{2911, 15}, 0, {413, 4}},  // ReduceLogSumExp
+  {{2926, 9}, 0, {417, 6}},  // ReduceMax
+  {{2935, 10}, 0, {423, 4}},  // ReduceMean
+  {{2945, 9}, 0, {427, 6}},  // ReduceMin
+  {{2954, 10}, 0, {433, 4}},  // ReduceProd
+  {{2964, 9}, 0, {437, 3}},  // ReduceSum
+  {{2973, 15}, 0, {440, 4}},  // ReduceSumSquare
+  {{2995, 14}, 0, {444, 1}},  // RegexFullMatch
+  {{2054, 4}, 0, {445, 4}},  // Relu
+  {{3026, 7}, 0, {449, 9}},  // Reshape
+  {{3160, 6}, 0, {458, 5}},  // Resize
+  {{3185, 15}, 0, {463, 1}},  // ReverseSequence
+  {{3252, 8}, 0, {464, 3}},  // RoiAlign
+  {{3321, 15}, 0, {467, 1}},  // RotaryEmbedding
+  {{3336, 5}, 0, {468, 2}},  // Round
+  {{3375, 4}, 0, {470, 1}},  // STFT
+  {{3535, 4}, 0, {471, 9}},  // Scan
+  {{3546, 7}, 0, {480, 2}},  // Scatter
+  {{3553, 15}, 0, {482, 4}},  // ScatterElements
+  {{3568, 9}, 0, {486, 4}},  // ScatterND
+  {{3582, 4}, 0, {490, 3}},  // Selu
+  {{3586, 10}, 0, {493, 1}},  // SequenceAt
+  {{3596, 17}, 0, {494, 1}},  // SequenceConstruct
+  {{3613, 13}, 0, {495, 1}},  // SequenceEmpty
+  {{3626, 13}, 0, {496, 1}},  // SequenceErase
+  {{3639, 14}, 0, {497, 1}},  // SequenceInsert
+  {{3653, 14}, 0, {498, 1}},  // SequenceLength
+  {{3696, 11}, 0, {499, 1}},  // SequenceMap
+  {{1095, 5}, 0, {500, 8}},  // Shape
+  {{3715, 6}, 0, {508, 1}},  // Shrink
+  {{1821, 7}, 0, {509, 3}},  // Sigmoid
+  {{3721, 4}, 0, {512, 2}},  // Sign
+  {{3725, 3}, 0, {514, 2}},  // Sin
+  {{3728, 4}, 0, {516, 2}},  // Sinh
+  {{3732, 4}, 0, {518, 7}},  // Size
+  {{3751, 5}, 0, {525, 4}},  // Slice
+  {{2125, 7}, 0, {529, 3}},  // Softmax
+  {{3777, 23}, 0, {532, 2}},  // SoftmaxCrossEntropyLoss
+  {{3800, 8}, 0, {534, 2}},  // Softplus
+  {{3808, 8}, 0, {536, 2}},  // Softsign
+  {{3816, 12}, 0, {538, 2}},  // SpaceToDepth
+  {{3854, 5}, 0, {540, 5}},  // Split
+  {{3859, 15}, 0, {545, 2}},  // SplitToSequence
+  {{3874, 4}, 0, {547, 3}},  // Sqrt
+  {{3886, 7}, 0, {550, 7}},  // Squeeze
+  {{3893, 12}, 0, {557, 1}},  // StringConcat
+  {{3969, 16}, 0, {558, 1}},  // StringNormalizer
+  {{4002, 11}, 0, {559, 1}},  // StringSplit
+  {{4013, 3}, 0, {560, 5}},  // Sub
+  {{1214, 3}, 0, {565, 4}},  // Sum
+  {{1832, 5}, 0, {569, 1}},  // Swish
+  {{4016, 3}, 0, {570, 2}},  // Tan
+  {{4019, 4}, 0, {572, 3}},  // Tanh
+  {{4059, 13}, 0, {575, 1}},  // TensorScatter
+  {{4164, 15}, 0, {576, 1}},  // TfIdfVectorizer
+  {{4179, 15}, 0, {577, 2}},  // ThresholdedRelu
+  {{4206, 4}, 0, {579, 3}},  // Tile
+  {{4229, 4}, 0, {582, 4}},  // TopK
+  {{1172, 9}, 0, {586, 6}},  // Transpose
+  {{4247, 5}, 0, {592, 1}},  // Trilu
+  {{4267, 6}, 0, {593, 1}},  // Unique
+  {{4281, 9}, 0, {594, 7}},  // Unsqueeze
+  {{4313, 8}, 0, {601, 4}},  // Upsample
+  {{4321, 5}, 0, {605, 2}},  // Where
+  {{704, 3}, 0, {607, 2}},  // Xor
+  {{4326, 21}, 1, {609, 1}},  // ArrayFeatureExtractor
+  {{4347, 9}, 1, {610, 1}},  // Binarizer
+  {{4378, 7}, 1, {611, 1}},  // CastMap
+  {{4435, 14}, 1, {612, 1}},  // CategoryMapper
+  {{4482, 14}, 1, {613, 1}},  // DictVectorizer
+  {{4511, 17}, 1, {614, 1}},  // FeatureVectorizer
+  {{4608, 7}, 1, {615, 1}},  // Imputer
+  {{4755, 12}, 1, {616, 3}},  // LabelEncoder
+  {{4849, 16}, 1, {619, 1}},  // LinearClassifier
+  {{4872, 15}, 1, {620, 1}},  // LinearRegressor
+  {{3975, 10}, 1, {621, 1}},  // Normalizer
+  {{4896, 13}, 1, {622, 1}},  // OneHotEncoder
+  {{4980, 13}, 1, {623, 1}},  // SVMClassifier
+  {{5012, 12}, 1, {624, 1}},  // SVMRegressor
+  {{5024, 6}, 1, {625, 1}},  // Scaler
+  {{5260, 12}, 1, {626, 1}},  // TreeEnsemble
+  {{5477, 22}, 1, {627, 3}},  // TreeEnsembleClassifier
+  {{5575, 21}, 1, {630, 3}},  // TreeEnsembleRegressor
+  {{5596, 6}, 1, {633, 1}},  // ZipMap
+  {{5619, 13}, 2, {634, 1}},  // FlexAttention
+  {{5660, 7}, 3, {635, 1}},  // Adagrad
+  {{5688, 4}, 3, {636, 1}},  // Adam
+  {{5701, 8}, 3, {637, 1}},  // Gradient
+  {{5709, 8}, 3, {638, 1}},  // Momentum
+  {{5717, 8}, 5, {639, 1}},  // BiasGelu
+  {{5725, 8}, 5, {640, 1}},  // FastGelu
+  {{1651, 4}, 5, {641, 1}},  // Gelu
+  {{5733, 9}, 5, {642, 1}},  // QuickGelu
+  {{411, 9}, 6, {643, 1}},  // Attention
+  {{5767, 9}, 6, {644, 1}},  // FusedConv
+  {{5790, 11}, 6, {645, 1}},  // FusedMatMul
+  {{1651, 4}, 6, {646, 1}},  // Gelu
+  {{2031, 18}, 6, {647, 1}},  // LayerNormalization
+  {{2752, 16}, 6, {648, 1}},  // RMSNormalization
 };
 
 inline constexpr DomainRow domains[] = {
@@ -2533,7 +2543,8 @@ inline constexpr DomainRow domains[] = {
   {{10, 15}, 1},  // "ai.onnx.preview"
   {{25, 24}, 1},  // "ai.onnx.preview.training"
   {{49, 16}, 1},  // "ai.onnx.training"
-  {{65, 4}, 1},  // "tyke"
+  {{65, 13}, 1},  // "com.microsoft"
+  {{78, 4}, 1},  // "tyke"
 };
 
 }  // namespace tyke::detail::spec

@@ -5,11 +5,64 @@
 #include "tyke/registry/macros.hpp"
 #include "tyke/registry/selected.hpp"
 
+#if TYKE_DETAIL_WANTS(Elu) || TYKE_DETAIL_WANTS(Selu) || TYKE_DETAIL_WANTS(Celu)
+#include "tyke/ops/activation/elu.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(Gelu)
+#include "tyke/ops/activation/gelu.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(PRelu)
+#include "tyke/ops/activation/prelu.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(Relu) || TYKE_DETAIL_WANTS(LeakyRelu) || TYKE_DETAIL_WANTS(ThresholdedRelu)
+#include "tyke/ops/activation/relu.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(Shrink)
+#include "tyke/ops/activation/shrink.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(Sigmoid) || TYKE_DETAIL_WANTS(Swish) || TYKE_DETAIL_WANTS(HardSigmoid) || TYKE_DETAIL_WANTS(HardSwish) || TYKE_DETAIL_WANTS(Softsign)
+#include "tyke/ops/activation/sigmoid.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(Softplus) || TYKE_DETAIL_WANTS(Mish)
+#include "tyke/ops/activation/softplus.hpp"
+#endif
 
 namespace tyke::ops::inline TYKE_ISA {
+struct Celu;
+struct Elu;
+struct Gelu;
+struct HardSigmoid;
+struct HardSwish;
+struct LeakyRelu;
+struct Mish;
+struct PRelu;
+struct Relu;
+struct Selu;
+struct Shrink;
+struct Sigmoid;
+struct Softplus;
+struct Softsign;
+struct Swish;
+struct ThresholdedRelu;
 }  // namespace tyke::ops::inline TYKE_ISA
 
 namespace tyke::detail::families::inline TYKE_ISA {
 template <class Choice>
-using activation = Registry<>;
+using activation = Registry<
+  Selected<ops::Celu, OpName::Celu, Choice>,
+  Selected<ops::Elu, OpName::Elu, Choice>,
+  Selected<ops::Gelu, OpName::Gelu, Choice>,
+  Selected<ops::HardSigmoid, OpName::HardSigmoid, Choice>,
+  Selected<ops::HardSwish, OpName::HardSwish, Choice>,
+  Selected<ops::LeakyRelu, OpName::LeakyRelu, Choice>,
+  Selected<ops::Mish, OpName::Mish, Choice>,
+  Selected<ops::PRelu, OpName::PRelu, Choice>,
+  Selected<ops::Relu, OpName::Relu, Choice>,
+  Selected<ops::Selu, OpName::Selu, Choice>,
+  Selected<ops::Shrink, OpName::Shrink, Choice>,
+  Selected<ops::Sigmoid, OpName::Sigmoid, Choice>,
+  Selected<ops::Softplus, OpName::Softplus, Choice>,
+  Selected<ops::Softsign, OpName::Softsign, Choice>,
+  Selected<ops::Swish, OpName::Swish, Choice>,
+  Selected<ops::ThresholdedRelu, OpName::ThresholdedRelu, Choice>>;
 }  // namespace tyke::detail::families::inline TYKE_ISA

@@ -5,11 +5,16 @@
 #include "tyke/registry/macros.hpp"
 #include "tyke/registry/selected.hpp"
 
+#if TYKE_DETAIL_WANTS(tyke_Gelu)
+#include "tyke/ops/fused/gelu.hpp"
+#endif
 
 namespace tyke::ops::inline TYKE_ISA {
+struct tyke_Gelu;
 }  // namespace tyke::ops::inline TYKE_ISA
 
 namespace tyke::detail::families::inline TYKE_ISA {
 template <class Choice>
-using fused = Registry<>;
+using fused = Registry<
+  Selected<ops::tyke_Gelu, OpName::tyke_Gelu, Choice>>;
 }  // namespace tyke::detail::families::inline TYKE_ISA

@@ -5,11 +5,60 @@
 #include "tyke/registry/macros.hpp"
 #include "tyke/registry/selected.hpp"
 
+#if TYKE_DETAIL_WANTS(BitwiseAnd) || TYKE_DETAIL_WANTS(BitwiseOr) || TYKE_DETAIL_WANTS(BitwiseXor) || TYKE_DETAIL_WANTS(BitwiseNot) || TYKE_DETAIL_WANTS(BitShift)
+#include "tyke/ops/logic/bitwise.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(And) || TYKE_DETAIL_WANTS(Or) || TYKE_DETAIL_WANTS(Xor) || TYKE_DETAIL_WANTS(Not)
+#include "tyke/ops/logic/boolean.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(IsNaN) || TYKE_DETAIL_WANTS(IsInf)
+#include "tyke/ops/logic/classify.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(Equal) || TYKE_DETAIL_WANTS(Less) || TYKE_DETAIL_WANTS(LessOrEqual) || TYKE_DETAIL_WANTS(Greater) || TYKE_DETAIL_WANTS(GreaterOrEqual)
+#include "tyke/ops/logic/comparison.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(Where)
+#include "tyke/ops/logic/where.hpp"
+#endif
 
 namespace tyke::ops::inline TYKE_ISA {
+struct And;
+struct BitShift;
+struct BitwiseAnd;
+struct BitwiseNot;
+struct BitwiseOr;
+struct BitwiseXor;
+struct Equal;
+struct Greater;
+struct GreaterOrEqual;
+struct IsInf;
+struct IsNaN;
+struct Less;
+struct LessOrEqual;
+struct Not;
+struct Or;
+struct Where;
+struct Xor;
 }  // namespace tyke::ops::inline TYKE_ISA
 
 namespace tyke::detail::families::inline TYKE_ISA {
 template <class Choice>
-using logic = Registry<>;
+using logic = Registry<
+  Selected<ops::And, OpName::And, Choice>,
+  Selected<ops::BitShift, OpName::BitShift, Choice>,
+  Selected<ops::BitwiseAnd, OpName::BitwiseAnd, Choice>,
+  Selected<ops::BitwiseNot, OpName::BitwiseNot, Choice>,
+  Selected<ops::BitwiseOr, OpName::BitwiseOr, Choice>,
+  Selected<ops::BitwiseXor, OpName::BitwiseXor, Choice>,
+  Selected<ops::Equal, OpName::Equal, Choice>,
+  Selected<ops::Greater, OpName::Greater, Choice>,
+  Selected<ops::GreaterOrEqual, OpName::GreaterOrEqual, Choice>,
+  Selected<ops::IsInf, OpName::IsInf, Choice>,
+  Selected<ops::IsNaN, OpName::IsNaN, Choice>,
+  Selected<ops::Less, OpName::Less, Choice>,
+  Selected<ops::LessOrEqual, OpName::LessOrEqual, Choice>,
+  Selected<ops::Not, OpName::Not, Choice>,
+  Selected<ops::Or, OpName::Or, Choice>,
+  Selected<ops::Where, OpName::Where, Choice>,
+  Selected<ops::Xor, OpName::Xor, Choice>>;
 }  // namespace tyke::detail::families::inline TYKE_ISA

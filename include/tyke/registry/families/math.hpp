@@ -5,11 +5,112 @@
 #include "tyke/registry/macros.hpp"
 #include "tyke/registry/selected.hpp"
 
+#if TYKE_DETAIL_WANTS(Add) || TYKE_DETAIL_WANTS(Sub) || TYKE_DETAIL_WANTS(Mul) || TYKE_DETAIL_WANTS(Div)
+#include "tyke/ops/math/arithmetic.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(Clip)
+#include "tyke/ops/math/clip.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(Erf)
+#include "tyke/ops/math/erf.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(Sinh) || TYKE_DETAIL_WANTS(Cosh) || TYKE_DETAIL_WANTS(Tanh) || TYKE_DETAIL_WANTS(Asinh) || TYKE_DETAIL_WANTS(Acosh) || TYKE_DETAIL_WANTS(Atanh)
+#include "tyke/ops/math/hyperbolic.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(Mod)
+#include "tyke/ops/math/mod.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(Pow)
+#include "tyke/ops/math/pow.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(Reciprocal) || TYKE_DETAIL_WANTS(Sqrt) || TYKE_DETAIL_WANTS(Exp) || TYKE_DETAIL_WANTS(Log)
+#include "tyke/ops/math/powers.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(Floor) || TYKE_DETAIL_WANTS(Ceil) || TYKE_DETAIL_WANTS(Round)
+#include "tyke/ops/math/rounding.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(Abs) || TYKE_DETAIL_WANTS(Neg) || TYKE_DETAIL_WANTS(Sign)
+#include "tyke/ops/math/sign.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(Sin) || TYKE_DETAIL_WANTS(Cos) || TYKE_DETAIL_WANTS(Tan) || TYKE_DETAIL_WANTS(Asin) || TYKE_DETAIL_WANTS(Acos) || TYKE_DETAIL_WANTS(Atan)
+#include "tyke/ops/math/trigonometry.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(Max) || TYKE_DETAIL_WANTS(Min) || TYKE_DETAIL_WANTS(Sum) || TYKE_DETAIL_WANTS(Mean)
+#include "tyke/ops/math/variadic.hpp"
+#endif
 
 namespace tyke::ops::inline TYKE_ISA {
+struct Abs;
+struct Acos;
+struct Acosh;
+struct Add;
+struct Asin;
+struct Asinh;
+struct Atan;
+struct Atanh;
+struct Ceil;
+struct Clip;
+struct Cos;
+struct Cosh;
+struct Div;
+struct Erf;
+struct Exp;
+struct Floor;
+struct Log;
+struct Max;
+struct Mean;
+struct Min;
+struct Mod;
+struct Mul;
+struct Neg;
+struct Pow;
+struct Reciprocal;
+struct Round;
+struct Sign;
+struct Sin;
+struct Sinh;
+struct Sqrt;
+struct Sub;
+struct Sum;
+struct Tan;
+struct Tanh;
 }  // namespace tyke::ops::inline TYKE_ISA
 
 namespace tyke::detail::families::inline TYKE_ISA {
 template <class Choice>
-using math = Registry<>;
+using math = Registry<
+  Selected<ops::Abs, OpName::Abs, Choice>,
+  Selected<ops::Acos, OpName::Acos, Choice>,
+  Selected<ops::Acosh, OpName::Acosh, Choice>,
+  Selected<ops::Add, OpName::Add, Choice>,
+  Selected<ops::Asin, OpName::Asin, Choice>,
+  Selected<ops::Asinh, OpName::Asinh, Choice>,
+  Selected<ops::Atan, OpName::Atan, Choice>,
+  Selected<ops::Atanh, OpName::Atanh, Choice>,
+  Selected<ops::Ceil, OpName::Ceil, Choice>,
+  Selected<ops::Clip, OpName::Clip, Choice>,
+  Selected<ops::Cos, OpName::Cos, Choice>,
+  Selected<ops::Cosh, OpName::Cosh, Choice>,
+  Selected<ops::Div, OpName::Div, Choice>,
+  Selected<ops::Erf, OpName::Erf, Choice>,
+  Selected<ops::Exp, OpName::Exp, Choice>,
+  Selected<ops::Floor, OpName::Floor, Choice>,
+  Selected<ops::Log, OpName::Log, Choice>,
+  Selected<ops::Max, OpName::Max, Choice>,
+  Selected<ops::Mean, OpName::Mean, Choice>,
+  Selected<ops::Min, OpName::Min, Choice>,
+  Selected<ops::Mod, OpName::Mod, Choice>,
+  Selected<ops::Mul, OpName::Mul, Choice>,
+  Selected<ops::Neg, OpName::Neg, Choice>,
+  Selected<ops::Pow, OpName::Pow, Choice>,
+  Selected<ops::Reciprocal, OpName::Reciprocal, Choice>,
+  Selected<ops::Round, OpName::Round, Choice>,
+  Selected<ops::Sign, OpName::Sign, Choice>,
+  Selected<ops::Sin, OpName::Sin, Choice>,
+  Selected<ops::Sinh, OpName::Sinh, Choice>,
+  Selected<ops::Sqrt, OpName::Sqrt, Choice>,
+  Selected<ops::Sub, OpName::Sub, Choice>,
+  Selected<ops::Sum, OpName::Sum, Choice>,
+  Selected<ops::Tan, OpName::Tan, Choice>,
+  Selected<ops::Tanh, OpName::Tanh, Choice>>;
 }  // namespace tyke::detail::families::inline TYKE_ISA

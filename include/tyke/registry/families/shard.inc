@@ -2,7 +2,7 @@
 // clang-format off
 // The body of shard.cpp.
 
-#if defined(TYKE_SHARD_activation) && (0)
+#if defined(TYKE_SHARD_activation) && (TYKE_DETAIL_WANTS(Celu) || TYKE_DETAIL_WANTS(Elu) || TYKE_DETAIL_WANTS(Gelu) || TYKE_DETAIL_WANTS(HardSigmoid) || TYKE_DETAIL_WANTS(HardSwish) || TYKE_DETAIL_WANTS(LeakyRelu) || TYKE_DETAIL_WANTS(Mish) || TYKE_DETAIL_WANTS(PRelu) || TYKE_DETAIL_WANTS(Relu) || TYKE_DETAIL_WANTS(Selu) || TYKE_DETAIL_WANTS(Shrink) || TYKE_DETAIL_WANTS(Sigmoid) || TYKE_DETAIL_WANTS(Softplus) || TYKE_DETAIL_WANTS(Softsign) || TYKE_DETAIL_WANTS(Swish) || TYKE_DETAIL_WANTS(ThresholdedRelu))
 #include "tyke/registry/families/activation.hpp"
 #include "tyke/registry/macro_selection.hpp"
 TYKE_DETAIL_EXPORT_FAMILY(activation)
@@ -26,7 +26,7 @@ TYKE_DETAIL_EXPORT_FAMILY(cast)
 TYKE_DETAIL_EXPORT_NOTHING(cast)
 #endif
 
-#if defined(TYKE_SHARD_contrib) && (0)
+#if defined(TYKE_SHARD_contrib) && (TYKE_DETAIL_WANTS(com_microsoft_BiasGelu) || TYKE_DETAIL_WANTS(com_microsoft_FastGelu) || TYKE_DETAIL_WANTS(com_microsoft_Gelu) || TYKE_DETAIL_WANTS(com_microsoft_QuickGelu))
 #include "tyke/registry/families/contrib.hpp"
 #include "tyke/registry/macro_selection.hpp"
 TYKE_DETAIL_EXPORT_FAMILY(contrib)
@@ -50,7 +50,7 @@ TYKE_DETAIL_EXPORT_FAMILY(conv)
 TYKE_DETAIL_EXPORT_NOTHING(conv)
 #endif
 
-#if defined(TYKE_SHARD_fused) && (0)
+#if defined(TYKE_SHARD_fused) && (TYKE_DETAIL_WANTS(tyke_Gelu))
 #include "tyke/registry/families/fused.hpp"
 #include "tyke/registry/macro_selection.hpp"
 TYKE_DETAIL_EXPORT_FAMILY(fused)
@@ -90,7 +90,7 @@ TYKE_DETAIL_EXPORT_FAMILY(linalg)
 TYKE_DETAIL_EXPORT_NOTHING(linalg)
 #endif
 
-#if defined(TYKE_SHARD_logic) && (0)
+#if defined(TYKE_SHARD_logic) && (TYKE_DETAIL_WANTS(And) || TYKE_DETAIL_WANTS(BitShift) || TYKE_DETAIL_WANTS(BitwiseAnd) || TYKE_DETAIL_WANTS(BitwiseNot) || TYKE_DETAIL_WANTS(BitwiseOr) || TYKE_DETAIL_WANTS(BitwiseXor) || TYKE_DETAIL_WANTS(Equal) || TYKE_DETAIL_WANTS(Greater) || TYKE_DETAIL_WANTS(GreaterOrEqual) || TYKE_DETAIL_WANTS(IsInf) || TYKE_DETAIL_WANTS(IsNaN) || TYKE_DETAIL_WANTS(Less) || TYKE_DETAIL_WANTS(LessOrEqual) || TYKE_DETAIL_WANTS(Not) || TYKE_DETAIL_WANTS(Or) || TYKE_DETAIL_WANTS(Where) || TYKE_DETAIL_WANTS(Xor))
 #include "tyke/registry/families/logic.hpp"
 #include "tyke/registry/macro_selection.hpp"
 TYKE_DETAIL_EXPORT_FAMILY(logic)
@@ -106,7 +106,7 @@ TYKE_DETAIL_EXPORT_FAMILY(loss)
 TYKE_DETAIL_EXPORT_NOTHING(loss)
 #endif
 
-#if defined(TYKE_SHARD_math) && (0)
+#if defined(TYKE_SHARD_math) && (TYKE_DETAIL_WANTS(Abs) || TYKE_DETAIL_WANTS(Acos) || TYKE_DETAIL_WANTS(Acosh) || TYKE_DETAIL_WANTS(Add) || TYKE_DETAIL_WANTS(Asin) || TYKE_DETAIL_WANTS(Asinh) || TYKE_DETAIL_WANTS(Atan) || TYKE_DETAIL_WANTS(Atanh) || TYKE_DETAIL_WANTS(Ceil) || TYKE_DETAIL_WANTS(Clip) || TYKE_DETAIL_WANTS(Cos) || TYKE_DETAIL_WANTS(Cosh) || TYKE_DETAIL_WANTS(Div) || TYKE_DETAIL_WANTS(Erf) || TYKE_DETAIL_WANTS(Exp) || TYKE_DETAIL_WANTS(Floor) || TYKE_DETAIL_WANTS(Log) || TYKE_DETAIL_WANTS(Max) || TYKE_DETAIL_WANTS(Mean) || TYKE_DETAIL_WANTS(Min) || TYKE_DETAIL_WANTS(Mod) || TYKE_DETAIL_WANTS(Mul) || TYKE_DETAIL_WANTS(Neg) || TYKE_DETAIL_WANTS(Pow) || TYKE_DETAIL_WANTS(Reciprocal) || TYKE_DETAIL_WANTS(Round) || TYKE_DETAIL_WANTS(Sign) || TYKE_DETAIL_WANTS(Sin) || TYKE_DETAIL_WANTS(Sinh) || TYKE_DETAIL_WANTS(Sqrt) || TYKE_DETAIL_WANTS(Sub) || TYKE_DETAIL_WANTS(Sum) || TYKE_DETAIL_WANTS(Tan) || TYKE_DETAIL_WANTS(Tanh))
 #include "tyke/registry/families/math.hpp"
 #include "tyke/registry/macro_selection.hpp"
 TYKE_DETAIL_EXPORT_FAMILY(math)
