@@ -1,0 +1,34 @@
+"""Calls the C++ compiler on the library's headers."""
+
+import os
+import shlex
+import subprocess
+import sys
+
+from harness import REPOSITORY
+
+INCLUDE = REPOSITORY / "include"
+HEADERS = sorted(path.relative_to(INCLUDE).as_posix() for path in INCLUDE.rglob("*.hpp"))
+
+COMPILER = shlex.split(os.environ.get("CXX", "c++"))
+FLAGS = ["-std=c++20", "-march=native", f"-I{INCLUDE}", f"-isystem{sys.prefix}/include"]
+FLAGS += ["-DONNX_ML=1", "-DONNX_NAMESPACE=onnx"]
+WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Wshadow", "-Werror"]
+
+
+def includes(headers):
+    return "".join(f'#include "{header}"\n' for header in headers)
+
+
+def compile_text(source, *flags):
+    """The finished compiler process. It only checks the source, unless `flags` name an output."""
+    mode = [] if "-o" in flags else ["-fsyntax-only"]
+    command = [*COMPILER, *FLAGS, *mode, "-xc++", *map(str, flags), "-"]
+    return subprocess.run(command, input=source, capture_output=True, text=True)
+
+
+def succeed(*command, **options):
+    """Runs a command that must succeed, and returns what it printed."""
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout

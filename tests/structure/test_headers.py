@@ -1,0 +1,54 @@
+"""Each header compiles alone, and two units that include them all link."""
+
+import os
+import re
+import shlex
+
+import pytest
+
+from compiling import COMPILER, HEADERS, INCLUDE, WARNINGS, compile_text, includes, succeed
+
+# These hold nothing but generated includes of headers that are checked themselves.
+LISTS = ("tyke/registry/families/",)
+
+
+@pytest.fixture(scope="module")
+def precompiled(tmp_path_factory):
+    """Flags that supply the standard library and xsimd ready parsed, which is most of a header's compile time."""
+    text = "".join((INCLUDE / header).read_text() for header in HEADERS)
+    standard = sorted(set(re.findall(r"^#include <\w+>$", text, re.MULTILINE)))
+    header = tmp_path_factory.mktemp("precompiled") / "outside.hpp"
+    header.write_text("\n".join([*standard, "#include <xsimd/xsimd.hpp>", ""]))
+    done = compile_text(header.read_text(), *WARNINGS, "-xc++-header", "-o", f"{header}.gch")
+    assert done.returncode == 0, done.stderr
+    return ["-include", header]
+
+
+@pytest.mark.parametrize("header", [header for header in HEADERS if not header.startswith(LISTS)])
+def test_header_includes_the_headers_of_tyke_that_it_uses(header, precompiled):
+    done = compile_text(includes([header]), *WARNINGS, *precompiled)
+    assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.release
+@pytest.mark.parametrize("header", HEADERS)
+def test_header_compiles_alone(header):
+    done = compile_text(includes([header]), *WARNINGS)
+    assert done.returncode == 0, done.stderr
+
+
+def test_two_units_with_every_header_link(tmp_path):
+    units = {
+        "first.o": includes(HEADERS) + "int second();\nint main() { return second(); }\n",
+        "second.o": includes(reversed(HEADERS)) + "int second() { return 0; }\n",
+    }
+    for name, source in units.items():
+        done = compile_text(source, *WARNINGS, "-c", "-o", tmp_path / name)
+        assert done.returncode == 0, done.stderr
+    libraries = [*shlex.split(os.environ.get("LDFLAGS", "")), "-lonnx_proto", "-lprotobuf"]
+    succeed(*COMPILER, *units, *libraries, "-o", "linked", cwd=tmp_path)
+    succeed(tmp_path / "linked")
+
+
+def test_fast_math_is_refused():
+    assert "without -ffast-math" in compile_text(includes(["tyke/types/isa.hpp"]), "-ffast-math").stderr
