@@ -112,7 +112,7 @@ class TypeBindings {
           variable.supported(type.container).contains(type.element) || node_.op_type == "Constant";
       TYKE_TRY(runs ? beyond_the_spec(node_, refusal, options_) : refusal);
     }
-    if (binding.type.known()) {
+    if (shared && binding.type.known()) {
       return fail_long(Code::invalid_model, "'{}' ({}) is {}, but another argument of type {} is {}",
                        value.name(), spec::text_of(formal.name), type, variable.name(), binding.type);
     }

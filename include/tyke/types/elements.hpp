@@ -8,6 +8,7 @@
 #include <tuple>
 #include <type_traits>
 
+#include "tyke/types/attribute_kind.hpp"  // its `string` must come before the type, or g++ reports shadowing
 #include "tyke/types/element_type.hpp"
 #include "tyke/types/list.hpp"
 #include "tyke/types/minifloat.hpp"
