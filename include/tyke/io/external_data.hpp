@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstdlib>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "tyke/core/message.hpp"
+
+namespace tyke::detail {
+
+/// The absolute path with its links resolved; empty if there is no such file.
+[[gnu::cold]] inline std::string real_path(const std::string& path) {
+  const std::unique_ptr<char, void (*)(void*)> resolved(::realpath(path.c_str(), nullptr), std::free);
+  return resolved ? resolved.get() : "";
+}
+
+/// With its final slash.
+inline std::string folder_of(const std::string& path) {
+  const std::size_t slash = path.rfind('/');
+  return slash == std::string::npos ? "./" : path.substr(0, slash + 1);
+}
+
+/// The folder in which a model's external data must lie.
+///
+/// A model that is a link has two: the one it was named in, and the one it really is in. In the Hugging Face
+/// cache, a model and its data are links from one folder into the same other one.
+class ModelFolder {
+ public:
+  ModelFolder() = default;
+
+  [[gnu::cold]] static ModelFolder of_file(const std::string& model_path) {
+    ModelFolder folder = at(folder_of(model_path));
+    if (const std::string real = real_path(model_path); !real.empty()) folder.real_ = folder_of(real);
+    return folder;
+  }
+
+  [[gnu::cold]] static ModelFolder at(const std::string& path) {
+    ModelFolder folder;
+    folder.named_ = real_path(path);
+    if (!folder.named_.empty() && !folder.named_.ends_with('/')) folder.named_ += '/';
+    folder.real_ = folder.named_;
+    return folder;
+  }
+
+  /// The real path of the file that a tensor names as its location.
+  [[gnu::cold]] Result<std::string> locate(const std::string& location) const {
+    if (named_.empty()) {
+      return fail_long(Code::bad_argument,
+                       "its data is in the file '{}', but no folder for external data was given or found",
+                       location);
+    }
+    const Status outside =
+        fail_long(Code::invalid_model, "its external data '{}' lies outside the model's folder", location);
+    if (location.empty() || location.find('\0') != std::string::npos)
+      return invalid("its external data has no valid location");
+    if (location.starts_with('/') || climbs_out(location)) return outside;
+    std::string path = real_path(named_ + location);
+    if (path.empty()) path = real_path(real_ + location);
+    if (path.empty()) {
+      return fail_long(Code::invalid_model, "its external data '{}' is missing from '{}'", location, named_);
+    }
+    if (!path.starts_with(named_) && !path.starts_with(real_)) return outside;
+    return path;
+  }
+
+ private:
+  /// Checked before the file system is asked, so that a model cannot learn which files exist elsewhere.
+  static bool climbs_out(std::string_view location) {
+    std::size_t depth = 0;
+    while (!location.empty()) {
+      const std::string_view part = location.substr(0, location.find('/'));
+      location.remove_prefix(std::min(part.size() + 1, location.size()));
+      if (part == ".." && depth-- == 0) return true;
+      if (part != ".." && part != "." && !part.empty()) ++depth;
+    }
+    return false;
+  }
+
+  std::string named_;
+  std::string real_;
+};
+
+}  // namespace tyke::detail

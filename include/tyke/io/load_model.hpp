@@ -1,0 +1,53 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "tyke/io/file_kind.hpp"
+#include "tyke/io/load_options.hpp"
+#include "tyke/io/model_reader.hpp"
+
+namespace tyke {
+namespace detail {
+
+[[gnu::cold]] inline Result<Model> read_model(std::string_view bytes, const std::shared_ptr<InputFile>& file,
+                                              const ModelFolder& folder, const LoadOptions& options) {
+  return catching_out_of_memory([&]() -> Result<Model> {
+    WeightSplitter splitter;
+    proto::ModelProto message;
+    if (const auto skeleton = splitter.split(bytes);
+        !skeleton || !parse(message, *skeleton) || !message.has_graph()) {
+      return splitter.passed_depth_limit()
+                 ? fail(Code::run_failed, "subgraphs nest deeper than the nesting depth limit of protobuf")
+                 : invalid("not an ONNX model: {}", what_it_looks_like(bytes));
+    }
+    if (file) file->release(bytes);
+    WeightReader weights(
+        options,
+        options.external_data_folder.empty() ? folder : ModelFolder::at(options.external_data_folder), file,
+        splitter);
+    Model model;
+    TYKE_TRY(ModelReader(weights).read(message, model));
+    return model;
+  });
+}
+
+}  // namespace detail
+
+/// Reads an `.onnx` file and its external data. The model is as the file has it: not yet resolved.
+[[gnu::cold]] inline Result<Model> load_model(const std::string& path, const LoadOptions& options = {}) {
+  TYKE_ASSIGN(const auto file, detail::InputFile::open(path));
+  Result<Model> model = detail::read_model(file->bytes(), file, detail::ModelFolder::of_file(path), options);
+  file->close();
+  if (!model.ok()) return detail::within(path, model.status());
+  return model;
+}
+
+/// Reads a serialised ModelProto. The model keeps no reference to `bytes`.
+[[gnu::cold]] inline Result<Model> parse_model(std::string_view bytes, const LoadOptions& options = {}) {
+  return detail::read_model(bytes, nullptr, {}, options);
+}
+
+}  // namespace tyke

@@ -1,0 +1,250 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "tyke/graph/model.hpp"
+#include "tyke/io/value_info.hpp"
+#include "tyke/io/weight_reader.hpp"
+
+namespace tyke::detail {
+
+/// Turns a parsed ModelProto into a `Model`. It clears the fields that it has read, and keeps the rest as
+/// `other_fields`. It recurses only as deep as protobuf parses.
+class ModelReader {
+ public:
+  explicit ModelReader(WeightReader& weights) : weights_(weights) {}
+
+  [[gnu::cold]] Status read(proto::ModelProto& message, Model& model) {
+    if (message.ir_version() < 0) return invalid("the IR version is {}", message.ir_version());
+    model.ir_version = message.ir_version();
+    model.model_version = message.model_version();
+    model.producer_name = message.producer_name();
+    model.producer_version = message.producer_version();
+    model.domain = message.domain();
+    TYKE_TRY(read(message.opset_import(), model.opsets));
+    if (model.ir_version == 1 || model.ir_version == 2) model.import_opset("", 1);  // they had no imports
+    if (model.opsets.empty()) return invalid("the model imports no opset; the file may be truncated");
+    TYKE_TRY(read(*message.mutable_graph(), model.graph));
+    for (const NodeArg* input : model.graph.inputs()) {
+      const TypeInfo& type = input->type();
+      if (type.element == ElementType::undefined && type.leaf != TypeInfo::Kind::opaque) {
+        return fail_long(Code::invalid_model, "input '{}' has no element type", input->name());
+      }
+    }
+    model.functions = std::vector<Function>(static_cast<std::size_t>(message.functions_size()));
+    Function* function = model.functions.data();
+    for (proto::FunctionProto& given : *message.mutable_functions()) TYKE_TRY(read(given, *function++));
+
+    message.clear_ir_version();
+    message.clear_model_version();
+    message.clear_producer_name();
+    message.clear_producer_version();
+    message.clear_domain();
+    message.clear_opset_import();
+    message.clear_graph();
+    message.clear_functions();
+    take_annotations(message, model.annotations);
+    return {};
+  }
+
+ private:
+  template <class Message>
+  static void take_annotations(Message& message, Annotations& to) {
+    read_annotations(message, to);
+    message.clear_doc_string();
+    message.clear_metadata_props();
+    to.other_fields = message.SerializeAsString();
+  }
+
+  [[gnu::cold]] static Status read(const Repeated<proto::OperatorSetIdProto>& imports,
+                                   std::vector<Opset>& opsets) {
+    constexpr int max_imports = 1024;  // each node searches them
+    if (imports.size() > max_imports)
+      return fail(Code::unsupported, "more than {} opsets are imported", max_imports);
+    for (const auto& given : imports) {
+      if (given.version() < 0)
+        return invalid("opset {} of domain '{}' is imported", given.version(), given.domain());
+      opsets.push_back({given.domain(), static_cast<int>(std::min<std::int64_t>(given.version(), INT_MAX))});
+    }
+    return {};
+  }
+
+  [[gnu::cold]] Status read(proto::FunctionProto& message, Function& function) {
+    function.name = message.name();
+    function.domain = message.domain();
+    function.overload = message.overload();
+    read_annotations(message, function.annotations);
+    TYKE_TRY(read(message.opset_import(), function.opsets));
+    for (const std::string& name : message.attribute()) function.attribute_names.push_back(name);
+    TYKE_TRY(read(*message.mutable_attribute_proto(), function.attribute_defaults));
+    Graph& body = function.body;
+    for (const std::string& name : message.input()) body.add_input(body.arg(name));
+    for (const std::string& name : message.output()) body.add_output(name);
+    TYKE_TRY(declare(message.value_info(), body));
+    for (proto::NodeProto& node : *message.mutable_node()) TYKE_TRY(read(node, body));
+    return {};
+  }
+
+  [[gnu::cold]] Status read(proto::GraphProto& message, Graph& graph) {
+    graph.name = message.name();
+    // The initializers are named first, to keep their order.
+    for (const auto& tensor : message.initializer()) graph.arg(tensor.name());
+    for (const auto& info : message.input())
+      TYKE_TRY(describe_value(info, graph.add_input(graph.arg(info.name()))));
+    for (const auto& tensor : message.initializer()) TYKE_TRY(add_initializer(weights_.read(tensor), graph));
+    for (const auto& tensor : message.sparse_initializer())
+      TYKE_TRY(add_initializer(weights_.read(tensor), graph));
+    for (const auto& info : message.output()) TYKE_TRY(describe_value(info, graph.add_output(info.name())));
+    TYKE_TRY(declare(message.value_info(), graph));
+    for (proto::NodeProto& node : *message.mutable_node()) TYKE_TRY(read(node, graph));
+
+    message.clear_name();
+    message.clear_input();
+    message.clear_output();
+    message.clear_initializer();
+    message.clear_sparse_initializer();
+    message.clear_value_info();
+    message.clear_node();
+    take_annotations(message, graph.annotations);
+    return {};
+  }
+
+  [[gnu::cold]] static Status add_initializer(const Result<StoredTensor>& stored, Graph& graph) {
+    TYKE_TRY(stored.status());
+    NodeArg& value = graph.arg(stored->name);
+    if (value.initializer() != nullptr) {
+      return fail_long(Code::invalid_model, "duplicate name: there are two initializers '{}'", value.name());
+    }
+    graph.set_initializer(value, *stored);
+    return {};
+  }
+
+  [[gnu::cold]] static Status declare(const Repeated<proto::ValueInfoProto>& infos, Graph& graph) {
+    for (const auto& info : infos) {
+      NodeArg& value = graph.arg(info.name());
+      if (!value.exists()) continue;
+      graph.declare(value);
+      TYKE_TRY(describe_value(info, value));
+    }
+    return {};
+  }
+
+  /// Of several descriptions of one value the first stands, and the others must have its type.
+  [[gnu::cold]] static Status describe_value(const proto::ValueInfoProto& info, NodeArg& value) {
+    Result<TypeInfo> type = read_type(info.type());
+    if (!type.ok()) return within(format("'{}'", info.name()), type.status());
+    if (value.annotations.doc_string.empty() && value.annotations.metadata.empty())
+      read_annotations(info, value.annotations);
+    if (!value.has_type()) {
+      value.set_type(*std::move(type));
+      return {};
+    }
+    if (value.shape() != nullptr) type->shape.reset();
+    if (value.initializer() != nullptr && type->leaf == TypeInfo::Kind::sparse_tensor)
+      type->leaf = value.type().leaf;
+    return value.update_type_and_shape(*type);
+  }
+
+  [[gnu::cold]] Status read(proto::NodeProto& message, Graph& graph) {
+    std::vector<NodeArg*> arguments;
+    for (const auto* names : {&message.input(), &message.output()}) {
+      for (const std::string& name : *names) arguments.push_back(&graph.arg(name));
+    }
+    const std::span all(arguments);
+    const auto input_count = static_cast<std::size_t>(message.input_size());
+    Node& node =
+        graph.add_node(message.op_type(), all.first(input_count), all.subspan(input_count), message.domain());
+    node.name = message.name();
+    node.overload = message.overload();
+    if (const Status status = read(*message.mutable_attribute(), node.attributes); !status.ok()) {
+      return within(format("node '{}' ({})", node.name, node.op_type), status);
+    }
+    message.clear_input();
+    message.clear_output();
+    message.clear_op_type();
+    message.clear_domain();
+    message.clear_name();
+    message.clear_overload();
+    message.clear_attribute();
+    take_annotations(message, node.annotations);
+    return {};
+  }
+
+  [[gnu::cold]] Status read(Repeated<proto::AttributeProto>& messages, std::vector<Attribute>& attributes) {
+    constexpr int max_attributes = 1024;  // finding one by name searches them
+    if (messages.size() > max_attributes)
+      return fail(Code::unsupported, "it has more than {} attributes", max_attributes);
+    for (proto::AttributeProto& message : messages) {
+      attributes.push_back(Attribute(message.name(), kind_of(message)));
+      TYKE_TRY(read(message, attributes.back()));
+    }
+    return {};
+  }
+
+  /// The first IR version left the kind to be told from the field that is set.
+  static AttributeKind kind_of(const proto::AttributeProto& message) {
+    if (const int code = message.type(); code != 0) {
+      return code <= static_cast<int>(AttributeKind::types) ? static_cast<AttributeKind>(code)
+                                                            : AttributeKind::undefined;
+    }
+    return kind_held(message);
+  }
+
+  static AttributeKind kind_held(const proto::AttributeProto& message) {
+    const bool held[] = {message.has_f(),          message.has_i(),
+                         message.has_s(),          message.has_t(),
+                         message.has_g(),          message.floats_size() != 0,
+                         message.ints_size() != 0, message.strings_size() != 0};
+    for (std::size_t i = 0; i < std::size(held); ++i) {
+      if (held[i]) return static_cast<AttributeKind>(i + 1);
+    }
+    return AttributeKind::undefined;
+  }
+
+  [[gnu::cold]] Status read(proto::AttributeProto& message, Attribute& attribute) {
+    if (const AttributeKind held = kind_held(message);
+        held != AttributeKind::undefined && held != attribute.kind) {
+      return invalid("attribute '{}' is marked as {}, but holds {}", attribute.name, name_of(attribute.kind),
+                     name_of(held));
+    }
+    attribute.reference = message.ref_attr_name();
+    attribute.doc_string = message.doc_string();
+    attribute.floating = message.f();
+    attribute.integer = message.i();
+    attribute.string = message.s();
+    attribute.floats = std::vector<float>(message.floats().begin(), message.floats().end());
+    attribute.integers = std::vector<std::int64_t>(message.ints().begin(), message.ints().end());
+    for (const std::string& text : message.strings()) attribute.strings.push_back(text);
+
+    if (message.has_t()) TYKE_TRY(append(weights_.read(message.t()), attribute.tensors));
+    for (const auto& tensor : message.tensors()) TYKE_TRY(append(weights_.read(tensor), attribute.tensors));
+    if (message.has_sparse_tensor())
+      TYKE_TRY(append(weights_.read(message.sparse_tensor()), attribute.tensors));
+    for (const auto& tensor : message.sparse_tensors())
+      TYKE_TRY(append(weights_.read(tensor), attribute.tensors));
+    if (message.has_tp()) TYKE_TRY(append(read_type(message.tp()), attribute.types));
+    for (const auto& type : message.type_protos()) TYKE_TRY(append(read_type(type), attribute.types));
+    if (message.has_g()) TYKE_TRY(append_graph(*message.mutable_g(), attribute));
+    for (proto::GraphProto& graph : *message.mutable_graphs()) TYKE_TRY(append_graph(graph, attribute));
+    return {};
+  }
+
+  template <class T>
+  [[gnu::cold]] static Status append(const Result<T>& value, std::vector<T>& values) {
+    if (value.ok()) values.push_back(*value);
+    return value.status();
+  }
+
+  [[gnu::cold]] Status append_graph(proto::GraphProto& message, Attribute& attribute) {
+    attribute.graphs.push_back(std::make_shared<Graph>());
+    return read(message, *attribute.graphs.back());
+  }
+
+  WeightReader& weights_;
+};
+
+}  // namespace tyke::detail

@@ -1,0 +1,89 @@
+#pragma once
+
+// The one place that includes ONNX's generated messages. tyke uses only what protobuf-lite offers.
+
+#if defined(__x86_64__) || defined(__i386__)
+#include <immintrin.h>  // abseil uses BMI2 intrinsics without including them
+#endif
+
+#ifndef ONNX_ML
+#define ONNX_ML 1
+#endif
+#ifndef ONNX_NAMESPACE
+#define ONNX_NAMESPACE onnx
+#endif
+
+// clang-format off
+#include <onnx/onnx_pb.h>
+#include <onnx/onnx-data.pb.h>
+// clang-format on
+
+#include <bit>
+#include <climits>
+#include <new>
+#include <string>
+#include <string_view>
+
+#include "tyke/core/message.hpp"
+#include "tyke/graph/annotations.hpp"
+
+namespace tyke::detail {
+
+static_assert(std::endian::native == std::endian::little, "tensors are read in ONNX's byte order");
+
+namespace proto = ::ONNX_NAMESPACE;
+
+template <class Message>
+using Repeated = google::protobuf::RepeatedPtrField<Message>;
+
+inline bool parse(google::protobuf::MessageLite& message, std::string_view bytes) {
+  return bytes.size() <= INT_MAX && message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()));
+}
+
+[[gnu::cold]] inline Result<std::string> serialize(const google::protobuf::MessageLite& message) {
+  if (message.ByteSizeLong() > INT_MAX)
+    return fail(Code::run_failed, "the data passes protobuf's limit of 2 GB");
+  return message.SerializeAsString();
+}
+
+[[gnu::cold]] inline void read_annotations(const std::string& doc_string,
+                                           const Repeated<proto::StringStringEntryProto>& metadata,
+                                           Annotations& to) {
+  to.doc_string = doc_string;
+  for (const auto& entry : metadata) to.metadata.push_back({entry.key(), entry.value()});
+}
+
+template <class Message>
+void read_annotations(const Message& message, Annotations& to) {
+  read_annotations(message.doc_string(), message.metadata_props(), to);
+}
+
+inline void add_entry(Repeated<proto::StringStringEntryProto>& entries, const std::string& key,
+                      const std::string& value) {
+  proto::StringStringEntryProto& entry = *entries.Add();
+  entry.set_key(key);
+  entry.set_value(value);
+}
+
+template <class Message>
+void write_annotations(const Annotations& annotations, Message& to) {
+  if (!annotations.other_fields.empty()) static_cast<void>(to.MergeFromString(annotations.other_fields));
+  if (!annotations.doc_string.empty()) to.set_doc_string(annotations.doc_string);
+  for (const auto& [key, value] : annotations.metadata) add_entry(*to.mutable_metadata_props(), key, value);
+}
+
+/// Turns running out of memory in protobuf or a standard container into a `Status`.
+template <class Work>
+auto catching_out_of_memory(const Work& work) -> decltype(work()) {
+#ifdef __cpp_exceptions
+  try {
+    return work();
+  } catch (const std::bad_alloc&) {
+    return fail(Code::run_failed, "out of memory");
+  }
+#else
+  return work();
+#endif
+}
+
+}  // namespace tyke::detail

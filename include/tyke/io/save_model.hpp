@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "tyke/io/model_writer.hpp"
+
+namespace tyke {
+
+struct SaveOptions {
+  /// If the tensors take more than this, those of a kilobyte or more go to the file PATH.data. The default
+  /// leaves room for the rest of the model under protobuf's limit of 2 GB.
+  std::size_t max_embedded_bytes = std::size_t{2000} * 1000 * 1000;
+};
+
+namespace detail {
+
+[[gnu::cold]] inline std::size_t tensor_bytes_in(const Graph& graph) {
+  const auto size_of = [](const StoredTensor& stored) {
+    return stored.sparse ? stored.sparse->values.byte_size() + stored.sparse->indices.byte_size()
+                         : stored.tensor.byte_size();
+  };
+  std::size_t bytes = 0;
+  for (const NodeArg* value : graph.initializers()) bytes += size_of(*value->initializer());
+  for (const Node* node : graph.nodes()) {
+    for (const Attribute& attribute : node->attributes) {
+      for (const StoredTensor& stored : attribute.tensors) bytes += size_of(stored);
+      for (const auto& subgraph : attribute.graphs) bytes += tensor_bytes_in(*subgraph);
+    }
+  }
+  return bytes;
+}
+
+[[gnu::cold]] inline Result<std::string> serialize_with(const ModelWriter& writer, const Model& model) {
+  return catching_out_of_memory([&]() -> Result<std::string> {
+    proto::ModelProto message;
+    TYKE_TRY(writer.write(model, message));
+    return serialize(message);
+  });
+}
+
+}  // namespace detail
+
+/// The model as a serialised ModelProto, with all its tensors inside.
+inline Result<std::string> serialize_model(const Model& model) { return detail::serialize_with({}, model); }
+
+/// Writes an `.onnx` file, whole or not at all. Nodes are in the graph's order, so resolve an edited model
+/// first.
+[[gnu::cold]] inline Status save_model(const Model& model, const std::string& path,
+                                       const SaveOptions& options = {}) {
+  std::size_t tensor_bytes = detail::tensor_bytes_in(model.graph);
+  for (const Function& function : model.functions) tensor_bytes += detail::tensor_bytes_in(function.body);
+  detail::OutputFile data(path + ".data");
+  const std::string location = path.substr(path.rfind('/') + 1) + ".data";
+  const detail::ModelWriter writer(
+      {tensor_bytes > options.max_embedded_bytes ? &data : nullptr, location, 1024});
+  TYKE_ASSIGN(const std::string bytes, detail::serialize_with(writer, model));
+  detail::OutputFile file(path);
+  TYKE_TRY(file.write(bytes));
+  if (data.size() != 0) TYKE_TRY(data.commit());
+  return file.commit();
+}
+
+}  // namespace tyke

@@ -1,0 +1,114 @@
+#pragma once
+
+// `NodeArg` and `TypeInfo` to and from ONNX's messages, without loss.
+
+#include <cstdint>
+#include <utility>
+
+#include "tyke/graph/node_arg.hpp"
+#include "tyke/io/tensor_proto.hpp"
+
+namespace tyke {
+namespace detail {
+
+[[gnu::cold]] inline SymbolicShape read_shape(const proto::TensorShapeProto& message) {
+  SymbolicShape shape(static_cast<std::size_t>(message.dim_size()));
+  Dimension* dimension = shape.data();
+  for (const auto& given : message.dim()) {
+    if (given.has_dim_value()) dimension->number = given.dim_value();
+    dimension->symbol = given.dim_param();
+    (dimension++)->denotation = given.denotation();
+  }
+  return shape;
+}
+
+[[gnu::cold]] inline Result<TypeInfo> read_type(const proto::TypeProto& message) {
+  using Kind = TypeInfo::Kind;
+  TypeInfo type;
+  const proto::TypeProto* at = &message;
+  while (at->has_sequence_type() || at->has_optional_type() || at->has_map_type()) {
+    TypeInfo::Layer& layer = type.layers.emplace_back();
+    layer.denotation = at->denotation();
+    if (at->has_map_type()) {
+      layer.kind = Kind::map;
+      TYKE_ASSIGN(layer.key, read_element_type(at->map_type().key_type()));
+      at = &at->map_type().value_type();
+    } else {
+      layer.kind = at->has_sequence_type() ? Kind::sequence : Kind::optional;
+      at = at->has_sequence_type() ? &at->sequence_type().elem_type() : &at->optional_type().elem_type();
+    }
+  }
+  type.denotation = at->denotation();
+  std::int64_t code = 0;
+  const auto read_leaf = [&](Kind kind, const auto& tensor) {
+    type.leaf = kind;
+    code = tensor.elem_type();
+    if (tensor.has_shape()) type.shape = read_shape(tensor.shape());
+  };
+  if (at->has_tensor_type()) read_leaf(Kind::tensor, at->tensor_type());
+  if (at->has_sparse_tensor_type()) read_leaf(Kind::sparse_tensor, at->sparse_tensor_type());
+  if (at->has_opaque_type()) {
+    type.leaf = Kind::opaque;
+    type.opaque = at->opaque_type().SerializeAsString();
+  }
+  TYKE_ASSIGN(type.element, read_element_type(code));
+  return type;
+}
+
+[[gnu::cold]] inline void write_shape(const SymbolicShape& shape, proto::TensorShapeProto& to) {
+  for (const Dimension& dimension : shape) {
+    auto& written = *to.add_dim();
+    if (dimension.number) written.set_dim_value(*dimension.number);
+    if (dimension.is_symbol()) written.set_dim_param(dimension.symbol);
+    if (!dimension.denotation.empty()) written.set_denotation(dimension.denotation);
+  }
+}
+
+/// ONNX has a shape only inside a tensor type, so a shape without a type is written as a tensor's.
+[[gnu::cold]] inline void write_type(const TypeInfo& type, proto::TypeProto& to) {
+  using Kind = TypeInfo::Kind;
+  proto::TypeProto* at = &to;
+  for (const TypeInfo::Layer& layer : type.layers) {
+    if (!layer.denotation.empty()) at->set_denotation(layer.denotation);
+    if (layer.kind == Kind::map) {
+      at->mutable_map_type()->set_key_type(static_cast<std::int32_t>(layer.key));
+      at = at->mutable_map_type()->mutable_value_type();
+    } else {
+      at = layer.kind == Kind::sequence ? at->mutable_sequence_type()->mutable_elem_type()
+                                        : at->mutable_optional_type()->mutable_elem_type();
+    }
+  }
+  if (!type.denotation.empty()) at->set_denotation(type.denotation);
+  const auto write_leaf = [&](auto& tensor) {
+    if (type.element != ElementType::undefined) tensor.set_elem_type(static_cast<std::int32_t>(type.element));
+    if (type.shape) write_shape(*type.shape, *tensor.mutable_shape());
+  };
+  if (type.leaf == Kind::opaque) {
+    static_cast<void>(parse(*at->mutable_opaque_type(), type.opaque));
+  } else if (type.leaf == Kind::sparse_tensor) {
+    write_leaf(*at->mutable_sparse_tensor_type());
+  } else if (type.leaf == Kind::tensor || type.shape) {
+    write_leaf(*at->mutable_tensor_type());
+  }
+}
+
+}  // namespace detail
+
+[[gnu::cold]] inline Result<NodeArg> from_proto(const ONNX_NAMESPACE::ValueInfoProto& message) {
+  TYKE_ASSIGN(TypeInfo type, detail::read_type(message.type()));
+  NodeArg value(message.name(), std::move(type));
+  detail::read_annotations(message, value.annotations);
+  return value;
+}
+
+[[gnu::cold]] inline ONNX_NAMESPACE::ValueInfoProto to_proto(const NodeArg& value) {
+  ONNX_NAMESPACE::ValueInfoProto message;
+  message.set_name(value.name());
+  if (value.has_type() || value.shape() != nullptr || !value.type().denotation.empty()) {
+    detail::write_type(value.type(), *message.mutable_type());
+  }
+  detail::write_annotations(value.annotations, message);
+  return message;
+}
+
+}  // namespace tyke
