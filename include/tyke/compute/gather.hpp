@@ -14,7 +14,7 @@ namespace tyke::detail::inline TYKE_ISA {
 [[gnu::noinline]] inline void gather_runs(Context& context, const Mover& mover, const void* source,
                                           void* target, const PickedRuns& runs, std::size_t planes = 1,
                                           std::size_t plane_size = 0, const void* fill = nullptr) {
-  if (runs.length == 0) return;
+  if (runs.length == 0 || runs.count == 0) return;
   const auto task = [&](std::size_t begin, std::size_t end, std::size_t) {
     std::size_t plane = begin / runs.count;
     for (std::size_t first = begin % runs.count; begin < end; first = 0, ++plane) {

@@ -40,6 +40,9 @@ struct Mover {
   /// Writes the runs one after another. A negative pick gives a run of the element `fill`.
   void (*gather)(const void* source, void* target, const PickedRuns& runs, const void* fill);
 
+  /// The reverse, for picks that are not negative. Of two runs with one pick, the later stays.
+  void (*scatter)(const void* source, void* target, const PickedRuns& runs);
+
   const void* at(const void* first, std::integral auto index) const {
     return static_cast<const std::byte*>(first) +
            static_cast<std::ptrdiff_t>(index) * static_cast<std::ptrdiff_t>(element_bytes);
@@ -134,12 +137,27 @@ void gather_picks(const void* source, void* target, const PickedRuns& runs, cons
   }
 }
 
+template <class T>
+void scatter_picks(const void* source, void* target, const PickedRuns& runs) {
+  const auto [picks, count, length] = runs;
+  const auto* from = static_cast<const T*>(source);
+  for (std::size_t i = 0; i < count; ++i, from += length) {
+    T* const run = static_cast<T*>(target) + static_cast<std::size_t>(picks[i]) * length;
+    if (length == 1) {
+      *run = *from;
+    } else {
+      std::copy_n(from, length, run);
+    }
+  }
+}
+
 /// What T is to a loop that only moves it.
 template <class T>
 using Moved = std::conditional_t<std::is_trivially_copyable_v<T>, Bits<sizeof(T)>, T>;
 
 template <class T>
-inline constexpr Mover mover_of{sizeof(T), &copy_rows<Moved<T>>, &gather_picks<Moved<T>>};
+inline constexpr Mover mover_of{sizeof(T), &copy_rows<Moved<T>>, &gather_picks<Moved<T>>,
+                                &scatter_picks<Moved<T>>};
 
 /// The mover of a kernel instantiated for T, which may be `AnyNarrow`, and running on `type`.
 template <class T>

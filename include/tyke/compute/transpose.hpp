@@ -3,7 +3,7 @@
 // A mover that transposes squares of elements in registers. It needs only shuffles within 16 bytes, which
 // the compilers' vector types give on every CPU and for every element size.
 
-#include <array>
+#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -108,13 +108,5 @@ inline constexpr Mover transposer_of = [] {
 #endif
   return mover;
 }();
-
-/// The copy whose axis i is axis `order[i]` of a dense tensor of this shape.
-inline void permute_axes(const Shape& shape, std::span<const std::int64_t> order, StridedCopy& copy) {
-  for (const std::int64_t given : order) {
-    const auto axis = static_cast<std::size_t>(given);
-    copy.add_dense(shape.extent(axis), dense_stride(shape, axis));
-  }
-}
 
 }  // namespace tyke::detail::inline TYKE_ISA

@@ -1,6 +1,6 @@
 """Runs every operator at every version on every type. Each module here holds one family's generators.
 
-See docs/testing.md, and basics.py for examples.
+See docs/testing.md, and shape.py for examples.
 """
 
 from harness import NOTHING, Type, Typed, graph, node, round_to, wide

@@ -110,4 +110,11 @@ inline Result<Shape> shape_of_tuple_slices(const Shape& data, const Shape& indic
   return PickedRuns{picks, count, data.count(batch + depth)};
 }
 
+/// `gather_runs`, unless finding the runs failed.
+[[gnu::noinline]] inline Status gather_picked(Context& context, const Mover& mover, const void* source,
+                                              void* target, const Result<PickedRuns>& runs) {
+  if (runs.ok()) gather_runs(context, mover, source, target, *runs);
+  return runs.status();
+}
+
 }  // namespace tyke::detail::inline TYKE_ISA

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "tyke/ops/indexing/indices.hpp"
+
+namespace tyke::ops::inline TYKE_ISA {
+
+/// Picks the slices of `data` that the tuples along the last axis of `indices` name.
+struct GatherND {
+  static constexpr OpId id{"GatherND"};
+  static constexpr Dispatch dispatch = Dispatch::by_size;
+
+  std::int64_t batch_dims = 0;  ///< The leading axes that both inputs share, and the tuples skip.
+
+  void attributes(AttributeReader& read) { read("batch_dims", batch_dims); }
+
+  Status plan(Planner& planner) const {
+    TYKE_ASSIGN(const Shape shape,
+                detail::shape_of_tuple_slices(planner.shape(0), planner.shape(1), batch_dims));
+    return planner.output(0, shape);
+  }
+
+  template <class T>
+  Status run(Context& context, In<T> data, In<int64> indices, Out<T> output) const {
+    const auto batch = static_cast<std::size_t>(batch_dims);
+    return detail::gather_picked(context, detail::mover_of<T>, data.data(), output.data(),
+                                 detail::pick_tuple_slices(context, data.shape(), indices, batch));
+  }
+};
+
+}  // namespace tyke::ops::inline TYKE_ISA

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+
+#include "tyke/ops/indexing/scattering.hpp"
+
+namespace tyke::ops::inline TYKE_ISA {
+
+/// A copy of `data` with each update at its own place, but at its index along `axis`.
+struct ScatterElements {
+  static constexpr OpId id{"ScatterElements"};
+  static constexpr Dispatch dispatch = Dispatch::blockwise;
+
+  std::int64_t axis = 0;
+  ScatterReduction reduction = ScatterReduction::none;
+
+  void attributes(AttributeReader& read) {
+    read("axis", axis);
+    read("reduction", reduction, detail::scatter_reduction_names);
+  }
+
+  Status plan(Planner& planner) const { return detail::plan_scatter_elements(planner, axis); }
+
+  template <class T>
+  Status run(Context& context, In<T> data, In<> indices) const {
+    return detail::scatter_reducing<T>(context, detail::pick_elements(context, data.shape(), indices, axis),
+                                       reduction);
+  }
+};
+
+}  // namespace tyke::ops::inline TYKE_ISA
