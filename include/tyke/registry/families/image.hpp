@@ -5,11 +5,36 @@
 #include "tyke/registry/macros.hpp"
 #include "tyke/registry/selected.hpp"
 
+#if TYKE_DETAIL_WANTS(AffineGrid)
+#include "tyke/ops/image/affine_grid.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(GridSample)
+#include "tyke/ops/image/grid_sample.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(NonMaxSuppression)
+#include "tyke/ops/image/non_max_suppression.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(Resize)
+#include "tyke/ops/image/resize.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(Upsample)
+#include "tyke/ops/image/upsample.hpp"
+#endif
 
 namespace tyke::ops::inline TYKE_ISA {
+struct AffineGrid;
+struct GridSample;
+struct NonMaxSuppression;
+struct Resize;
+struct Upsample;
 }  // namespace tyke::ops::inline TYKE_ISA
 
 namespace tyke::detail::families::inline TYKE_ISA {
 template <class Choice>
-using image = Registry<>;
+using image = Registry<
+  Selected<ops::AffineGrid, OpName::AffineGrid, Choice>,
+  Selected<ops::GridSample, OpName::GridSample, Choice>,
+  Selected<ops::NonMaxSuppression, OpName::NonMaxSuppression, Choice>,
+  Selected<ops::Resize, OpName::Resize, Choice>,
+  Selected<ops::Upsample, OpName::Upsample, Choice>>;
 }  // namespace tyke::detail::families::inline TYKE_ISA

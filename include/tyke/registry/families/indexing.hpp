@@ -5,21 +5,61 @@
 #include "tyke/registry/macros.hpp"
 #include "tyke/registry/selected.hpp"
 
+#if TYKE_DETAIL_WANTS(Compress)
+#include "tyke/ops/indexing/compress.hpp"
+#endif
 #if TYKE_DETAIL_WANTS(Gather)
 #include "tyke/ops/indexing/gather.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(GatherElements)
+#include "tyke/ops/indexing/gather_elements.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(GatherND)
+#include "tyke/ops/indexing/gather_nd.hpp"
 #endif
 #if TYKE_DETAIL_WANTS(NonZero)
 #include "tyke/ops/indexing/non_zero.hpp"
 #endif
+#if TYKE_DETAIL_WANTS(OneHot)
+#include "tyke/ops/indexing/one_hot.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(Scatter)
+#include "tyke/ops/indexing/scatter.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(ScatterElements)
+#include "tyke/ops/indexing/scatter_elements.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(ScatterND)
+#include "tyke/ops/indexing/scatter_nd.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(TensorScatter)
+#include "tyke/ops/indexing/tensor_scatter.hpp"
+#endif
 
 namespace tyke::ops::inline TYKE_ISA {
+struct Compress;
 struct Gather;
+struct GatherElements;
+struct GatherND;
 struct NonZero;
+struct OneHot;
+struct Scatter;
+struct ScatterElements;
+struct ScatterND;
+struct TensorScatter;
 }  // namespace tyke::ops::inline TYKE_ISA
 
 namespace tyke::detail::families::inline TYKE_ISA {
 template <class Choice>
 using indexing = Registry<
+  Selected<ops::Compress, OpName::Compress, Choice>,
   Selected<ops::Gather, OpName::Gather, Choice>,
-  Selected<ops::NonZero, OpName::NonZero, Choice>>;
+  Selected<ops::GatherElements, OpName::GatherElements, Choice>,
+  Selected<ops::GatherND, OpName::GatherND, Choice>,
+  Selected<ops::NonZero, OpName::NonZero, Choice>,
+  Selected<ops::OneHot, OpName::OneHot, Choice>,
+  Selected<ops::Scatter, OpName::Scatter, Choice>,
+  Selected<ops::ScatterElements, OpName::ScatterElements, Choice>,
+  Selected<ops::ScatterND, OpName::ScatterND, Choice>,
+  Selected<ops::TensorScatter, OpName::TensorScatter, Choice>>;
 }  // namespace tyke::detail::families::inline TYKE_ISA

@@ -5,11 +5,71 @@
 #include "tyke/registry/macros.hpp"
 #include "tyke/registry/selected.hpp"
 
+#if TYKE_DETAIL_WANTS(CenterCropPad)
+#include "tyke/ops/layout/center_crop_pad.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(Concat)
+#include "tyke/ops/layout/concat.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(DepthToSpace)
+#include "tyke/ops/layout/depth_to_space.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(Expand)
+#include "tyke/ops/layout/expand.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(Pad)
+#include "tyke/ops/layout/pad.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(ReverseSequence)
+#include "tyke/ops/layout/reverse_sequence.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(Slice)
+#include "tyke/ops/layout/slice.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(SpaceToDepth)
+#include "tyke/ops/layout/space_to_depth.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(Split)
+#include "tyke/ops/layout/split.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(Tile)
+#include "tyke/ops/layout/tile.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(Transpose)
+#include "tyke/ops/layout/transpose.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(Trilu)
+#include "tyke/ops/layout/trilu.hpp"
+#endif
 
 namespace tyke::ops::inline TYKE_ISA {
+struct CenterCropPad;
+struct Concat;
+struct DepthToSpace;
+struct Expand;
+struct Pad;
+struct ReverseSequence;
+struct Slice;
+struct SpaceToDepth;
+struct Split;
+struct Tile;
+struct Transpose;
+struct Trilu;
 }  // namespace tyke::ops::inline TYKE_ISA
 
 namespace tyke::detail::families::inline TYKE_ISA {
 template <class Choice>
-using layout = Registry<>;
+using layout = Registry<
+  Selected<ops::CenterCropPad, OpName::CenterCropPad, Choice>,
+  Selected<ops::Concat, OpName::Concat, Choice>,
+  Selected<ops::DepthToSpace, OpName::DepthToSpace, Choice>,
+  Selected<ops::Expand, OpName::Expand, Choice>,
+  Selected<ops::Pad, OpName::Pad, Choice>,
+  Selected<ops::ReverseSequence, OpName::ReverseSequence, Choice>,
+  Selected<ops::Slice, OpName::Slice, Choice>,
+  Selected<ops::SpaceToDepth, OpName::SpaceToDepth, Choice>,
+  Selected<ops::Split, OpName::Split, Choice>,
+  Selected<ops::Tile, OpName::Tile, Choice>,
+  Selected<ops::Transpose, OpName::Transpose, Choice>,
+  Selected<ops::Trilu, OpName::Trilu, Choice>>;
 }  // namespace tyke::detail::families::inline TYKE_ISA

@@ -58,7 +58,7 @@ TYKE_DETAIL_EXPORT_FAMILY(fused)
 TYKE_DETAIL_EXPORT_NOTHING(fused)
 #endif
 
-#if defined(TYKE_SHARD_image) && (0)
+#if defined(TYKE_SHARD_image) && (TYKE_DETAIL_WANTS(AffineGrid) || TYKE_DETAIL_WANTS(GridSample) || TYKE_DETAIL_WANTS(NonMaxSuppression) || TYKE_DETAIL_WANTS(Resize) || TYKE_DETAIL_WANTS(Upsample))
 #include "tyke/registry/families/image.hpp"
 #include "tyke/registry/macro_selection.hpp"
 TYKE_DETAIL_EXPORT_FAMILY(image)
@@ -66,7 +66,7 @@ TYKE_DETAIL_EXPORT_FAMILY(image)
 TYKE_DETAIL_EXPORT_NOTHING(image)
 #endif
 
-#if defined(TYKE_SHARD_indexing) && (TYKE_DETAIL_WANTS(Gather) || TYKE_DETAIL_WANTS(NonZero))
+#if defined(TYKE_SHARD_indexing) && (TYKE_DETAIL_WANTS(Compress) || TYKE_DETAIL_WANTS(Gather) || TYKE_DETAIL_WANTS(GatherElements) || TYKE_DETAIL_WANTS(GatherND) || TYKE_DETAIL_WANTS(NonZero) || TYKE_DETAIL_WANTS(OneHot) || TYKE_DETAIL_WANTS(Scatter) || TYKE_DETAIL_WANTS(ScatterElements) || TYKE_DETAIL_WANTS(ScatterND) || TYKE_DETAIL_WANTS(TensorScatter))
 #include "tyke/registry/families/indexing.hpp"
 #include "tyke/registry/macro_selection.hpp"
 TYKE_DETAIL_EXPORT_FAMILY(indexing)
@@ -74,7 +74,7 @@ TYKE_DETAIL_EXPORT_FAMILY(indexing)
 TYKE_DETAIL_EXPORT_NOTHING(indexing)
 #endif
 
-#if defined(TYKE_SHARD_layout) && (0)
+#if defined(TYKE_SHARD_layout) && (TYKE_DETAIL_WANTS(CenterCropPad) || TYKE_DETAIL_WANTS(Concat) || TYKE_DETAIL_WANTS(DepthToSpace) || TYKE_DETAIL_WANTS(Expand) || TYKE_DETAIL_WANTS(Pad) || TYKE_DETAIL_WANTS(ReverseSequence) || TYKE_DETAIL_WANTS(Slice) || TYKE_DETAIL_WANTS(SpaceToDepth) || TYKE_DETAIL_WANTS(Split) || TYKE_DETAIL_WANTS(Tile) || TYKE_DETAIL_WANTS(Transpose) || TYKE_DETAIL_WANTS(Trilu))
 #include "tyke/registry/families/layout.hpp"
 #include "tyke/registry/macro_selection.hpp"
 TYKE_DETAIL_EXPORT_FAMILY(layout)
@@ -194,7 +194,7 @@ TYKE_DETAIL_EXPORT_FAMILY(signal)
 TYKE_DETAIL_EXPORT_NOTHING(signal)
 #endif
 
-#if defined(TYKE_SHARD_sort) && (0)
+#if defined(TYKE_SHARD_sort) && (TYKE_DETAIL_WANTS(TopK) || TYKE_DETAIL_WANTS(Unique))
 #include "tyke/registry/families/sort.hpp"
 #include "tyke/registry/macro_selection.hpp"
 TYKE_DETAIL_EXPORT_FAMILY(sort)

@@ -5,11 +5,21 @@
 #include "tyke/registry/macros.hpp"
 #include "tyke/registry/selected.hpp"
 
+#if TYKE_DETAIL_WANTS(TopK)
+#include "tyke/ops/sort/top_k.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(Unique)
+#include "tyke/ops/sort/unique.hpp"
+#endif
 
 namespace tyke::ops::inline TYKE_ISA {
+struct TopK;
+struct Unique;
 }  // namespace tyke::ops::inline TYKE_ISA
 
 namespace tyke::detail::families::inline TYKE_ISA {
 template <class Choice>
-using sort = Registry<>;
+using sort = Registry<
+  Selected<ops::TopK, OpName::TopK, Choice>,
+  Selected<ops::Unique, OpName::Unique, Choice>>;
 }  // namespace tyke::detail::families::inline TYKE_ISA
