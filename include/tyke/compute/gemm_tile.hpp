@@ -37,9 +37,10 @@ struct TileProduct {
   const float* b;  ///< `taps * run` rows, each readable up to a whole number of vectors.
   std::size_t b_stride;
   std::size_t columns;
-  float* sums;      ///< `tile_size` floats in rows of `panel_columns`. Unused rows may be overwritten.
+  float* sums;      ///< Written in whole vectors, and in pairs of rows.
   bool accumulate;  ///< Add to `sums` in place of setting them.
   Prefetch prefetch{};
+  std::size_t sums_stride = panel_columns;
 };
 
 /// Asks for a cache line. The address need not be valid.
@@ -80,8 +81,8 @@ template <std::size_t Rows, std::size_t Vectors>
   }
 
   float* const target = tile.sums;
-  const auto at = [target](std::size_t i) {
-    return target + i / Vectors * panel_columns + i % Vectors * lanes<float>;
+  const auto at = [target, stride = tile.sums_stride](std::size_t i) {
+    return target + i / Vectors * stride + i % Vectors * lanes<float>;
   };
   if (tile.accumulate) {
 #pragma GCC unroll 24
