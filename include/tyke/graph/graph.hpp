@@ -215,8 +215,9 @@ class Graph {
   /// Also forgets the node's implicit inputs. `values` must not be the node's own list.
   [[gnu::noinline]] void set_node_inputs(Node& target, std::span<NodeArg* const> values) {
     drop_reads(target, 0);
-    for (NodeArg* value : values) add_read(target, value != nullptr ? *value : arg({}));
     target.input_count_ = values.size();
+    for (NodeArg* value : values) add_read(target, value != nullptr ? *value : arg({}));
+    sorted_ = false;
   }
 
   /// Replaces one of the inputs that the node has.
@@ -224,6 +225,7 @@ class Graph {
     unlink(target, position);
     target.reads_[position] = &value;
     link(target, position);
+    sorted_ = false;
   }
 
   /// `values` must not be the node's own list.
@@ -232,6 +234,7 @@ class Graph {
       if (old->producer_ == &target) old->producer_ = nullptr;
     }
     target.outputs_.clear();
+    sorted_ = false;
     for (NodeArg* value : values) {
       NodeArg* output = target.outputs_.emplace_back(value != nullptr ? value : &arg({}));
       if (output->exists()) output->producer_ = &target;
@@ -252,7 +255,9 @@ class Graph {
   static void link(Node& target, std::size_t slot) {
     NodeArg& value = *target.reads_[slot];
     target.use_positions_[slot] = value.uses_.size();
-    if (value.exists()) value.uses_.push_back({&target, slot});
+    if (!value.exists()) return;
+    value.uses_.push_back({&target, slot});
+    if (slot >= target.input_count_) ++value.implicit_uses_;
   }
 
   static void unlink(Node& target, std::size_t slot) {
@@ -262,6 +267,7 @@ class Graph {
     const NodeArg::Use moved = value.uses_[position] = value.uses_.back();
     moved.node->use_positions_[moved.slot] = position;
     value.uses_.pop_back();
+    if (slot >= target.input_count_) --value.implicit_uses_;
   }
 
   [[gnu::noinline]] static void add_read(Node& target, NodeArg& value) {
@@ -288,6 +294,7 @@ class Graph {
   std::vector<NodeArg*> captures_;
   std::size_t node_count_ = 0;
   std::size_t next_suffix_ = 0;
+  bool sorted_ = false;
 };
 
 /// `root` and its subgraphs at any depth, each before those inside it.

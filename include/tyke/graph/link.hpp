@@ -55,8 +55,23 @@ class Linker {
         }
       }
     }
+    for (std::size_t i = 0; i < order.size(); ++i) graph.node(order[i])->position_ = i;
     graph.order_ = std::move(order);
+    graph.sorted_ = true;
     return {};
+  }
+
+  /// Whether no edge has changed since `sort`, so that each node's position is after its producers'.
+  static bool is_sorted(const Graph& graph) { return graph.sorted_; }
+  static std::size_t position(const Node& node) { return node.position_; }
+
+  /// Moves the node that was added last to the position of a removed one. The caller knows that this sorts
+  /// the graph.
+  static void settle_last(Graph& graph, std::size_t position) {
+    graph.order_[position] = graph.order_.back();
+    graph.order_.pop_back();
+    graph.node(graph.order_[position])->position_ = position;
+    graph.sorted_ = true;
   }
 
  private:

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,6 +33,8 @@ struct Model {
   Graph graph;
   std::vector<Opset> opsets;
   std::vector<Function> functions;
+  /// The schemas of fused nodes that later ones can share by domain and name. A host may add its own.
+  std::vector<std::shared_ptr<const MetaDef>> fused_schemas;
   std::int64_t ir_version = 10;
   std::int64_t model_version = 0;
   std::string producer_name;

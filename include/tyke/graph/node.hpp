@@ -37,7 +37,7 @@ class Node {
   /// What it resolved to. Absent for a custom or unknown operator, a function call and a fused node.
   std::optional<detail::spec::Schema> schema;
 
-  /// Set on a node that `fuse` made: its definition, and the nodes that it replaced.
+  /// Set on a node that `fuse` made: its schema, which other nodes may share, and the nodes that it replaced.
   std::shared_ptr<const MetaDef> meta_def;
   std::shared_ptr<const Graph> body;
 
@@ -113,12 +113,14 @@ class Node {
 
  private:
   friend class Graph;
+  friend class detail::Linker;
 
   static NodeArg* present(std::span<NodeArg* const> arguments, std::size_t position) {
     return position < arguments.size() && arguments[position]->exists() ? arguments[position] : nullptr;
   }
 
   NodeIndex index_ = 0;
+  std::size_t position_ = 0;  // in the graph's order, while that is sorted
   std::size_t input_count_ = 0;
   std::vector<NodeArg*> reads_;
   std::vector<std::size_t> use_positions_;  // in each read value's consumers, so that unlinking is O(1)

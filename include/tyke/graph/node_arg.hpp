@@ -108,6 +108,9 @@ class NodeArg {
   /// In no order. A node that reads it twice is there twice.
   std::span<const Use> consumers() const { return uses_; }
 
+  /// Whether a subgraph of a node reads it.
+  bool is_captured() const { return implicit_uses_ != 0; }
+
   bool is_graph_input() const { return is_input_; }
   bool is_graph_output() const { return is_output_; }
 
@@ -177,6 +180,7 @@ class NodeArg {
   TypeInfo type_;
   std::shared_ptr<StoredTensor> initializer_;
   std::vector<Use> uses_;
+  std::size_t implicit_uses_ = 0;
   Node* producer_ = nullptr;
   NodeArg* outer_ = nullptr;
   bool inferred_ = false;
