@@ -11,6 +11,7 @@
 #include "tyke/compute/gemm_copy.hpp"
 #include "tyke/compute/gemm_row.hpp"
 #include "tyke/compute/widen.hpp"
+#include "tyke/core/context.hpp"
 #include "tyke/core/preparer.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {
@@ -125,14 +126,25 @@ inline Matrix pack_matrix(const Matrix& source, std::size_t rows, std::size_t co
   return packed_matrix(memory, rows, columns, source.format);
 }
 
-/// Packs constant weights into memory that lasts as long as the kernel.
-[[gnu::noinline]] inline Result<Matrix> pack_matrix(Preparer& preparer, const Matrix& source,
-                                                    std::size_t rows, std::size_t columns) {
-  TYKE_ASSIGN(void* const memory, preparer.allocate(packed_bytes(rows, columns, source.format)));
-  preparer.parallel_for(ceil_div(columns, panel_columns), rows * panel_columns / 4,
-                        [&](std::size_t first, std::size_t last, std::size_t /*worker*/) {
-                          pack_panels(source, rows, columns, memory, first, last);
-                        });
+/// Memory for packed data: from a `Preparer` it lasts as long as the kernel, and from a `Context` for the
+/// call.
+inline Result<void*> packing_memory(Preparer& preparer, std::size_t bytes) {
+  return preparer.allocate(bytes);
+}
+inline Result<void*> packing_memory(Context& context, std::size_t bytes) {
+  TYKE_ASSIGN(std::byte* const memory, context.scratch<std::byte>(bytes));
+  return memory;
+}
+
+/// Packs `source` on the threads of a `Preparer` or `Context`, into its `packing_memory`.
+template <class Phase>
+[[gnu::noinline]] Result<Matrix> pack_matrix(Phase& phase, const Matrix& source, std::size_t rows,
+                                             std::size_t columns) {
+  TYKE_ASSIGN(void* const memory, packing_memory(phase, packed_bytes(rows, columns, source.format)));
+  phase.parallel_for(ceil_div(columns, panel_columns), rows * panel_columns / 4,
+                     [&](std::size_t first, std::size_t last, std::size_t /*worker*/) {
+                       pack_panels(source, rows, columns, memory, first, last);
+                     });
   return packed_matrix(memory, rows, columns, source.format);
 }
 

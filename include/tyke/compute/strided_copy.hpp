@@ -130,12 +130,12 @@ inline constexpr std::size_t copy_tile_elements = 4096;
   add(columns, width);
 
   context.parallel_for(tiles, height * width / 4, [&](std::size_t begin, std::size_t end, std::size_t) {
-    CopyAxis tile_rows = rows;
-    CopyAxis tile_columns = columns;
+    CopyAxis some_rows = rows;
+    CopyAxis some_columns = columns;
     for (CopyCursor tile({walk.data(), rank}, begin); begin < end; ++begin, tile.advance()) {
-      tile_rows.extent = std::min(height, rows.extent - tile.index(rank - 2) * height);
-      tile_columns.extent = std::min(width, columns.extent - tile.index(rank - 1) * width);
-      mover.copy(mover.at(source, tile.source), mover.at(target, tile.target), tile_rows, tile_columns);
+      some_rows.extent = std::min(height, rows.extent - tile.index(rank - 2) * height);
+      some_columns.extent = std::min(width, columns.extent - tile.index(rank - 1) * width);
+      mover.copy(mover.at(source, tile.source), mover.at(target, tile.target), some_rows, some_columns);
     }
   });
 }

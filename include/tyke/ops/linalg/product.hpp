@@ -1,0 +1,178 @@
+#pragma once
+
+// What MatMul, Gemm and their fused forms share.
+
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include "tyke/compute/gemm.hpp"
+#include "tyke/compute/gemm_generic.hpp"
+#include "tyke/core/operator.hpp"
+#include "tyke/ops/linalg/product_shape.hpp"
+
+namespace tyke::detail::inline TYKE_ISA {
+
+/// y = activation(alpha * a b + beta * bias + residual). All broadcast to y, and an addend may be omitted.
+struct TensorProduct {
+  const TensorView& a;
+  const TensorView& b;
+  const TensorView& y;
+  Matrix packed_b{};
+  const TensorView& bias = omitted_tensor;
+  const TensorView& residual = omitted_tensor;
+  bool trans_a = false;
+  bool trans_b = false;
+  float alpha = 1;
+  float beta = 1;
+  Activation activation{};
+
+  ProductStacks stacks() const {
+    return {{a.shape, b.shape, y.shape, bias.shape, residual.shape}, {trans_a, trans_b}};
+  }
+};
+
+inline Matrix first_matrix(const TensorView& tensor, const MatrixStack& stack, const MatrixFormat* format) {
+  return {tensor ? tensor.data : nullptr, stack.row_stride, stack.column_stride, format};
+}
+
+/// Packs input 1 and lets it go, if it is one constant matrix that gains by it.
+[[gnu::noinline]] inline Status pack_weights(Preparer& preparer, bool trans_b, const MatrixFormat* format,
+                                             Matrix& packed) {
+  // A transposed matrix this wide is a vocabulary. Gather often shares it, so packing would double it, and
+  // one row reads it as fast unpacked.
+  constexpr std::size_t vocabulary = 8192;
+  const TensorView* const weights = preparer.constant(1);
+  if (weights == nullptr) return {};
+  const MatrixStack b = MatrixStack::right(weights->shape, trans_b);
+  if (b.count() != 1 || b.rows == 0 || b.columns <= 1 || (trans_b && b.columns >= vocabulary)) return {};
+  TYKE_ASSIGN(packed, pack_matrix(preparer, first_matrix(*weights, b, format), b.rows, b.columns));
+  preparer.release(1);
+  return {};
+}
+
+template <class T>
+Status prepare_product([[maybe_unused]] Preparer& preparer, [[maybe_unused]] bool trans_b,
+                       [[maybe_unused]] Matrix& packed) {
+  if constexpr (std::is_same_v<Compute<T>, float>) {
+    return pack_weights(preparer, trans_b, matrix_format_for<T>(preparer.type(1)), packed);
+  } else {
+    return {};
+  }
+}
+
+/// `b_format` is that of B, and `format` that of the rest. `scale` multiplies each sum, as in `Epilogue`.
+[[gnu::noinline]] inline Status multiply_floats(Context& context, const TensorProduct& given,
+                                                const MatrixFormat* format, const MatrixFormat* b_format,
+                                                const Matrix& scale = {}) {
+  const ProductStacks stacks = given.stacks();
+  const MatrixProduct first{
+      .rows = stacks.y.rows,
+      .columns = stacks.y.columns,
+      .depth = stacks.a.columns,
+      .a = first_matrix(given.a, stacks.a, format),
+      .b = given.packed_b ? given.packed_b : first_matrix(given.b, stacks.b, b_format),
+      .y = {given.y.data, stacks.y.columns, format},
+      .epilogue = {given.alpha, given.beta, scale, first_matrix(given.bias, stacks.bias, format),
+                   first_matrix(given.residual, stacks.residual, format), given.activation}};
+  return gemm_batch(context, first, stacks.y.count(), [&](std::size_t index, MatrixProduct& product) {
+    const auto select = [&](Matrix& matrix, const MatrixStack& stack) {
+      matrix.data = matrix.element(stack.offset(stacks.y, index));
+    };
+    select(product.a, stacks.a);
+    select(product.b, stacks.b);
+    select(product.epilogue.bias, stacks.bias);
+    select(product.epilogue.residual, stacks.residual);
+    product.y.data =
+        static_cast<std::byte*>(product.y.data) + index * first.rows * first.columns * format->element_bytes;
+  });
+}
+
+template <class T>
+StridedMatrix<T> matrix_at(const TensorView& tensor, const MatrixStack& stack, const MatrixStack& whole,
+                           std::size_t index) {
+  return {static_cast<const T*>(tensor.data) + stack.offset(whole, index), stack.row_stride,
+          stack.column_stride};
+}
+
+/// y = a b alone, for double and the unsigned integers.
+template <class T>
+[[gnu::noinline]] void multiply_generic(const Context& context, const TensorProduct& given,
+                                        const ProductStacks& stacks) {
+  const GenericProduct<T> sizes{.rows = stacks.y.rows,
+                                .columns = stacks.y.columns,
+                                .depth = stacks.a.columns,
+                                .y_stride = stacks.y.columns};
+  gemm_generic_batch(context, sizes, stacks.y.count(), [&](std::size_t index, GenericProduct<T>& product) {
+    product.a = matrix_at<T>(given.a, stacks.a, stacks.y, index);
+    product.b = matrix_at<T>(given.b, stacks.b, stacks.y, index);
+    product.y = static_cast<T*>(given.y.data) + index * sizes.rows * sizes.columns;
+  });
+}
+
+/// alpha * sum + beta * addend. Integers wrap if both factors are whole, and otherwise truncate and saturate.
+template <class T>
+T weighted_sum(float alpha, T sum, float beta, T addend) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return T{alpha} * sum + T{beta} * addend;
+  } else {
+    const auto whole = [](float factor) {
+      return std::abs(factor) < 0x1p63F && std::trunc(factor) == factor;
+    };
+    const auto times = [](float factor, T value) {
+      return math::multiply(static_cast<T>(static_cast<std::int64_t>(factor)), value);
+    };
+    if (whole(alpha) && whole(beta)) return math::add(times(alpha, sum), times(beta, addend));
+    using Real = long double;
+    return math::truncate_to<T>(Real{alpha} * static_cast<Real>(sum) +
+                                Real{beta} * static_cast<Real>(addend));
+  }
+}
+
+/// Applies all but the product to y.
+template <class T>
+void finish_generic(const TensorProduct& given, const ProductStacks& stacks) {
+  T* y = static_cast<T*>(given.y.data);
+  for (std::size_t index = 0; index < stacks.y.count(); ++index) {
+    const StridedMatrix<T> bias = matrix_at<T>(given.bias, stacks.bias, stacks.y, index);
+    const StridedMatrix<T> residual = matrix_at<T>(given.residual, stacks.residual, stacks.y, index);
+    for (std::size_t row = 0; row < stacks.y.rows; ++row) {
+      for (std::size_t column = 0; column < stacks.y.columns; ++column, ++y) {
+        *y = given.bias ? weighted_sum(given.alpha, *y, given.beta, bias(row, column))
+                        : weighted_sum(given.alpha, *y, 0, T{});
+        if (given.residual) *y = math::add(*y, residual(row, column));
+      }
+    }
+  }
+}
+
+template <class T>
+Status run_product(Context& context, const TensorProduct& given) {
+  if constexpr (std::is_same_v<Compute<T>, float>) {
+    const MatrixFormat* const format = matrix_format_for<T>(given.y.type);
+    return multiply_floats(context, given, format, format);
+  } else {
+    const ProductStacks stacks = given.stacks();
+    using Word = typename std::conditional_t<std::is_integral_v<T>, std::make_unsigned<T>,
+                                             std::type_identity<T>>::type;
+    multiply_generic<Word>(context, given, stacks);
+    if (given.bias || given.residual || given.alpha != 1) finish_generic<T>(given, stacks);
+    if constexpr (std::is_same_v<T, double>)
+      activate(given.activation, static_cast<double*>(given.y.data), given.y.size());
+    return {};
+  }
+}
+
+/// Gives output 0 the shape of the product, broadcast with the inputs from `first_addend` on.
+[[gnu::noinline]] inline Status plan_product(Planner& planner, bool trans_a, bool trans_b,
+                                             std::size_t first_addend = 2) {
+  TYKE_ASSIGN(Shape shape, product_shape(planner.shape(0), planner.shape(1), trans_a, trans_b));
+  for (std::size_t input = first_addend; input < planner.input_count(); ++input) {
+    if (!planner.has_input(input)) continue;
+    TYKE_ASSIGN(shape, broadcast_shapes(shape, planner.shape(input)));
+  }
+  return planner.output(0, shape);
+}
+
+}  // namespace tyke::detail::inline TYKE_ISA
