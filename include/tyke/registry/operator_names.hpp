@@ -236,7 +236,9 @@ enum class OpName : std::uint16_t {
   ai_onnx_preview_training_Momentum,
   com_microsoft_BiasGelu,
   com_microsoft_FastGelu,
+  com_microsoft_GatherBlockQuantized,
   com_microsoft_Gelu,
+  com_microsoft_MatMulNBits,
   com_microsoft_QuickGelu,
   tyke_Attention,
   tyke_FusedConv,
@@ -477,14 +479,16 @@ enum class OpName : std::uint16_t {
 #define TYKE_DETAIL_OP_ai_onnx_preview_training_Momentum 226
 #define TYKE_DETAIL_OP_com_microsoft_BiasGelu 227
 #define TYKE_DETAIL_OP_com_microsoft_FastGelu 228
-#define TYKE_DETAIL_OP_com_microsoft_Gelu 229
-#define TYKE_DETAIL_OP_com_microsoft_QuickGelu 230
-#define TYKE_DETAIL_OP_tyke_Attention 231
-#define TYKE_DETAIL_OP_tyke_FusedConv 232
-#define TYKE_DETAIL_OP_tyke_FusedMatMul 233
-#define TYKE_DETAIL_OP_tyke_Gelu 234
-#define TYKE_DETAIL_OP_tyke_LayerNormalization 235
-#define TYKE_DETAIL_OP_tyke_RMSNormalization 236
+#define TYKE_DETAIL_OP_com_microsoft_GatherBlockQuantized 229
+#define TYKE_DETAIL_OP_com_microsoft_Gelu 230
+#define TYKE_DETAIL_OP_com_microsoft_MatMulNBits 231
+#define TYKE_DETAIL_OP_com_microsoft_QuickGelu 232
+#define TYKE_DETAIL_OP_tyke_Attention 233
+#define TYKE_DETAIL_OP_tyke_FusedConv 234
+#define TYKE_DETAIL_OP_tyke_FusedMatMul 235
+#define TYKE_DETAIL_OP_tyke_Gelu 236
+#define TYKE_DETAIL_OP_tyke_LayerNormalization 237
+#define TYKE_DETAIL_OP_tyke_RMSNormalization 238
 
 // Whether a list of names holds the operator numbered n.
 // NOLINTBEGIN(bugprone-macro-parentheses)

@@ -63,7 +63,8 @@ inline constexpr char text[] =
   "class_weights_as_tensornodes_hitrates_as_tensornodes_values_as_tensorTreeEnsembleClassifiertarget_idstar"
   "get_nodeidstarget_treeidstarget_weightstarget_weights_as_tensorTreeEnsembleRegressorZipMapprob_modscore_"
   "modFlexAttentiondecay_factornorm_coefficientAdagradnorm_coefficient_postAdamzsOutputsGradientMomentumBia"
-  "sGeluFastGeluQuickGeluactivation_paramsresidualFusedConvtrans_atrans_bFusedMatMul";
+  "sGeluFastGelubitsgather_axisquantize_axiszero_pointsGatherBlockQuantizedaccuracy_levelweight_prepackedg_"
+  "idxMatMulNBitsQuickGeluactivation_paramsresidualFusedConvtrans_atrans_bFusedMatMul";
 
 inline constexpr TypeSetRow type_sets[] = {
   {0xc02, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0},
@@ -163,6 +164,8 @@ inline constexpr TypeSetRow type_sets[] = {
   {0x982, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0},
   {0x9e2, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0},
   {0x0, 0x0, 0x0, 0x0, 0x0, 0x0, 0x2, 0x2},
+  {0xfe0004, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0},
+  {0x10406, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0},
 };
 
 inline constexpr VariableRow variables[] = {
@@ -591,6 +594,13 @@ inline constexpr VariableRow variables[] = {
   {{149, 2}, 62, Role::data},  // T1
   {{151, 2}, 6, Role::whole},  // T2
   {{1105, 2}, 62, Role::data},  // T3
+  {{149, 2}, 97, Role::data},  // T1
+  {{151, 2}, 21, Role::data},  // T2
+  {{860, 4}, 12, Role::whole},  // Tind
+  {{149, 2}, 21, Role::data},  // T1
+  {{151, 2}, 46, Role::data},  // T2
+  {{1105, 2}, 98, Role::data},  // T3
+  {{2703, 2}, 37, Role::whole},  // T4
 };
 
 inline constexpr ArgumentRow arguments[] = {
@@ -980,6 +990,16 @@ inline constexpr ArgumentRow arguments[] = {
   {{5694, 7}, 1, Arity::mixed_variadic},  // Outputs
   {{98, 1}, 0, Arity::single},  // X
   {{797, 4}, 0, Arity::optional},  // bias
+  {{200, 4}, 0, Arity::single},  // data
+  {{1595, 7}, 2, Arity::single},  // indices
+  {{311, 6}, 1, Arity::single},  // scales
+  {{5761, 11}, 0, Arity::optional},  // zero_points
+  {{100, 1}, 0, Arity::single},  // A
+  {{131, 1}, 1, Arity::single},  // B
+  {{311, 6}, 0, Arity::single},  // scales
+  {{5761, 11}, 2, Arity::optional},  // zero_points
+  {{5822, 5}, 3, Arity::optional},  // g_idx
+  {{797, 4}, 0, Arity::optional},  // bias
   {{341, 1}, 0, Arity::single},  // Q
   {{342, 1}, 0, Arity::single},  // K
   {{343, 1}, 0, Arity::single},  // V
@@ -987,11 +1007,11 @@ inline constexpr ArgumentRow arguments[] = {
   {{98, 1}, 0, Arity::single},  // X
   {{738, 1}, 0, Arity::single},  // W
   {{131, 1}, 0, Arity::optional},  // B
-  {{5759, 8}, 0, Arity::optional},  // residual
+  {{5864, 8}, 0, Arity::optional},  // residual
   {{100, 1}, 0, Arity::single},  // A
   {{131, 1}, 0, Arity::single},  // B
   {{797, 4}, 0, Arity::optional},  // bias
-  {{5759, 8}, 0, Arity::optional},  // residual
+  {{5864, 8}, 0, Arity::optional},  // residual
   {{98, 1}, 0, Arity::single},  // X
   {{2013, 5}, 0, Arity::single},  // Scale
 };
@@ -1627,6 +1647,16 @@ inline constexpr AttributeRow attribute_rows[] = {
   {{1496, 4}, AttributeKind::floating, true},  // beta
   {{307, 4}, AttributeKind::string, true},  // mode
   {{5644, 16}, AttributeKind::floating, true},  // norm_coefficient
+  {{5733, 4}, AttributeKind::integer, false},  // bits
+  {{1308, 10}, AttributeKind::integer, false},  // block_size
+  {{5737, 11}, AttributeKind::integer, false},  // gather_axis
+  {{5748, 13}, AttributeKind::integer, false},  // quantize_axis
+  {{342, 1}, AttributeKind::integer, true},  // K
+  {{612, 1}, AttributeKind::integer, true},  // N
+  {{5792, 14}, AttributeKind::integer, false},  // accuracy_level
+  {{5733, 4}, AttributeKind::integer, false},  // bits
+  {{1308, 10}, AttributeKind::integer, true},  // block_size
+  {{5806, 16}, AttributeKind::integer, false},  // weight_prepacked
   {{274, 5}, AttributeKind::integer, false},  // heads
   {{311, 5}, AttributeKind::floating, true},  // scale
   {{420, 8}, AttributeKind::string, false},  // auto_pad
@@ -1636,12 +1666,12 @@ inline constexpr AttributeRow attribute_rows[] = {
   {{440, 4}, AttributeKind::integers, false},  // pads
   {{444, 7}, AttributeKind::integers, false},  // strides
   {{781, 10}, AttributeKind::string, false},  // activation
-  {{5742, 17}, AttributeKind::floats, false},  // activation_params
+  {{5847, 17}, AttributeKind::floats, false},  // activation_params
   {{847, 5}, AttributeKind::floating, false},  // alpha
-  {{5776, 7}, AttributeKind::integer, false},  // trans_a
-  {{5783, 7}, AttributeKind::integer, false},  // trans_b
+  {{5881, 7}, AttributeKind::integer, false},  // trans_a
+  {{5888, 7}, AttributeKind::integer, false},  // trans_b
   {{781, 10}, AttributeKind::string, false},  // activation
-  {{5742, 17}, AttributeKind::floats, false},  // activation_params
+  {{5847, 17}, AttributeKind::floats, false},  // activation_params
   {{118, 4}, AttributeKind::integer, false},  // axis
   {{497, 7}, AttributeKind::floating, false},  // epsilon
 };
@@ -2288,14 +2318,16 @@ inline constexpr SchemaRow schemas[] = {
   {225, 1, 3, 1, false, true, {422, 3}, {378, 3}, {381, 1}, {626, 4}},  // ai_onnx_preview_training_Momentum-1
   {226, 1, 2, 1, false, false, {3, 1}, {4, 2}, {6, 1}, {0, 0}},  // com_microsoft_BiasGelu-1
   {227, 1, 1, 1, false, false, {3, 1}, {384, 2}, {1, 1}, {0, 0}},  // com_microsoft_FastGelu-1
-  {228, 1, 1, 1, false, false, {3, 1}, {0, 1}, {1, 1}, {0, 0}},  // com_microsoft_Gelu-1
-  {229, 1, 1, 1, false, false, {3, 1}, {0, 1}, {1, 1}, {74, 1}},  // com_microsoft_QuickGelu-1
-  {230, 1, 3, 1, false, false, {3, 1}, {386, 4}, {1, 1}, {630, 2}},  // tyke_Attention-1
-  {231, 1, 2, 1, false, false, {3, 1}, {390, 4}, {1, 1}, {632, 8}},  // tyke_FusedConv-1
-  {232, 1, 2, 1, false, false, {3, 1}, {394, 4}, {1, 1}, {640, 5}},  // tyke_FusedMatMul-1
-  {233, 1, 1, 1, false, false, {3, 1}, {0, 1}, {1, 1}, {178, 1}},  // tyke_Gelu-1
-  {234, 1, 2, 1, false, false, {3, 1}, {168, 3}, {1, 1}, {645, 2}},  // tyke_LayerNormalization-1
-  {235, 1, 2, 1, false, false, {3, 1}, {398, 2}, {1, 1}, {645, 2}},  // tyke_RMSNormalization-1
+  {228, 1, 3, 1, false, false, {425, 3}, {386, 4}, {56, 1}, {630, 4}},  // com_microsoft_GatherBlockQuantized-1
+  {229, 1, 1, 1, false, false, {3, 1}, {0, 1}, {1, 1}, {0, 0}},  // com_microsoft_Gelu-1
+  {230, 1, 3, 1, false, false, {428, 4}, {390, 6}, {1, 1}, {634, 6}},  // com_microsoft_MatMulNBits-1
+  {231, 1, 1, 1, false, false, {3, 1}, {0, 1}, {1, 1}, {74, 1}},  // com_microsoft_QuickGelu-1
+  {232, 1, 3, 1, false, false, {3, 1}, {396, 4}, {1, 1}, {640, 2}},  // tyke_Attention-1
+  {233, 1, 2, 1, false, false, {3, 1}, {400, 4}, {1, 1}, {642, 8}},  // tyke_FusedConv-1
+  {234, 1, 2, 1, false, false, {3, 1}, {404, 4}, {1, 1}, {650, 5}},  // tyke_FusedMatMul-1
+  {235, 1, 1, 1, false, false, {3, 1}, {0, 1}, {1, 1}, {178, 1}},  // tyke_Gelu-1
+  {236, 1, 2, 1, false, false, {3, 1}, {168, 3}, {1, 1}, {655, 2}},  // tyke_LayerNormalization-1
+  {237, 1, 2, 1, false, false, {3, 1}, {408, 2}, {1, 1}, {655, 2}},  // tyke_RMSNormalization-1
 };
 
 inline constexpr OperatorRow operators[] = {
@@ -2527,14 +2559,16 @@ inline constexpr OperatorRow operators[] = {
   {{5709, 8}, 3, {638, 1}},  // Momentum
   {{5717, 8}, 5, {639, 1}},  // BiasGelu
   {{5725, 8}, 5, {640, 1}},  // FastGelu
-  {{1651, 4}, 5, {641, 1}},  // Gelu
-  {{5733, 9}, 5, {642, 1}},  // QuickGelu
-  {{411, 9}, 6, {643, 1}},  // Attention
-  {{5767, 9}, 6, {644, 1}},  // FusedConv
-  {{5790, 11}, 6, {645, 1}},  // FusedMatMul
-  {{1651, 4}, 6, {646, 1}},  // Gelu
-  {{2031, 18}, 6, {647, 1}},  // LayerNormalization
-  {{2752, 16}, 6, {648, 1}},  // RMSNormalization
+  {{5772, 20}, 5, {641, 1}},  // GatherBlockQuantized
+  {{1651, 4}, 5, {642, 1}},  // Gelu
+  {{5827, 11}, 5, {643, 1}},  // MatMulNBits
+  {{5838, 9}, 5, {644, 1}},  // QuickGelu
+  {{411, 9}, 6, {645, 1}},  // Attention
+  {{5872, 9}, 6, {646, 1}},  // FusedConv
+  {{5895, 11}, 6, {647, 1}},  // FusedMatMul
+  {{1651, 4}, 6, {648, 1}},  // Gelu
+  {{2031, 18}, 6, {649, 1}},  // LayerNormalization
+  {{2752, 16}, 6, {650, 1}},  // RMSNormalization
 };
 
 inline constexpr DomainRow domains[] = {

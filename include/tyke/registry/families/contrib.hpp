@@ -5,14 +5,22 @@
 #include "tyke/registry/macros.hpp"
 #include "tyke/registry/selected.hpp"
 
+#if TYKE_DETAIL_WANTS(com_microsoft_GatherBlockQuantized)
+#include "tyke/ops/contrib/gather_block_quantized.hpp"
+#endif
 #if TYKE_DETAIL_WANTS(com_microsoft_Gelu) || TYKE_DETAIL_WANTS(com_microsoft_QuickGelu) || TYKE_DETAIL_WANTS(com_microsoft_BiasGelu) || TYKE_DETAIL_WANTS(com_microsoft_FastGelu)
 #include "tyke/ops/contrib/gelu.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(com_microsoft_MatMulNBits)
+#include "tyke/ops/contrib/mat_mul_n_bits.hpp"
 #endif
 
 namespace tyke::ops::inline TYKE_ISA {
 struct com_microsoft_BiasGelu;
 struct com_microsoft_FastGelu;
+struct com_microsoft_GatherBlockQuantized;
 struct com_microsoft_Gelu;
+struct com_microsoft_MatMulNBits;
 struct com_microsoft_QuickGelu;
 }  // namespace tyke::ops::inline TYKE_ISA
 
@@ -21,6 +29,8 @@ template <class Choice>
 using contrib = Registry<
   Selected<ops::com_microsoft_BiasGelu, OpName::com_microsoft_BiasGelu, Choice>,
   Selected<ops::com_microsoft_FastGelu, OpName::com_microsoft_FastGelu, Choice>,
+  Selected<ops::com_microsoft_GatherBlockQuantized, OpName::com_microsoft_GatherBlockQuantized, Choice>,
   Selected<ops::com_microsoft_Gelu, OpName::com_microsoft_Gelu, Choice>,
+  Selected<ops::com_microsoft_MatMulNBits, OpName::com_microsoft_MatMulNBits, Choice>,
   Selected<ops::com_microsoft_QuickGelu, OpName::com_microsoft_QuickGelu, Choice>>;
 }  // namespace tyke::detail::families::inline TYKE_ISA

@@ -5,16 +5,21 @@
 #include "tyke/registry/macros.hpp"
 #include "tyke/registry/selected.hpp"
 
+#if TYKE_DETAIL_WANTS(tyke_FusedMatMul)
+#include "tyke/ops/fused/fused_mat_mul.hpp"
+#endif
 #if TYKE_DETAIL_WANTS(tyke_Gelu)
 #include "tyke/ops/fused/gelu.hpp"
 #endif
 
 namespace tyke::ops::inline TYKE_ISA {
+struct tyke_FusedMatMul;
 struct tyke_Gelu;
 }  // namespace tyke::ops::inline TYKE_ISA
 
 namespace tyke::detail::families::inline TYKE_ISA {
 template <class Choice>
 using fused = Registry<
+  Selected<ops::tyke_FusedMatMul, OpName::tyke_FusedMatMul, Choice>,
   Selected<ops::tyke_Gelu, OpName::tyke_Gelu, Choice>>;
 }  // namespace tyke::detail::families::inline TYKE_ISA

@@ -5,11 +5,41 @@
 #include "tyke/registry/macros.hpp"
 #include "tyke/registry/selected.hpp"
 
+#if TYKE_DETAIL_WANTS(Det)
+#include "tyke/ops/linalg/det.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(Einsum)
+#include "tyke/ops/linalg/einsum.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(Gemm)
+#include "tyke/ops/linalg/gemm.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(MatMul)
+#include "tyke/ops/linalg/mat_mul.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(MatMulInteger)
+#include "tyke/ops/linalg/mat_mul_integer.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(QLinearMatMul)
+#include "tyke/ops/linalg/q_linear_mat_mul.hpp"
+#endif
 
 namespace tyke::ops::inline TYKE_ISA {
+struct Det;
+struct Einsum;
+struct Gemm;
+struct MatMul;
+struct MatMulInteger;
+struct QLinearMatMul;
 }  // namespace tyke::ops::inline TYKE_ISA
 
 namespace tyke::detail::families::inline TYKE_ISA {
 template <class Choice>
-using linalg = Registry<>;
+using linalg = Registry<
+  Selected<ops::Det, OpName::Det, Choice>,
+  Selected<ops::Einsum, OpName::Einsum, Choice>,
+  Selected<ops::Gemm, OpName::Gemm, Choice>,
+  Selected<ops::MatMul, OpName::MatMul, Choice>,
+  Selected<ops::MatMulInteger, OpName::MatMulInteger, Choice>,
+  Selected<ops::QLinearMatMul, OpName::QLinearMatMul, Choice>>;
 }  // namespace tyke::detail::families::inline TYKE_ISA

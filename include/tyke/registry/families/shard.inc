@@ -26,7 +26,7 @@ TYKE_DETAIL_EXPORT_FAMILY(cast)
 TYKE_DETAIL_EXPORT_NOTHING(cast)
 #endif
 
-#if defined(TYKE_SHARD_contrib) && (TYKE_DETAIL_WANTS(com_microsoft_BiasGelu) || TYKE_DETAIL_WANTS(com_microsoft_FastGelu) || TYKE_DETAIL_WANTS(com_microsoft_Gelu) || TYKE_DETAIL_WANTS(com_microsoft_QuickGelu))
+#if defined(TYKE_SHARD_contrib) && (TYKE_DETAIL_WANTS(com_microsoft_BiasGelu) || TYKE_DETAIL_WANTS(com_microsoft_FastGelu) || TYKE_DETAIL_WANTS(com_microsoft_GatherBlockQuantized) || TYKE_DETAIL_WANTS(com_microsoft_Gelu) || TYKE_DETAIL_WANTS(com_microsoft_MatMulNBits) || TYKE_DETAIL_WANTS(com_microsoft_QuickGelu))
 #include "tyke/registry/families/contrib.hpp"
 #include "tyke/registry/macro_selection.hpp"
 TYKE_DETAIL_EXPORT_FAMILY(contrib)
@@ -50,7 +50,7 @@ TYKE_DETAIL_EXPORT_FAMILY(conv)
 TYKE_DETAIL_EXPORT_NOTHING(conv)
 #endif
 
-#if defined(TYKE_SHARD_fused) && (TYKE_DETAIL_WANTS(tyke_Gelu))
+#if defined(TYKE_SHARD_fused) && (TYKE_DETAIL_WANTS(tyke_FusedMatMul) || TYKE_DETAIL_WANTS(tyke_Gelu))
 #include "tyke/registry/families/fused.hpp"
 #include "tyke/registry/macro_selection.hpp"
 TYKE_DETAIL_EXPORT_FAMILY(fused)
@@ -82,7 +82,7 @@ TYKE_DETAIL_EXPORT_FAMILY(layout)
 TYKE_DETAIL_EXPORT_NOTHING(layout)
 #endif
 
-#if defined(TYKE_SHARD_linalg) && (0)
+#if defined(TYKE_SHARD_linalg) && (TYKE_DETAIL_WANTS(Det) || TYKE_DETAIL_WANTS(Einsum) || TYKE_DETAIL_WANTS(Gemm) || TYKE_DETAIL_WANTS(MatMul) || TYKE_DETAIL_WANTS(MatMulInteger) || TYKE_DETAIL_WANTS(QLinearMatMul))
 #include "tyke/registry/families/linalg.hpp"
 #include "tyke/registry/macro_selection.hpp"
 TYKE_DETAIL_EXPORT_FAMILY(linalg)
