@@ -33,6 +33,9 @@ def assert_ulps(actual, reference, ulps=4, magnitude=0.0):
     """
     for got, want in tensor_pairs(actual, reference):
         element = type_of(got)
+        if ulps != 0 and element.is_complex:
+            assert_ulps([got.real, got.imag], [want.real, want.imag], ulps, magnitude)
+            continue
         if ulps == 0 or not element.is_float:
             assert_exact(got, round_to(want, element))
             continue

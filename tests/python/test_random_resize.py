@@ -1,0 +1,71 @@
+"""Seeded random Resize and GridSample models, against ONNX's reference and ONNX Runtime."""
+
+import numpy as np
+import pytest
+
+from harness import assert_close, assert_exact, node_model, run, run_onnxruntime, run_reference
+from sweep.resize_reference import NEAREST, resize
+
+TRANSFORMS = ["half_pixel", "half_pixel_symmetric", "pytorch_half_pixel", "align_corners", "asymmetric"]
+
+
+def random_resize(rng, mode):
+    """An input; roi, scales and sizes; and attributes. No output extent is 1, where the reference leaves the text."""
+    x = rng.normal(size=rng.integers(5, 40, rng.integers(1, 4))).astype(np.float32)
+    axes = rng.permutation(x.ndim)[: rng.integers(1, x.ndim + 1)].tolist()
+    how = {"mode": mode, "axes": axes, "coordinate_transformation_mode": str(rng.choice(TRANSFORMS))}
+    roi = scales = sizes = None
+    if rng.random() < 0.5:
+        scales = rng.uniform(0.4, 3, len(axes)).astype(np.float32)
+    else:
+        sizes = rng.integers(2, 50, len(axes))
+        if rng.random() < 0.3:
+            roi = rng.uniform(-0.3, 1.3, 2 * len(axes))
+            how |= {"coordinate_transformation_mode": "tf_crop_and_resize", "extrapolation_value": 7.0}
+        elif rng.random() < 0.3:
+            sizes += 14
+            how["keep_aspect_ratio_policy"] = str(rng.choice(["not_larger", "not_smaller"]))
+    return [x, roi, scales, sizes], how
+
+
+@pytest.mark.parametrize("seed", range(150))
+def test_filtered_resize_agrees_with_the_reference(seed):
+    rng = np.random.default_rng(seed)
+    inputs, how = random_resize(rng, str(rng.choice(["linear", "cubic"])))
+    how |= {"antialias": int(rng.integers(2)), "exclude_outside": int(rng.integers(2)), "cubic_coeff_a": -0.5}
+    model, feed = node_model("Resize", inputs, **how)
+    assert_close(run(model, feed), run_reference(model, feed), rtol=1e-5, atol=1e-5)
+
+
+@pytest.mark.parametrize("seed", range(150))
+def test_nearest_resize_agrees_with_exact_fractions(seed):
+    """Both other implementations round the position before they pick, and so break some ties the wrong way."""
+    rng = np.random.default_rng(seed)
+    inputs, how = random_resize(rng, "nearest")
+    how["nearest_mode"] = str(rng.choice(list(NEAREST)))
+    assert_exact(run(*node_model("Resize", inputs, **how)), [resize(*inputs, **how)])
+
+
+@pytest.mark.parametrize("mode", ["nearest", "linear", "cubic"])
+@pytest.mark.parametrize("scale", [0.5, 2])
+def test_large_image_agrees_with_onnxruntime_on_any_thread_count(mode, scale):
+    x = np.random.default_rng(0).normal(size=(2, 7, 90, 122)).astype(np.float32)
+    model, feed = node_model("Resize", [x, None, np.float32([1, 1, scale, scale])], opset=19, mode=mode)
+    alone = run(model, feed, threads=1)
+    assert_close(alone, run_onnxruntime(model, feed), rtol=1e-5, atol=1e-5)
+    assert_exact(run(model, feed, threads=7), alone)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_grid_sample_agrees_with_onnxruntime(seed):
+    rng = np.random.default_rng(seed)
+    axes = int(rng.integers(2, 4))
+    x = rng.normal(size=(2, 3, *rng.integers(2, 12, axes))).astype(np.float32)
+    grid = rng.uniform(-2.5, 2.5, (2, *rng.integers(1, 20, axes), axes)).astype(np.float32)
+    how = {
+        "mode": str(rng.choice(["nearest", "linear", "cubic"][: 5 - axes])),
+        "padding_mode": str(rng.choice(["zeros", "border", "reflection"])),
+        "align_corners": int(rng.integers(2)),
+    }
+    model, feed = node_model("GridSample", [x, grid], opset=20, **how)
+    assert_close(run(model, feed, threads=2), run_onnxruntime(model, feed), rtol=1e-4, atol=1e-4)
