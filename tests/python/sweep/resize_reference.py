@@ -37,7 +37,7 @@ def positions(transform, old, new, scale, start, end):
 
 
 def weights(places, old, scale, mode, antialias=0, exclude_outside=0, cubic_coeff_a=-0.75):
-    stretch = max(1 / scale, 1) if antialias else 1
+    stretch = max(1 / scale, 1) if antialias and places else 1
     matrix = np.zeros((len(places), old))
     for row, at in zip(matrix, places, strict=True):
         for tap in range(math.floor(at - 2 * stretch), math.ceil(at + 2 * stretch) + 1):

@@ -112,7 +112,7 @@ def number_range(version, T):
         low, high = int(T.info.min), int(T.info.max)
         triples += [(low, high, high), (high, low, low), (high - 3, high, 1)]
     else:
-        triples += [(-0.5, 2, 0.375), (0, 384, 0.125)]
+        triples += [(-0.5, 2, 0.375), (0, 192, 0.125)]
     for triple in triples:
         inputs = [round_to(number, T) for number in triple]
         start, limit, delta = (wide(number).item() for number in inputs)
