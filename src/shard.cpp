@@ -5,10 +5,10 @@
 #include "shard.hpp"
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name
-#define TYKE_DETAIL_EXPORT_FAMILY(family)                                     \
-  tyke::detail::Shard tyke::detail::family##_shard() {                        \
+#define TYKE_DETAIL_EXPORT_FAMILY(family)                                    \
+  tyke::detail::Shard tyke::detail::family##_shard() {                       \
     const auto table = families::family<Chosen<macro_selection>>::entries(); \
-    return {table.data(), table.size()};                                      \
+    return {table.data(), table.size()};                                     \
   }
 
 // A family with no selected operator parses no header, and so takes no time.

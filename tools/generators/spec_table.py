@@ -136,6 +136,8 @@ def generate() -> dict[str, str]:
     header = (
         f"{NOTICE}// From onnx {onnx.__version__}.\n#pragma once\n\n"
         '#include "tyke/spec/rows.hpp"\n\nnamespace tyke::detail::spec {\n\n'
-        f"inline constexpr char text[] =\n{text};\n\n" + "\n".join(map(str, tables)) + "\n}  // namespace tyke::detail::spec\n"
+        f"inline constexpr char text[] =\n{text};\n\n"
+        + "\n".join(map(str, tables))
+        + "\n}  // namespace tyke::detail::spec\n"
     )
     return {"spec/table.hpp": header}

@@ -24,7 +24,8 @@ struct Adaptation {
 /// Stands between a kernel and its real caller.
 class Adapter final : public Host {
  public:
-  Adapter(const Adaptation& how, ElementSet adapted, Call& outer) : how_(how), adapted_(adapted), outer_(outer) {}
+  Adapter(const Adaptation& how, ElementSet adapted, Call& outer)
+      : how_(how), adapted_(adapted), outer_(outer) {}
 
   [[gnu::noinline]] Status run(const PreparedKernel& prepared) {
     TYKE_ASSIGN(const std::span<TensorView> inputs, shown_views(outer_.inputs));

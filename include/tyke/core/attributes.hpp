@@ -49,7 +49,8 @@ class AttributeReader {
 
   AttributeReader(std::span<const AttributeView> attributes, int version)
       : attributes_(attributes.first(std::min(attributes.size(), max_attributes))), version_(version) {
-    if (attributes.size() > max_attributes) reject(fail(Code::unsupported, "more than {} attributes", max_attributes));
+    if (attributes.size() > max_attributes)
+      reject(fail(Code::unsupported, "more than {} attributes", max_attributes));
   }
 
   /// The opset in which the operator's definition last changed.
@@ -100,7 +101,8 @@ class AttributeReader {
     const auto* found = find(name, AttributeKind::integers);
     if (found == nullptr) return;
     field = Dims(found->integers);
-    if (field.overflowed()) reject(invalid("attribute '{}' has {} values, too many", name, found->integers.size()));
+    if (field.overflowed())
+      reject(invalid("attribute '{}' has {} values, too many", name, found->integers.size()));
   }
 
   /// An integer that numbers an element type; 0 leaves it `undefined`.
@@ -129,7 +131,8 @@ class AttributeReader {
   [[gnu::noinline]] Status finish() {
     ignore("consumed_inputs");  // an optimisation hint of the first opsets
     for (std::size_t i = 0; i < attributes_.size(); ++i) {
-      if (((read_ >> i) & 1U) == 0) reject(fail(Code::unsupported, "attribute '{}' is not handled", attributes_[i].name));
+      if (((read_ >> i) & 1U) == 0)
+        reject(fail(Code::unsupported, "attribute '{}' is not handled", attributes_[i].name));
     }
     return status_;
   }
@@ -151,7 +154,8 @@ class AttributeReader {
     return nullptr;
   }
 
-  [[gnu::noinline]] std::size_t choose(std::string_view name, std::string_view choices, std::size_t fallback) {
+  [[gnu::noinline]] std::size_t choose(std::string_view name, std::string_view choices,
+                                       std::size_t fallback) {
     const auto* found = find(name, AttributeKind::string);
     if (found == nullptr) return fallback;
     std::size_t index = 0;

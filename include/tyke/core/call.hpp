@@ -41,12 +41,16 @@ struct Call {
   Scratch* scratch = nullptr;
   Executor* executor = nullptr;
 
-  std::size_t outputs_to_compute = 0;  ///< Those that are wanted, and not known to be empty or an alias.
+  std::size_t outputs_to_compute = 0;     ///< Those that are wanted, and not known to be empty or an alias.
   std::uint64_t inputs_read_to_plan = 0;  ///< A bit for each input whose values decided a shape.
   bool shaped_while_running = false;
 
-  const TensorView& input(std::size_t index) const { return index < inputs.size() ? inputs[index] : omitted_tensor; }
-  const TensorView& output(std::size_t index) const { return index < outputs.size() ? outputs[index] : omitted_tensor; }
+  const TensorView& input(std::size_t index) const {
+    return index < inputs.size() ? inputs[index] : omitted_tensor;
+  }
+  const TensorView& output(std::size_t index) const {
+    return index < outputs.size() ? outputs[index] : omitted_tensor;
+  }
 
   /// Gives an output its shape and memory. An omitted output is left alone.
   [[gnu::noinline]] Status allocate(std::size_t index, const Shape& shape) {
@@ -57,7 +61,8 @@ struct Call {
     return host->allocate(*this, index);
   }
 
-  [[gnu::noinline]] Status alias(std::size_t index, std::size_t source, const Shape& shape, std::size_t offset) {
+  [[gnu::noinline]] Status alias(std::size_t index, std::size_t source, const Shape& shape,
+                                 std::size_t offset) {
     if (!output(index)) return {};
     TYKE_ASSIGN(const std::size_t count, checked_count(shape));
     if (output(index).type != input(source).type || offset + count > input(source).size()) {

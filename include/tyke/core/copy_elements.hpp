@@ -21,7 +21,8 @@ inline void copy_numbers(const TensorView& source, std::size_t offset, const Ten
     return;
   }
   std::memset(to, 0, byte_size(target.type, count));
-  for (std::size_t i = 0; i < count; ++i) set_packed_code(bits, to, i, get_packed_code(bits, from, offset + i));
+  for (std::size_t i = 0; i < count; ++i)
+    set_packed_code(bits, to, i, get_packed_code(bits, from, offset + i));
 }
 
 }  // namespace tyke::detail

@@ -34,15 +34,19 @@ using RangeTask = FunctionRef<void(std::size_t begin, std::size_t end, std::size
   constexpr std::size_t least_cost_of_a_range = 16384;
   constexpr std::size_t ranges_per_worker = 4;  // evens out workers that start late or are interrupted
   const std::size_t workers = executor != nullptr ? executor->concurrency() : 1;
-  const std::size_t least_items = std::max<std::size_t>(least_cost_of_a_range / std::max<std::size_t>(item_cost, 1), 1);
+  const std::size_t least_items =
+      std::max<std::size_t>(least_cost_of_a_range / std::max<std::size_t>(item_cost, 1), 1);
   std::size_t ranges = std::min(count / least_items, workers * ranges_per_worker);
   if (workers == 1 || ranges <= 1) {
     if (count != 0) task(0, count, 0);
     return;
   }
   if (ranges > workers) ranges -= ranges % workers;
-  const auto start = [&](std::size_t range) { return range * (count / ranges) + std::min(range, count % ranges); };
-  executor->run(ranges, [&](std::size_t range, std::size_t worker) { task(start(range), start(range + 1), worker); });
+  const auto start = [&](std::size_t range) {
+    return range * (count / ranges) + std::min(range, count % ranges);
+  };
+  executor->run(ranges,
+                [&](std::size_t range, std::size_t worker) { task(start(range), start(range + 1), worker); });
 }
 
 }  // namespace detail

@@ -19,7 +19,9 @@ class FunctionRef<Return(Arguments...)> {
           return (*static_cast<const Callable*>(target))(static_cast<Arguments>(arguments)...);
         }) {}
 
-  Return operator()(Arguments... arguments) const { return call_(callable_, static_cast<Arguments>(arguments)...); }
+  Return operator()(Arguments... arguments) const {
+    return call_(callable_, static_cast<Arguments>(arguments)...);
+  }
 
  private:
   const void* callable_;

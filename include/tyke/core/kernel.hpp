@@ -7,11 +7,21 @@
 
 namespace tyke::detail {
 
+/// An `In` or `Out` of a `run` function.
+struct Parameter {
+  bool is_output = false;
+  bool typed = false;
+  ElementType type =
+      ElementType::undefined;  ///< If typed and `undefined`, it stands for the dispatched type.
+};
+using Parameters = SmallVector<Parameter, 32>;
+
 /// An operator's code for the element types that share one instantiation.
 struct Variant {
   ElementSet types;
   Status (*prepare)(void* instance, const Preparation& node) = nullptr;
   Status (*run)(const void* instance, void* plan, Call& call) = nullptr;
+  const Parameters* parameters = nullptr;  ///< Only for an operator that the spec table does not describe.
 };
 
 struct PreparedKernel;
@@ -31,6 +41,14 @@ struct Kernel {
 
   DispatchOn dispatch_on;
   std::span<const Variant> variants;
+
+  /// Null if the type is not built.
+  const Variant* variant_for(ElementType type) const {
+    for (const Variant& variant : variants) {
+      if (variant.types.contains(type)) return &variant;
+    }
+    return nullptr;
+  }
 };
 
 /// A kernel bound to one node's attributes and types. It does not own the instance.
@@ -44,14 +62,13 @@ struct PreparedKernel {
 /// Picks the variant for the node's types, and lets it prepare the constructed `instance`.
 inline Result<PreparedKernel> prepare_kernel(const Kernel& kernel, void* instance, const Preparation& node) {
   const std::span<const TensorView> side = kernel.dispatch_on.is_output ? node.outputs : node.inputs;
-  const ElementType type = kernel.dispatch_on.index < side.size() ? side[kernel.dispatch_on.index].type : ElementType::undefined;
-  PreparedKernel prepared{.kernel = &kernel, .instance = instance};
-  for (const Variant& variant : kernel.variants) {
-    if (variant.types.contains(type)) prepared.variant = &variant;
-  }
+  const ElementType type =
+      kernel.dispatch_on.index < side.size() ? side[kernel.dispatch_on.index].type : ElementType::undefined;
+  PreparedKernel prepared{.kernel = &kernel, .variant = kernel.variant_for(type), .instance = instance};
   if (prepared.variant == nullptr) return fail(Code::not_built, "no kernel is built for {}", type);
   for (const auto arguments : {node.inputs, node.outputs}) {
-    for (const TensorView& view : arguments) prepared.adapted = prepared.adapted || kernel.adapted.contains(view.type);
+    for (const TensorView& view : arguments)
+      prepared.adapted = prepared.adapted || kernel.adapted.contains(view.type);
   }
   if (prepared.variant->prepare != nullptr) TYKE_TRY(prepared.variant->prepare(instance, node));
   return prepared;

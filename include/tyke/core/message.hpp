@@ -47,9 +47,11 @@ class MessagePart {
  public:
   template <std::integral T>
   MessagePart(T value)
-      : print_(std::is_signed_v<T> ? print_signed : print_unsigned), number_(static_cast<std::uint64_t>(value)) {}
+      : print_(std::is_signed_v<T> ? print_signed : print_unsigned),
+        number_(static_cast<std::uint64_t>(value)) {}
   template <std::floating_point T>
-  MessagePart(T value) : print_(print_float), number_(std::bit_cast<std::uint64_t>(static_cast<double>(value))) {}
+  MessagePart(T value)
+      : print_(print_float), number_(std::bit_cast<std::uint64_t>(static_cast<double>(value))) {}
   MessagePart(std::string_view text) : print_(print_text), data_(text.data()), number_(text.size()) {}
   MessagePart(const char* text) : MessagePart(std::string_view(text)) {}
   MessagePart(const std::string& text) : MessagePart(std::string_view(text)) {}
@@ -57,7 +59,8 @@ class MessagePart {
   MessagePart(const ValueType& type) : print_(print_value_type), data_(&type) {}
   MessagePart(const ElementSet& types) : print_(print_element_set), number_(types.bits) {}
   template <std::convertible_to<std::span<const std::int64_t>> Numbers>
-  MessagePart(const Numbers& numbers) : print_(print_numbers), data_(numbers.data()), number_(numbers.size()) {}
+  MessagePart(const Numbers& numbers)
+      : print_(print_numbers), data_(numbers.data()), number_(numbers.size()) {}
 
   void print(TextSink& sink) const { print_(*this, sink); }
 
@@ -65,7 +68,9 @@ class MessagePart {
   static void print_signed(const MessagePart& part, TextSink& sink) {
     sink.write_signed(static_cast<std::int64_t>(part.number_));
   }
-  static void print_unsigned(const MessagePart& part, TextSink& sink) { sink.write_integer(part.number_, false); }
+  static void print_unsigned(const MessagePart& part, TextSink& sink) {
+    sink.write_integer(part.number_, false);
+  }
   static void print_float(const MessagePart& part, TextSink& sink) {
     char text[32];
     const auto value = std::bit_cast<double>(part.number_);
@@ -91,8 +96,14 @@ class MessagePart {
   }
   static void print_value_type(const MessagePart& part, TextSink& sink) {
     const auto& type = *static_cast<const ValueType*>(part.data_);
-    constexpr char openings[container_count][17] = {
-        "", "seq(", "optional(", "optional(seq(", "map(int64, ", "map(string, ", "seq(map(int64, ", "seq(map(string, "};
+    constexpr char openings[container_count][17] = {"",
+                                                    "seq(",
+                                                    "optional(",
+                                                    "optional(seq(",
+                                                    "map(int64, ",
+                                                    "map(string, ",
+                                                    "seq(map(int64, ",
+                                                    "seq(map(string, "};
     const std::string_view opening = openings[static_cast<std::size_t>(type.container)];
     sink.write(opening);
     sink.write(name_of(type.element));
@@ -126,7 +137,8 @@ class MessagePart {
   return {code, {text, std::min(sink.length, sizeof text)}};
 }
 
-[[gnu::noinline]] inline std::string format_parts(const char* pattern, std::initializer_list<MessagePart> parts) {
+[[gnu::noinline]] inline std::string format_parts(const char* pattern,
+                                                  std::initializer_list<MessagePart> parts) {
   TextSink measure;
   write_message(measure, pattern, parts);
   std::string text(measure.length, '\0');

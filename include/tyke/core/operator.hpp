@@ -28,7 +28,8 @@ enum class Dispatch : std::uint8_t {
   blockwise,
   /// T is an opaque `Bits<N>` of the same size, or `string`. Packed elements are seen one to a byte.
   by_size,
-  /// T is the type itself, and nothing is converted. With a `run` that is no template, it takes all as stored.
+  /// T is the type itself, and nothing is converted. With a `run` that is no template, it takes all as
+  /// stored.
   as_stored,
 };
 
@@ -44,7 +45,8 @@ struct DispatchOn {
 /// Any element of N bytes, to a kernel that only moves it. `Bits<N>{}` is all zeros.
 template <std::size_t N>
 struct [[gnu::may_alias]] Bits {
-  using Word = std::conditional_t<N == 1, std::uint8_t, std::conditional_t<N == 2, std::uint16_t, std::uint32_t>>;
+  using Word =
+      std::conditional_t<N == 1, std::uint8_t, std::conditional_t<N == 2, std::uint16_t, std::uint32_t>>;
   Word words[N / sizeof(Word)];
 };
 

@@ -51,11 +51,13 @@ class Preparer {
 
   /// The input as stored, never widened, if it is the same in every call; else null.
   const TensorView* constant(std::size_t input) const {
-    const bool known = node_.keeper != nullptr && input < input_count() && node_.inputs[input].data != nullptr;
+    const bool known =
+        node_.keeper != nullptr && input < input_count() && node_.inputs[input].data != nullptr;
     return known ? &node_.inputs[input] : nullptr;
   }
 
-  /// Uninitialised memory, aligned to 64 bytes, that lasts as long as the kernel. For data made from constants.
+  /// Uninitialised memory, aligned to 64 bytes, that lasts as long as the kernel. For data made from
+  /// constants.
   Result<void*> allocate(std::size_t bytes) {
     if (node_.keeper == nullptr) return fail(Code::unsupported, "only a session keeps prepared data");
     return node_.keeper->allocate(bytes);

@@ -17,25 +17,34 @@ Target element_as(const TensorView& tensor, std::size_t index) {
 [[gnu::noinline]] inline Result<std::int64_t> integer_at(const TensorView& tensor, std::size_t index) {
   using Wide = std::int64_t;
   switch (tensor.type) {
-    case ElementType::int64: return element_as<Wide, std::int64_t>(tensor, index);
-    case ElementType::int32: return element_as<Wide, std::int32_t>(tensor, index);
-    case ElementType::int16: return element_as<Wide, std::int16_t>(tensor, index);
-    case ElementType::int8: return element_as<Wide, std::int8_t>(tensor, index);
-    case ElementType::uint32: return element_as<Wide, std::uint32_t>(tensor, index);
-    case ElementType::uint16: return element_as<Wide, std::uint16_t>(tensor, index);
+    case ElementType::int64:
+      return element_as<Wide, std::int64_t>(tensor, index);
+    case ElementType::int32:
+      return element_as<Wide, std::int32_t>(tensor, index);
+    case ElementType::int16:
+      return element_as<Wide, std::int16_t>(tensor, index);
+    case ElementType::int8:
+      return element_as<Wide, std::int8_t>(tensor, index);
+    case ElementType::uint32:
+      return element_as<Wide, std::uint32_t>(tensor, index);
+    case ElementType::uint16:
+      return element_as<Wide, std::uint16_t>(tensor, index);
     case ElementType::uint8:
-    case ElementType::boolean: return element_as<Wide, std::uint8_t>(tensor, index);
+    case ElementType::boolean:
+      return element_as<Wide, std::uint8_t>(tensor, index);
     case ElementType::uint64:
-      return static_cast<Wide>(std::min<std::uint64_t>(element_as<std::uint64_t, std::uint64_t>(tensor, index),
-                                                       std::numeric_limits<Wide>::max()));
-    default: return invalid("expected integers, but got {}", tensor.type);
+      return static_cast<Wide>(std::min<std::uint64_t>(
+          element_as<std::uint64_t, std::uint64_t>(tensor, index), std::numeric_limits<Wide>::max()));
+    default:
+      return invalid("expected integers, but got {}", tensor.type);
   }
 }
 
 /// Fails unless the tensor has exactly one element, at any rank.
 inline Status expect_one_element(const TensorView& tensor) {
   if (tensor && tensor.size() == 1) return {};
-  return tensor ? invalid("expected a scalar, but got shape {}", tensor.shape) : invalid("a scalar input is missing");
+  return tensor ? invalid("expected a scalar, but got shape {}", tensor.shape)
+                : invalid("a scalar input is missing");
 }
 
 /// The one element of a bool or integer tensor.
@@ -59,7 +68,8 @@ inline Result<double> number_scalar(const TensorView& tensor) {
   if (!tensor) return values;
   if (tensor.shape.rank() > 1) return invalid("expected a list of integers, but got shape {}", tensor.shape);
   if (tensor.size() > Dims::capacity()) {
-    return fail(Code::unsupported, "a list of {} integers passes the rank limit, {}", tensor.size(), max_rank);
+    return fail(Code::unsupported, "a list of {} integers passes the rank limit, {}", tensor.size(),
+                max_rank);
   }
   for (std::size_t i = 0; i < tensor.size(); ++i) {
     TYKE_ASSIGN(const std::int64_t value, integer_at(tensor, i));

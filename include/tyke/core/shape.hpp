@@ -40,12 +40,15 @@ class Shape : public SmallVector<std::int64_t, max_rank> {
 
 namespace detail {
 
-/// No tensor's non-zero extents multiply to more, so sizes in bytes and sums of a few extents cannot overflow.
+/// No tensor's non-zero extents multiply to more, so sizes in bytes and sums of a few extents cannot
+/// overflow.
 inline constexpr std::size_t max_elements = std::size_t{1} << (sizeof(std::size_t) >= 8 ? 56 : 27);
 
 /// The number of elements, or why no tensor can have this shape.
-[[gnu::noinline]] inline Result<std::size_t> checked_count(const Shape& shape, Code code = Code::invalid_model) {
-  if (shape.overflowed()) return fail(Code::unsupported, "a tensor has more than {} axes, the rank limit", max_rank);
+[[gnu::noinline]] inline Result<std::size_t> checked_count(const Shape& shape,
+                                                           Code code = Code::invalid_model) {
+  if (shape.overflowed())
+    return fail(Code::unsupported, "a tensor has more than {} axes, the rank limit", max_rank);
   std::uint64_t product = 1;
   bool empty = false;
   for (const std::int64_t extent : shape) {
@@ -62,7 +65,8 @@ inline constexpr std::size_t max_elements = std::size_t{1} << (sizeof(std::size_
 /// `axis` in [0, rank), counted from the end if it is negative.
 [[gnu::noinline]] inline Result<std::size_t> normalize_axis(std::int64_t axis, std::size_t rank) {
   const auto signed_rank = static_cast<std::int64_t>(rank);
-  if (axis < -signed_rank || axis >= signed_rank) return invalid("axis {} is out of range for rank {}", axis, rank);
+  if (axis < -signed_rank || axis >= signed_rank)
+    return invalid("axis {} is out of range for rank {}", axis, rank);
   return static_cast<std::size_t>(axis < 0 ? axis + signed_rank : axis);
 }
 
@@ -76,7 +80,8 @@ struct AxisSet {
 
 /// The set of these axes, each in range and named once.
 inline Result<AxisSet> normalize_axes(std::span<const std::int64_t> axes, std::size_t rank) {
-  if (rank > max_rank) return fail(Code::unsupported, "a tensor has more than {} axes, the rank limit", max_rank);
+  if (rank > max_rank)
+    return fail(Code::unsupported, "a tensor has more than {} axes, the rank limit", max_rank);
   AxisSet set;
   for (const std::int64_t given : axes) {
     TYKE_ASSIGN(const std::size_t axis, normalize_axis(given, rank));
@@ -112,7 +117,9 @@ constexpr bool broadcasts_to(const Shape& from, const Shape& to) {
   return true;
 }
 
-constexpr std::size_t ceil_div(std::size_t value, std::size_t divisor) { return (value + divisor - 1) / divisor; }
+constexpr std::size_t ceil_div(std::size_t value, std::size_t divisor) {
+  return (value + divisor - 1) / divisor;
+}
 constexpr std::size_t round_up(std::size_t value, std::size_t step) { return ceil_div(value, step) * step; }
 
 }  // namespace detail

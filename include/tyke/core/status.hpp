@@ -24,7 +24,8 @@ enum class Code : std::uint8_t {
 };
 
 constexpr std::string_view name_of(Code code) {
-  constexpr char names[][14] = {"ok", "", "bad_argument", "invalid_model", "not_built", "unsupported", "run_failed"};
+  constexpr char names[][14] = {"ok",          "",          "bad_argument", "invalid_model", "not_built",
+                                "unsupported", "run_failed"};
   return names[static_cast<unsigned>(code)];
 }
 
@@ -125,15 +126,16 @@ class [[nodiscard]] Result {
 #define TYKE_DETAIL_PASTE_TOKENS(a, b) a##b
 #define TYKE_DETAIL_PASTE(a, b) TYKE_DETAIL_PASTE_TOKENS(a, b)
 
-#define TYKE_DETAIL_TRY(status, ...)                                  \
-  do {                                                                \
+#define TYKE_DETAIL_TRY(status, ...)                                            \
+  do {                                                                          \
     if (const ::tyke::Status status = (__VA_ARGS__); !status.ok()) [[unlikely]] \
-      return status;                                                  \
+      return status;                                                            \
   } while (false)
 
-#define TYKE_DETAIL_ASSIGN(result, target, ...)            \
-  auto result = (__VA_ARGS__);                             \
-  if (!result.ok()) [[unlikely]] return result.status();   \
+#define TYKE_DETAIL_ASSIGN(result, target, ...) \
+  auto result = (__VA_ARGS__);                  \
+  if (!result.ok()) [[unlikely]]                \
+    return result.status();                     \
   target = *std::move(result)
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -141,4 +143,5 @@ class [[nodiscard]] Result {
 #define TYKE_TRY(...) TYKE_DETAIL_TRY(TYKE_DETAIL_PASTE(tyke_status_, __LINE__), __VA_ARGS__)
 
 /// `TYKE_ASSIGN(const auto x, f())` takes the value of a `Result`, or returns its failure.
-#define TYKE_ASSIGN(target, ...) TYKE_DETAIL_ASSIGN(TYKE_DETAIL_PASTE(tyke_result_, __LINE__), target, __VA_ARGS__)
+#define TYKE_ASSIGN(target, ...) \
+  TYKE_DETAIL_ASSIGN(TYKE_DETAIL_PASTE(tyke_result_, __LINE__), target, __VA_ARGS__)

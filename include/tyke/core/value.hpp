@@ -38,7 +38,9 @@ class Value {
   const Tensor& tensor() const { return tensor_; }
 
   /// A sequence's items.
-  std::span<const Value> items() const { return kind_ == Kind::sequence ? *parts_ : std::span<const Value>(); }
+  std::span<const Value> items() const {
+    return kind_ == Kind::sequence ? *parts_ : std::span<const Value>();
+  }
 
   /// A map's keys and values.
   const Tensor& keys() const { return kind_ == Kind::map ? (*parts_)[0].tensor_ : tensor_; }

@@ -26,7 +26,8 @@ class ValueHost {
   virtual Result<Tensor> make_tensor(ElementType type, const Shape& shape) = 0;
 
   /// Runs a graph attribute of this node, which also sees the enclosing graphs' values.
-  virtual Status run_subgraph(const Subgraph& subgraph, std::span<const Value> inputs, std::span<Value> outputs) = 0;
+  virtual Status run_subgraph(const Subgraph& subgraph, std::span<const Value> inputs,
+                              std::span<Value> outputs) = 0;
 
   /// Call before each trip of a loop. Fails once the run is cancelled, or past its limit of trips or time.
   virtual Status count_trip() = 0;

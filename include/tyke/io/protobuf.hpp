@@ -24,7 +24,7 @@
 #include <string>
 #include <string_view>
 
-#include "tyke/core/message.hpp"
+#include "tyke/core/out_of_memory.hpp"
 #include "tyke/graph/annotations.hpp"
 
 namespace tyke::detail {
@@ -70,20 +70,6 @@ void write_annotations(const Annotations& annotations, Message& to) {
   if (!annotations.other_fields.empty()) static_cast<void>(to.MergeFromString(annotations.other_fields));
   if (!annotations.doc_string.empty()) to.set_doc_string(annotations.doc_string);
   for (const auto& [key, value] : annotations.metadata) add_entry(*to.mutable_metadata_props(), key, value);
-}
-
-/// Turns running out of memory in protobuf or a standard container into a `Status`.
-template <class Work>
-auto catching_out_of_memory(const Work& work) -> decltype(work()) {
-#ifdef __cpp_exceptions
-  try {
-    return work();
-  } catch (const std::bad_alloc&) {
-    return fail(Code::run_failed, "out of memory");
-  }
-#else
-  return work();
-#endif
 }
 
 }  // namespace tyke::detail

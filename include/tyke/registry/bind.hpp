@@ -30,7 +30,8 @@ constexpr DispatchOn dispatch_argument_of() {
 /// One of the types that share an instantiation with `type`.
 constexpr ElementType representative(Dispatch dispatch, ElementType type) {
   if (dispatch == Dispatch::by_size && type != ElementType::string) {
-    for (const ElementType word : {ElementType::uint8, ElementType::uint16, ElementType::uint32, ElementType::uint64}) {
+    for (const ElementType word :
+         {ElementType::uint8, ElementType::uint16, ElementType::uint32, ElementType::uint64}) {
       if (bits_of(type) <= bits_of(word)) return word;
     }
   }
@@ -60,9 +61,10 @@ constexpr ElementType nth_type(ElementSet types, std::size_t index) {
 
 /// The T of `run<T>` for a representative.
 template <Dispatch dispatch, ElementType type>
-using DispatchedType = std::conditional_t<
-    dispatch == Dispatch::by_size && type != ElementType::string, Bits<bits_of(type) / 8>,
-    std::conditional_t<dispatch == Dispatch::blockwise && type == ElementType::float16, AnyNarrow, CppType<type>>>;
+using DispatchedType =
+    std::conditional_t<dispatch == Dispatch::by_size && type != ElementType::string, Bits<bits_of(type) / 8>,
+                       std::conditional_t<dispatch == Dispatch::blockwise && type == ElementType::float16,
+                                          AnyNarrow, CppType<type>>>;
 
 /// T is void for an operator with no template.
 template <class Op, class T>
@@ -72,19 +74,29 @@ constexpr Variant make_variant(ElementSet types) {
   if constexpr (Bound::has_prepare) {
     variant.prepare = &Bound::template prepare<std::conditional_t<Bound::generic_prepare, T, void>>;
   }
-  if constexpr (Bound::has_run) variant.run = &Bound::template run<std::conditional_t<Bound::generic_run, T, void>>;
+  if constexpr (Bound::has_run) {
+    using Run = std::conditional_t<Bound::generic_run, T, void>;
+    variant.run = &Bound::template run<Run>;
+    if constexpr (spec::versions_of(Op::id.domain, Op::id.name).empty()) {
+      variant.parameters =
+          &parameters_of<typename Signature<decltype(Bound::template run_member<Run>())>::Arguments>;
+    }
+  }
   return variant;
+}
+
+template <class Op, Dispatch dispatch, ElementSet chosen, std::size_t... i>
+constexpr std::array<Variant, sizeof...(i)> make_each_variant([[maybe_unused]] ElementSet types,
+                                                              std::index_sequence<i...> /*all*/) {
+  return {make_variant<Op, DispatchedType<dispatch, nth_type(chosen, i)>>(
+      represented_by(dispatch, nth_type(chosen, i), types))...};
 }
 
 template <class Op, ElementSet types>
 constexpr auto make_variants() {
   if constexpr (Instance<Op>::generic_run || Instance<Op>::generic_prepare) {
-    constexpr Dispatch dispatch = dispatch_of<Op>();
-    constexpr ElementSet chosen = representatives(dispatch, types);
-    return []<std::size_t... i>(std::index_sequence<i...>) {
-      return std::array<Variant, sizeof...(i)>{make_variant<Op, DispatchedType<dispatch, nth_type(chosen, i)>>(
-          represented_by(dispatch, nth_type(chosen, i), types))...};
-    }(std::make_index_sequence<chosen.size()>());
+    constexpr ElementSet chosen = representatives(dispatch_of<Op>(), types);
+    return make_each_variant<Op, dispatch_of<Op>(), chosen>(types, std::make_index_sequence<chosen.size()>());
   } else {
     return std::array{make_variant<Op, void>(ElementSet::all() | ElementSet{ElementType::undefined})};
   }
@@ -135,7 +147,8 @@ constexpr KernelTypes kernel_types(const KernelDef& def, DispatchOn on) {
     for (std::size_t i = 0; i < schema.variable_count(); ++i) {
       types.anywhere = types.anywhere | covered_types(def, schema.variable(i));
     }
-    if (const spec::ArgumentRow* const argument = on.is_output ? schema.output(on.index) : schema.input(on.index)) {
+    if (const spec::ArgumentRow* const argument =
+            on.is_output ? schema.output(on.index) : schema.input(on.index)) {
       types.dispatched = types.dispatched | covered_types(def, schema.variable(argument->variable));
     }
   }

@@ -19,7 +19,7 @@ const KernelRegistry& builtin_kernels();
 namespace tyke {
 
 /// The kernels that this unit's macros select, compiled here if this is called.
-template <class Kernels = Select<detail::macro_selection>>
+template <class Kernels = Select<detail::macro_selection> >
 static const KernelRegistry& builtin_kernels() {
   static const KernelRegistry kernels(Kernels::entries(), detail::macro_settings);
   return kernels;

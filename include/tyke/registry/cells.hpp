@@ -28,7 +28,8 @@ constexpr bool covers(const KernelDef& def, spec::Schema schema) {
     return argument.arity == spec::Arity::optional || argument.arity == spec::Arity::mixed_variadic ||
            !covered_types(def, schema.variable(argument.variable)).empty();
   };
-  const spec::Schema meant_at_first = spec::find_schema(def.domain(), def.name(), def.since()).value_or(schema);
+  const spec::Schema meant_at_first =
+      spec::find_schema(def.domain(), def.name(), def.since()).value_or(schema);
   return schema.since() >= meant_at_first.since() && schema.since() <= def.until() &&
          std::ranges::all_of(schema.inputs(), has_types) && std::ranges::all_of(schema.outputs(), has_types);
 }
@@ -56,12 +57,15 @@ constexpr spec::Role role_in_spec(const KernelDef& def, std::string_view variabl
 /// Whether both serve one node. An open-ended definition claims only its first version, as the newest wins.
 constexpr bool conflict(const KernelDef& a, const KernelDef& b) {
   if (a.name() != b.name() || a.domain() != b.domain() || a.provider() != b.provider()) return false;
-  const auto last = [](const KernelDef& def) { return def.until() == KernelDef::open_ended ? def.since() : def.until(); };
+  const auto last = [](const KernelDef& def) {
+    return def.until() == KernelDef::open_ended ? def.since() : def.until();
+  };
   if (a.since() > last(b) || b.since() > last(a)) return false;
   for (const KernelDef* const def : {&a, &b}) {
     for (const KernelDef::Constraint& constraint : def->constraints()) {
       const spec::Role role = role_in_spec(a, constraint.variable);
-      if ((admitted_types(a, constraint.variable, role) & admitted_types(b, constraint.variable, role)).empty()) {
+      if ((admitted_types(a, constraint.variable, role) & admitted_types(b, constraint.variable, role))
+              .empty()) {
         return false;
       }
     }

@@ -54,16 +54,17 @@ struct PhaseProbe : Driver, PhaseNames {};
 
 template <class Function>
 struct Signature;
-template <class Returned, class... Parameters, bool no_throw>
-struct Signature<Returned (*)(Parameters...) noexcept(no_throw)> {
+template <class Returned, class... Formals, bool no_throw>
+struct Signature<Returned (*)(Formals...) noexcept(no_throw)> {
   using Result = Returned;
-  using Arguments = List<std::remove_cvref_t<Parameters>...>;
+  using Arguments = List<std::remove_cvref_t<Formals>...>;
 };
-template <class Returned, class Owner, class... Parameters, bool no_throw>
-struct Signature<Returned (Owner::*)(Parameters...) const noexcept(no_throw)> : Signature<Returned (*)(Parameters...)> {};
+template <class Returned, class Owner, class... Formals, bool no_throw>
+struct Signature<Returned (Owner::*)(Formals...) const noexcept(no_throw)>
+    : Signature<Returned (*)(Formals...)> {};
 
 enum class Side : std::uint8_t { neither, input, output };
-template <class Parameter>
+template <class Formal>
 inline constexpr Side side_of = Side::neither;
 template <class T>
 inline constexpr Side side_of<In<T>> = Side::input;
@@ -71,13 +72,31 @@ template <class T>
 inline constexpr Side side_of<Out<T>> = Side::output;
 
 /// How many earlier parameters are on the same side as this one.
-template <class... Parameters>
+template <class... Formals>
 constexpr std::size_t position_on_side(std::size_t parameter) {
-  constexpr Side sides[] = {side_of<Parameters>...};
+  constexpr Side sides[] = {side_of<Formals>...};
   std::size_t position = 0;
   for (std::size_t i = 0; i < parameter; ++i) position += sides[i] == sides[parameter] ? 1U : 0U;
   return position;
 }
+
+template <template <class> class Operand, class T>
+constexpr Parameter describe_parameter(const Operand<T>* /*type*/) {
+  return {side_of<Operand<T>> == Side::output, !std::is_void_v<T>, element_type_of<T>};
+}
+
+template <class... Types>
+constexpr Parameters describe_parameters(List<Types...> /*types*/) {
+  Parameters all;
+  const auto add = [&all]<class Type>(const Type* type) {
+    if constexpr (side_of<Type> != Side::neither) all.push_back(describe_parameter(type));
+  };
+  (add(static_cast<const Types*>(nullptr)), ...);
+  return all;
+}
+
+template <class Types>
+inline constexpr Parameters parameters_of = describe_parameters(Types());
 
 /// An operator with its attributes read, and what `prepare` made for it.
 template <class Op>
@@ -110,7 +129,9 @@ struct Instance {
     }
   }
 
-  static void construct(void* memory, AttributeReader& attributes) { new (memory) Instance{read(attributes)}; }
+  static void construct(void* memory, AttributeReader& attributes) {
+    new (memory) Instance{read(attributes)};
+  }
   static void destroy(void* instance) { static_cast<Instance*>(instance)->~Instance(); }
 
   template <class T>
@@ -131,45 +152,51 @@ struct Instance {
   }
 
   template <class T>
-  static Status run(const void* instance, void* memory, Call& call) {
-    Context context(call);
-    const auto& self = *static_cast<const Instance*>(instance);
+  static constexpr auto run_member() {
     if constexpr (generic_run) {
-      return invoke<&Driver::template run<T>>(self, context, memory, &call);
+      return &Driver::template run<T>;
     } else {
-      return invoke<&Driver::run>(self, context, memory, &call);
+      return &Driver::run;
     }
   }
 
+  template <class T>
+  static Status run(const void* instance, void* memory, Call& call) {
+    Context context(call);
+    return invoke<run_member<T>()>(*static_cast<const Instance*>(instance), context, memory, &call);
+  }
+
  private:
-  template <class Parameter, std::size_t position, class Self, class Phase>
+  template <class Formal, std::size_t position, class Self, class Phase>
   static decltype(auto) argument(Self& self, Phase& phase, void* memory, const Call* call) {
-    if constexpr (side_of<Parameter> == Side::input) {
-      return Parameter(call->input(position));
-    } else if constexpr (side_of<Parameter> == Side::output) {
-      return Parameter(call->output(position));
-    } else if constexpr (std::is_same_v<Parameter, Phase>) {
+    if constexpr (side_of<Formal> == Side::input) {
+      return Formal(call->input(position));
+    } else if constexpr (side_of<Formal> == Side::output) {
+      return Formal(call->output(position));
+    } else if constexpr (std::is_same_v<Formal, Phase>) {
       return (phase);
-    } else if constexpr (std::is_same_v<Parameter, State>) {
+    } else if constexpr (std::is_same_v<Formal, State>) {
       return (self.state);
     } else {
-      static_assert(std::is_same_v<Parameter, Plan>, "a parameter must be the phase's context, State, Plan, In or Out");
+      static_assert(std::is_same_v<Formal, Plan>,
+                    "a parameter must be the phase's context, State, Plan, In or Out");
       return *static_cast<Plan*>(memory);
     }
   }
 
-  template <auto member, class Self, class Phase, class... Parameters, std::size_t... i>
-  static auto apply(Self& self, Phase& phase, void* memory, const Call* call, List<Parameters...> /*types*/,
+  template <auto member, class Self, class Phase, class... Formals, std::size_t... i>
+  static auto apply(Self& self, Phase& phase, void* memory, const Call* call, List<Formals...> /*types*/,
                     std::index_sequence<i...> /*positions*/) {
     if constexpr (std::is_member_function_pointer_v<decltype(member)>) {
-      return (self.driver.*member)(argument<Parameters, position_on_side<Parameters...>(i)>(self, phase, memory, call)...);
+      return (self.driver.*
+              member)(argument<Formals, position_on_side<Formals...>(i)>(self, phase, memory, call)...);
     } else {
-      return member(argument<Parameters, position_on_side<Parameters...>(i)>(self, phase, memory, call)...);
+      return member(argument<Formals, position_on_side<Formals...>(i)>(self, phase, memory, call)...);
     }
   }
 
-  template <class... Parameters>
-  static constexpr std::index_sequence_for<Parameters...> positions(List<Parameters...> /*types*/) {
+  template <class... Formals>
+  static constexpr std::index_sequence_for<Formals...> positions(List<Formals...> /*types*/) {
     return {};
   }
 

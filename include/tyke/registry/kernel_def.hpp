@@ -38,7 +38,9 @@ class KernelDef {
   }
   /// The types of each data variable that has no constraint of its own.
   constexpr ElementSet data_types() const { return data_types_; }
-  constexpr bool may_overwrite(std::size_t input) const { return input < 32 && ((in_place_ >> input) & 1U) != 0; }
+  constexpr bool may_overwrite(std::size_t input) const {
+    return input < 32 && ((in_place_ >> input) & 1U) != 0;
+  }
   constexpr bool deterministic() const { return deterministic_; }
 
   /// Why no registry takes this definition, or nothing.

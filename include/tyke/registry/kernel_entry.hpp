@@ -11,6 +11,7 @@ namespace tyke::detail {
 struct KernelEntry {
   KernelDef def;
   const Kernel* kernel = nullptr;
+  bool custom = true;                  ///< A host's own, which passes must not fuse away.
   std::string_view missing_feature{};  ///< The optional feature for want of which there is no kernel.
 };
 

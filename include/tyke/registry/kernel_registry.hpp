@@ -70,7 +70,8 @@ class KernelRegistry {
                         std::string_view provider = cpu_provider) const {
     const auto schema = detail::spec::find_schema(domain, name, opset);
     for (const detail::Registration& kernel : candidates(domain, name)) {
-      if (serves(kernel, provider, opset, schema ? schema->since() : opset) && takes(kernel.def, schema, type)) {
+      if (serves(kernel, provider, opset, schema ? schema->since() : opset) &&
+          takes(kernel.def, schema, type)) {
         return &kernel.def;
       }
     }
@@ -86,8 +87,8 @@ class KernelRegistry {
 
   /// Not for hosts. `version` is that of the operator which the opset means.
   static bool serves(const detail::Registration& kernel, std::string_view provider, int opset, int version) {
-    return kernel.missing_feature.empty() && kernel.def.provider() == provider && kernel.def.since() <= opset &&
-           kernel.def.until() >= version;
+    return kernel.missing_feature.empty() && kernel.def.provider() == provider &&
+           kernel.def.since() <= opset && kernel.def.until() >= version;
   }
 
   /// Not for hosts.
@@ -103,16 +104,18 @@ class KernelRegistry {
 
   static bool takes(const KernelDef& def, std::optional<detail::spec::Schema> schema, ElementType type) {
     if (!schema) return detail::custom_types(def).contains(type);
-    const detail::spec::ArgumentRow* const first = schema->inputs().empty() ? schema->output(0) : schema->input(0);
+    const detail::spec::ArgumentRow* const first =
+        schema->inputs().empty() ? schema->output(0) : schema->input(0);
     return detail::built_types(def, *schema, first->variable).contains(type);
   }
 
   Status check(const KernelDef& def) const {
-    if (!def.fault().empty()) return fail(Code::bad_argument, "kernel '{}' is refused: {}", def.name(), def.fault());
+    if (!def.fault().empty())
+      return fail(Code::bad_argument, "kernel '{}' is refused: {}", def.name(), def.fault());
     for (const detail::Registration& kernel : candidates(def.domain(), def.name())) {
       if (!detail::conflict(kernel.def, def)) continue;
-      return fail(Code::bad_argument, "kernel {} since {} conflicts with the one since {} of provider '{}'", def.name(),
-                  def.since(), kernel.def.since(), def.provider());
+      return fail(Code::bad_argument, "kernel {} since {} conflicts with the one since {} of provider '{}'",
+                  def.name(), def.since(), kernel.def.since(), def.provider());
     }
     return {};
   }
@@ -121,7 +124,9 @@ class KernelRegistry {
     kernels_.insert(std::ranges::lower_bound(kernels_, added, goes_before), added);
   }
 
-  void keep(std::string_view& text) { text = *texts_.emplace_back(std::make_shared<const std::string>(text)); }
+  void keep(std::string_view& text) {
+    text = *texts_.emplace_back(std::make_shared<const std::string>(text));
+  }
 
   std::vector<detail::Registration> kernels_;
   std::vector<std::shared_ptr<const std::string>> texts_;

@@ -21,10 +21,15 @@ struct Use;
 template <const KernelDef& def, class Op>
 struct Define;
 
+namespace ops {
+/// Argument-dependent look-up finds this only for tyke's own operators.
+void detail_is_built_in(const void* op);
+}  // namespace ops
+
 namespace detail::inline TYKE_ISA {
 
 /// A set of element types as a type.
-template <ElementSet types>
+template <std::uint32_t bits>
 struct TypeSet;
 
 /// A place in a registry that holds nothing.
@@ -34,8 +39,8 @@ template <class T>
 inline constexpr ElementSet types_in = element_set_of(List<T>());
 template <class... Types>
 inline constexpr ElementSet types_in<List<Types...>> = element_set_of(List<Types...>());
-template <ElementSet types>
-inline constexpr ElementSet types_in<TypeSet<types>> = types;
+template <std::uint32_t bits>
+inline constexpr ElementSet types_in<TypeSet<bits>> = ElementSet::from_bits(bits);
 
 template <class T>
 inline constexpr bool is_list = false;
@@ -55,7 +60,8 @@ constexpr KernelDef make_def() {
     (builder.type_constraint(spec::Schema{&versions.back()}.variable(index++).name(), types_in<Types>), ...);
   }
   if constexpr (requires { Instance<Op>::Driver::in_place; }) {
-    for (std::size_t input = 0; Instance<Op>::Driver::in_place && input < 32; ++input) builder.in_place(input);
+    for (std::size_t input = 0; Instance<Op>::Driver::in_place && input < 32; ++input)
+      builder.in_place(input);
   }
   if constexpr (requires { Op::deterministic; }) builder.deterministic(Op::deterministic);
   return builder.build();
@@ -73,7 +79,8 @@ struct Definition {
 
 template <const KernelDef& definition, class Op>
 struct Definition<Define<definition, Op>> {
-  static_assert(definition.fault().empty(), "a kernel definition needs a name, a version and few constraints");
+  static_assert(definition.fault().empty(),
+                "a kernel definition needs a name, a version and few constraints");
   static constexpr const KernelDef& def = definition;
   static constexpr KernelTypes types = kernel_types(def, dispatch_argument_of<Op>());
   static constexpr bool lacks_feature = requires { Op::missing_feature; };
@@ -81,9 +88,9 @@ struct Definition<Define<definition, Op>> {
 
   static constexpr KernelEntry entry() {
     if constexpr (lacks_feature) {
-      return {def, nullptr, Op::missing_feature};
+      return {def, nullptr, false, Op::missing_feature};
     } else {
-      return {def, &kernel_of<Op, types>};
+      return {def, &kernel_of<Op, types>, !requires(const Op* op) { detail_is_built_in(op); }};
     }
   }
 
@@ -99,7 +106,8 @@ struct Definition<Use<Op, Types...>> : Definition<Define<def_of<Op, Types...>, O
 /// Compares only definitions of one name: all pairs would pass a compiler's limit of constexpr steps.
 template <std::size_t N>
 constexpr bool any_conflict(std::array<const KernelDef*, N> defs) {
-  std::sort(defs.begin(), defs.end(), [](const KernelDef* a, const KernelDef* b) { return a->name() < b->name(); });
+  std::sort(defs.begin(), defs.end(),
+            [](const KernelDef* a, const KernelDef* b) { return a->name() < b->name(); });
   for (std::size_t i = 0; i < N; ++i) {
     for (std::size_t j = i + 1; j < N && defs[j]->name() == defs[i]->name(); ++j) {
       if (conflict(*defs[i], *defs[j])) return true;
@@ -151,7 +159,8 @@ inline namespace TYKE_ISA {
 /// and for every cell that it lacks, no kernel is instantiated.
 template <class... Items>
 struct Registry {
-  static_assert(detail::conflict_free<Items...>(), "two kernel definitions conflict: same operator, version and types");
+  static_assert(detail::conflict_free<Items...>(),
+                "two kernel definitions conflict: same operator, version and types");
 
   /// Whether the operator is built for data of type T.
   template <class Op, class T>
@@ -176,7 +185,8 @@ struct Joined<Only> {
   using type = Only;
 };
 template <class... First, class... Second, class... Rest>
-struct Joined<Registry<First...>, Registry<Second...>, Rest...> : Joined<Registry<First..., Second...>, Rest...> {};
+struct Joined<Registry<First...>, Registry<Second...>, Rest...>
+    : Joined<Registry<First..., Second...>, Rest...> {};
 
 }  // namespace detail::inline TYKE_ISA
 

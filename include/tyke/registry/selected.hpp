@@ -2,6 +2,7 @@
 
 // What the generated lists of operators need in order to apply a `Selection`.
 
+#include <cstdint>
 #include <type_traits>
 
 #include "tyke/registry/registry.hpp"
@@ -11,11 +12,12 @@ namespace tyke::detail::inline TYKE_ISA {
 
 template <Selection selection>
 struct Chosen {
-  static constexpr Selection value = selection;
+  static constexpr bool has(OpName name) { return selection.has(name); }
+  static constexpr std::uint32_t type_bits(OpName name) { return selection.types_of(name).bits; }
 };
 
 /// An operator that is not chosen stays an incomplete type, so its header is not needed.
 template <class Op, OpName name, class Choice>
-using Selected = std::conditional_t<Choice::value.has(name), Use<Op, TypeSet<Choice::value.types_of(name)>>, Unused>;
+using Selected = std::conditional_t<Choice::has(name), Use<Op, TypeSet<Choice::type_bits(name)>>, Unused>;
 
 }  // namespace tyke::detail::inline TYKE_ISA

@@ -1,0 +1,140 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "tyke/core/out_of_memory.hpp"
+#include "tyke/runtime/outputs.hpp"
+#include "tyke/runtime/pipeline.hpp"
+#include "tyke/runtime/program_builder.hpp"
+#include "tyke/runtime/thread_pool.hpp"
+
+namespace tyke::detail {
+
+/// What the copies of a `Session` share. After `load` only the list of idle run states changes.
+class Engine {
+ public:
+  /// Values for the graph's inputs at `positions`.
+  struct Feeds {
+    std::span<const Value> values;
+    std::span<const std::size_t> positions;
+  };
+
+  Engine(Model model, SessionOptions options) : model_(std::move(model)), options_(std::move(options)) {}
+
+  [[gnu::cold]] Status load(const KernelRegistry& kernels, const PassContext& context) {
+    if (options_.executor == nullptr && options_.threads != 1) {
+      own_pool_ = std::make_unique<ThreadPool>(options_.threads);
+      options_.executor = own_pool_.get();
+    }
+    Partition partition(kernels);
+    TYKE_TRY(prepare_model(model_, context, options_, partition));
+    const std::span<NodeArg* const> all = model_.graph.inputs();
+    for (std::size_t position = 0; position < all.size(); ++position) {
+      if (all[position]->initializer() != nullptr) continue;
+      inputs_.push_back(all[position]);
+      positions_.push_back(position);
+    }
+    TYKE_ASSIGN(program_, ProgramBuilder(partition, options_.executor).build(model_.graph));
+    for (const NodeArg* input : inputs_) {
+      if (input->value_type().known()) continue;
+      return fail_long(
+          input->has_type() && input->type().element != ElementType::undefined ? Code::unsupported
+                                                                               : Code::invalid_model,
+          "input '{}' has type {}, which no operator takes", input->name(), to_string(input->type()));
+    }
+    return {};
+  }
+
+  const Model& model() const { return model_; }
+  const Program& program() const { return program_; }
+  std::span<NodeArg* const> inputs() const { return inputs_; }
+  std::span<const std::size_t> input_positions() const { return positions_; }
+
+  std::unique_ptr<RunState> make_state() const {
+    return std::make_unique<RunState>(program_, options_.limits, options_.executor, true);
+  }
+
+  Status run(Feeds feeds, std::span<Value> outputs, const RunOptions& options) {
+    return catching_out_of_memory([&] {
+      std::unique_ptr<RunState> state = take_state();
+      const Status status = run_with(*state, feeds, outputs, options);
+      const std::scoped_lock lock(mutex_);
+      idle_.push_back(std::move(state));
+      return status;
+    });
+  }
+
+  /// Leaves the state ready for another run, whatever the result.
+  Status run_with(RunState& state, Feeds feeds, std::span<Value> outputs, const RunOptions& options) const {
+    const Status status = compute(state, feeds, outputs, options);
+    if (status.ok()) {
+      for (const Slot slot : program_.routines.front().left_over) state.values[slot] = program_.initial[slot];
+    } else {
+      state.values = program_.initial;
+      std::ranges::fill(outputs, Value());
+    }
+    return status;
+  }
+
+ private:
+  std::unique_ptr<RunState> take_state() {
+    std::unique_lock lock(mutex_);
+    if (idle_.empty()) {
+      lock.unlock();
+      return make_state();
+    }
+    std::unique_ptr<RunState> state = std::move(idle_.back());
+    idle_.pop_back();
+    return state;
+  }
+
+  Status compute(RunState& state, Feeds feeds, std::span<Value> outputs, const RunOptions& options) const {
+    const Routine& main = program_.routines.front();
+    const Graph& graph = model_.graph;
+    for (std::size_t i = 0; i < feeds.values.size(); ++i) {
+      TYKE_TRY(check_input(feeds.values[i], *graph.inputs()[feeds.positions[i]], state.limits.rank));
+      state.values[main.inputs[feeds.positions[i]]] = feeds.values[i];
+    }
+    TYKE_TRY(bind_destinations(state, graph.outputs(), options.output_buffers));
+    for (Value& earlier : outputs) earlier = {};  // its memory can serve this run
+    state.pool->start_run();
+    state.watchdog = Watchdog(state.limits, options.cancel);
+    state.trips = 0;
+    state.profile = options.profile;
+    if (state.profile != nullptr) start_profile(*state.profile);
+    const Status status = run_steps(state, main);
+    if (status.code() == Code::invalid_model) TYKE_TRY(blame_inputs(state));
+    return status.ok() ? collect_outputs(state, graph.outputs(), options.output_buffers, outputs) : status;
+  }
+
+  [[gnu::cold]] Status blame_inputs(const RunState& state) const {
+    std::vector<Value> given;
+    for (const Slot slot : program_.routines.front().inputs) given.push_back(state.values[slot]);
+    return check_symbols(model_.graph.inputs(), given);
+  }
+
+  [[gnu::cold]] void start_profile(std::vector<NodeTime>& profile) const {
+    profile.resize(program_.step_count);
+    for (const Routine& routine : program_.routines) {
+      for (const Step& step : routine.steps) profile[step.number].node = step.node;
+    }
+  }
+
+  Model model_;
+  SessionOptions options_;
+  std::unique_ptr<ThreadPool> own_pool_;
+  std::vector<NodeArg*> inputs_;
+  std::vector<std::size_t> positions_;
+  Program program_;
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<RunState>> idle_;
+};
+
+}  // namespace tyke::detail

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <unordered_map>
+
+#include "tyke/runtime/kernel_lookup.hpp"
+#include "tyke/runtime/provider.hpp"
+
+namespace tyke::detail {
+
+/// Who runs each node: the provider that has it, or else the CPU's kernel.
+class Partition {
+ public:
+  /// A kernel from the registry, or if there is none the provider that compiles one.
+  struct Owner {
+    const Registration* kernel = nullptr;
+    Provider* provider = nullptr;
+  };
+
+  explicit Partition(const KernelRegistry& kernels) : kernels_(kernels) {}
+
+  /// Gives a provider what it wants of the nodes that no earlier one has. The graphs must be resolved.
+  [[gnu::cold]] Status offer(Graph& root, Provider& provider) {
+    for (Graph* graph : graphs_in(root)) {
+      for (const Node* node : graph->nodes()) {
+        const Registration* const kernel = find_kernel(kernels_, *node, provider.name());
+        if (kernel != nullptr) owners_.try_emplace(node, Owner{kernel, &provider});
+      }
+    }
+    return {};
+  }
+
+  bool is_claimed(const Node& node) const { return owners_.contains(&node); }
+
+  Owner owner_of(const Node& node) const {
+    const auto claimed = owners_.find(&node);
+    return claimed != owners_.end() ? claimed->second : Owner{find_kernel(kernels_, node)};
+  }
+
+  /// Lists every node that nobody can run.
+  [[gnu::cold]] Status check_complete(Graph& root) const {
+    MissingKernels missing;
+    for (const Graph* graph : graphs_in(root)) {
+      for (const Node* node : graph->nodes()) {
+        if (!is_claimed(*node) && find_kernel(kernels_, *node) == nullptr)
+          explain_missing(kernels_, *node, missing);
+      }
+    }
+    return missing.status(kernels_.settings());
+  }
+
+ private:
+  const KernelRegistry& kernels_;
+  std::unordered_map<const Node*, Owner> owners_;
+};
+
+}  // namespace tyke::detail

@@ -1,0 +1,59 @@
+#pragma once
+
+// A model ready to run. Each value of each graph has a slot; a subgraph reads its captures in their own
+// slots.
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "tyke/core/kernel.hpp"
+#include "tyke/core/value.hpp"
+#include "tyke/graph/attribute_views.hpp"
+#include "tyke/registry/kernel_registry.hpp"
+
+namespace tyke::detail {
+
+using Slot = std::uint32_t;
+
+/// Stands for every omitted argument, and never holds a value.
+inline constexpr Slot omitted_slot = 0;
+
+/// One node with its kernel.
+struct Step {
+  const Node* node = nullptr;
+  std::size_t number = 0;  ///< Among all the steps of the program.
+  int version = 0;
+  std::uint32_t may_overwrite =
+      0;  ///< A bit for each input that ends here and whose memory output 0 may take.
+  std::vector<Slot> inputs;
+  std::vector<Slot> outputs;
+  std::vector<Slot> last_reads;  ///< Emptied after the step.
+  std::vector<ValueType> output_types;
+  std::vector<std::size_t> subgraphs;  ///< Indices into `Program::routines`.
+
+  PreparedKernel kernel;
+  KernelFunction function;  ///< Used if there is no kernel.
+  AttributeViews attributes;
+  std::vector<std::shared_ptr<void>> kept;  ///< The kernel's instance, and what it prepared.
+};
+
+/// One graph.
+struct Routine {
+  std::vector<Step> steps;
+  std::vector<Slot> inputs;  ///< All, also those that have an initializer.
+  std::vector<ValueType> input_types;
+  std::vector<Slot> outputs;
+  std::vector<Slot> left_over;  ///< Still filled at the end: its inputs and the outputs that it makes.
+  std::size_t first_view = 0;   ///< Where its steps' arguments go among a run's views.
+};
+
+struct Program {
+  std::vector<Routine> routines;  ///< The main graph first.
+  std::vector<Value> initial;     ///< What each slot holds between runs: its initializer, or nothing.
+  std::size_t view_count = 0;
+  std::size_t step_count = 0;
+};
+
+}  // namespace tyke::detail

@@ -1,0 +1,149 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "tyke/runtime/bind_step.hpp"
+#include "tyke/runtime/partition.hpp"
+
+namespace tyke::detail {
+
+/// Turns a resolved model into a `Program`, which refers to its nodes. A weight that every reader has packed
+/// is taken out of the model.
+class ProgramBuilder final : Keeper {
+ public:
+  ProgramBuilder(const Partition& partition, Executor* executor)
+      : partition_(partition), executor_(executor) {}
+
+  [[gnu::cold]] Result<Program> build(Graph& graph) {
+    TYKE_TRY(partition_.check_complete(graph));
+    program_.initial.emplace_back();
+    facts_.emplace_back();
+    TYKE_TRY(add_routine(graph));
+    for (Routine& routine : program_.routines) {
+      for (Step& step : routine.steps) {
+        if (const Status status = bind(step); !status.ok()) return within(describe(*step.node), status);
+      }
+    }
+    return std::move(program_);
+  }
+
+ private:
+  struct SlotFacts {
+    Graph* graph = nullptr;
+    NodeArg* value = nullptr;
+    std::size_t readers = 0;  ///< That need the elements.
+    bool outlives_step = false;
+  };
+
+  Slot slot_of(Graph& graph, NodeArg* value) {
+    if (!value->exists()) return omitted_slot;
+    while (value->outer() != nullptr) value = value->outer();
+    const auto [place, added] = slots_.try_emplace(value, static_cast<Slot>(facts_.size()));
+    if (added) {
+      facts_.push_back({&graph, value});
+      program_.initial.push_back(value->initializer() != nullptr ? Value(value->initializer()->tensor)
+                                                                 : Value());
+    }
+    return place->second;
+  }
+
+  Slot read(Graph& graph, NodeArg* value) {
+    const Slot slot = slot_of(graph, value);
+    ++facts_[slot].readers;
+    return slot;
+  }
+
+  [[gnu::cold]] Status add_routine(Graph& graph) {
+    const std::size_t index = program_.routines.size();
+    program_.routines.emplace_back();
+    Routine routine;
+    for (NodeArg* input : graph.inputs()) {
+      routine.left_over.push_back(routine.inputs.emplace_back(slot_of(graph, input)));
+      routine.input_types.push_back(input->value_type());
+    }
+    std::size_t most_arguments = 0;
+    for (const Node* node : graph.nodes()) {
+      Result<Step> step = make_step(*node);
+      if (!step.ok()) return within(describe(*node), step.status());
+      step->number = program_.step_count++;
+      for (NodeArg* input : node->inputs()) step->inputs.push_back(read(graph, input));
+      for (NodeArg* captured : node->implicit_inputs()) slot_of(graph, captured);
+      for (NodeArg* output : node->outputs()) step->outputs.push_back(slot_of(graph, output));
+      for (Graph* subgraph : node->subgraphs()) {
+        step->subgraphs.push_back(program_.routines.size());
+        TYKE_TRY(add_routine(*subgraph));
+      }
+      most_arguments = std::max(most_arguments, step->inputs.size() + step->outputs.size());
+      routine.steps.push_back(*std::move(step));
+    }
+    for (NodeArg* output : graph.outputs()) {
+      routine.outputs.push_back(read(graph, output));
+      if (output->producer() != nullptr) routine.left_over.push_back(routine.outputs.back());
+    }
+    find_last_reads(graph, routine);
+    routine.first_view = std::exchange(program_.view_count, program_.view_count + most_arguments);
+    program_.routines[index] = std::move(routine);
+    return {};
+  }
+
+  void find_last_reads(Graph& graph, Routine& routine) {
+    for (auto step = routine.steps.rbegin(); step != routine.steps.rend(); ++step) {
+      for (const auto side : {step->node->outputs(), step->node->reads()}) {
+        for (NodeArg* value : side) {
+          if (value->producer() == nullptr || value->is_graph_output()) continue;
+          const Slot slot = slot_of(graph, value);
+          if (!std::exchange(facts_[slot].outlives_step, true)) step->last_reads.push_back(slot);
+        }
+      }
+    }
+  }
+
+  [[gnu::cold]] Status bind(Step& step) {
+    const Partition::Owner owner = partition_.owner_of(*step.node);
+    if (owner.kernel == nullptr) {
+      TYKE_ASSIGN(step.function, owner.provider->compile(*step.node));
+      return step.function ? Status()
+                           : fail(Code::bad_argument, "provider '{}' made no kernel", owner.provider->name());
+    }
+    for (std::size_t i = 0; i < std::min<std::size_t>(step.inputs.size(), 32); ++i) {
+      const bool ends_here = std::ranges::find(step.last_reads, step.inputs[i]) != step.last_reads.end();
+      if (ends_here && owner.kernel->def.may_overwrite(i)) step.may_overwrite |= std::uint32_t{1} << i;
+    }
+    step_ = &step;
+    released_.clear();
+    TYKE_TRY(bind_kernel(step, *owner.kernel, this, executor_));
+    for (const std::size_t input : released_) drop_reader(step.inputs[input]);
+    return {};
+  }
+
+  void drop_reader(Slot slot) {
+    if (--facts_[slot].readers != 0) return;
+    const Tensor& weight = program_.initial[slot].tensor();
+    program_.initial[slot] = Tensor({weight.type(), weight.shape()});
+    facts_[slot].graph->remove_initializer(*facts_[slot].value);
+  }
+
+  Result<void*> allocate(std::size_t bytes) override {
+    TYKE_ASSIGN(const std::shared_ptr<void> memory, allocate_bytes(bytes));
+    return step_->kept.emplace_back(memory).get();
+  }
+
+  void release_constant(std::size_t input) override {
+    if (std::ranges::find(released_, input) == released_.end()) released_.push_back(input);
+  }
+
+  const Partition& partition_;
+  Executor* executor_;
+  Program program_;
+  std::unordered_map<const NodeArg*, Slot> slots_;
+  std::vector<SlotFacts> facts_;
+  Step* step_ = nullptr;
+  std::vector<std::size_t> released_;
+};
+
+}  // namespace tyke::detail

@@ -1,0 +1,124 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <initializer_list>
+#include <memory>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "tyke/runtime/engine.hpp"
+
+namespace tyke {
+
+/// An input by name.
+struct NamedValue {
+  std::string name;
+  Value value;
+};
+
+/// A model that is ready to run. It never changes, so any number of threads can run it at once, and it works
+/// again after a failed run. Copies share everything.
+///
+/// Results may share memory with the session's weights or with inputs that own theirs: read them, or clone
+/// them.
+class Session {
+ public:
+  /// Checks and optimises the model, finds each node's kernel and packs the weights. If kernels are missing,
+  /// the failure lists them all. The registry is not needed afterwards.
+  [[gnu::cold]] static Result<Session> create(Model model, const KernelRegistry& kernels,
+                                              const SessionOptions& options = {}) {
+    return detail::catching_out_of_memory([&]() -> Result<Session> {
+      auto engine = std::make_shared<detail::Engine>(std::move(model), options);
+      TYKE_TRY(engine->load(kernels, pass_context(kernels, options)));
+      return Session(std::move(engine));
+    });
+  }
+
+  /// The graph's inputs that have no initializer.
+  std::span<const NodeArg* const> inputs() const { return engine_->inputs(); }
+  std::span<const NodeArg* const> outputs() const { return graph().outputs(); }
+
+  /// The graph as it runs: optimised, and without the weights that kernels have packed.
+  const Graph& graph() const { return engine_->model().graph; }
+
+  /// Takes a value for each of `inputs()` and sets one for each of `outputs()`. Once the session has seen
+  /// these shapes it allocates nothing, if `results` holds the last run's or they are gone. A failure empties
+  /// them.
+  Status run_into(std::span<const Value> values, std::span<Value> results,
+                  const RunOptions& options = {}) const {
+    if (values.size() != inputs().size() || results.size() != outputs().size()) {
+      return fail(Code::bad_argument, "the model has {} inputs and {} outputs, but the call has {} and {}",
+                  inputs().size(), outputs().size(), values.size(), results.size());
+    }
+    return engine_->run({values, engine_->input_positions()}, results, options);
+  }
+
+  /// Takes a value for each of `inputs()`, in order.
+  Result<std::vector<Value>> run(std::span<const Value> values, const RunOptions& options = {}) const {
+    std::vector<Value> results(outputs().size());
+    TYKE_TRY(run_into(values, results, options));
+    return results;
+  }
+  Result<std::vector<Value>> run(std::initializer_list<Value> values, const RunOptions& options = {}) const {
+    return run(std::span<const Value>(values.begin(), values.size()), options);
+  }
+
+  /// Takes inputs by name. It may also override an input that has an initializer, and leave out an optional
+  /// one.
+  Result<std::vector<Value>> run_named(std::span<const NamedValue> named,
+                                       const RunOptions& options = {}) const {
+    std::vector<Value> values;
+    std::vector<std::size_t> positions;
+    const auto given = [&](std::size_t position) {
+      return std::ranges::find(positions, position) != positions.end();
+    };
+    for (const NamedValue& input : named) {
+      TYKE_ASSIGN(const std::size_t position, position_of(input.name));
+      if (given(position))
+        return detail::fail_long(Code::bad_argument, "input '{}' is given twice", input.name);
+      positions.push_back(position);
+      values.push_back(input.value);
+    }
+    for (const std::size_t position : engine_->input_positions()) {
+      const NodeArg& input = *graph().inputs()[position];
+      if (given(position) || input.type().kind() == TypeInfo::Kind::optional) continue;
+      return detail::fail_long(Code::bad_argument, "input '{}' ({}) is missing", input.name(),
+                               to_string(input.type()));
+    }
+    std::vector<Value> results(outputs().size());
+    TYKE_TRY(engine_->run({values, positions}, results, options));
+    return results;
+  }
+  Result<std::vector<Value>> run_named(std::initializer_list<NamedValue> named,
+                                       const RunOptions& options = {}) const {
+    return run_named(std::span<const NamedValue>(named.begin(), named.size()), options);
+  }
+
+ private:
+  explicit Session(std::shared_ptr<detail::Engine> engine) : engine_(std::move(engine)) {}
+
+  Result<std::size_t> position_of(const std::string& name) const {
+    const std::span<NodeArg* const> all = graph().inputs();
+    const auto found = std::ranges::find(all, name, &NodeArg::name);
+    if (found != all.end() && (*found)->constant() == nullptr && !is_packed(**found)) {
+      return static_cast<std::size_t>(found - all.begin());
+    }
+    std::string names;
+    for (const NodeArg* input : inputs())
+      names += detail::format("{}'{}'", names.empty() ? "" : ", ", input->name());
+    return detail::fail_long(Code::bad_argument, "the model has no input '{}'; it takes {}", name,
+                             names.empty() ? "none" : names);
+  }
+
+  /// Before IR version 4 weights were listed as inputs, and a packed one no longer has its initializer.
+  bool is_packed(const NodeArg& input) const {
+    return input.initializer() == nullptr && std::ranges::find(inputs(), &input) == inputs().end();
+  }
+
+  std::shared_ptr<detail::Engine> engine_;
+};
+
+}  // namespace tyke

@@ -1,0 +1,188 @@
+#pragma once
+
+// Runs a program: each step's kernel gets its memory, values and subgraphs from a `StepHost`.
+
+#include <bit>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <utility>
+
+#include "tyke/core/copy_elements.hpp"
+#include "tyke/core/value_host.hpp"
+#include "tyke/runtime/run_state.hpp"
+#include "tyke/runtime/value_checks.hpp"
+
+namespace tyke::detail {
+
+inline Status run_steps(RunState& state, const Routine& routine);
+
+class StepHost final : Host, ValueHost {
+ public:
+  StepHost(RunState& state, const Step& step) : state_(state), step_(step) {}
+
+  /// `views` has room for the step's arguments.
+  Status run(TensorView* views) {
+    const std::span<TensorView> inputs(views, step_.inputs.size());
+    const std::span<TensorView> outputs(views + inputs.size(), step_.outputs.size());
+    for (std::size_t i = 0; i < inputs.size(); ++i) inputs[i] = input_tensor(i).view();
+    for (std::size_t i = 0; i < outputs.size(); ++i) {
+      outputs[i].type = step_.output_types[i].element;
+      outputs[i].shape = {0};
+      outputs[i].data = nullptr;
+    }
+    Call call{inputs, outputs, step_.version, this, &state_.scratch, state_.executor};
+    TYKE_TRY(step_.function ? call_function(call) : execute(step_.kernel, call));
+    for (std::size_t i = 0; i < outputs.size(); ++i) TYKE_TRY(check_output(i));
+    return state_.observer ? state_.observer(step_, call) : Status();
+  }
+
+ private:
+  const Tensor& input_tensor(std::size_t index) const { return state_.values[step_.inputs[index]].tensor(); }
+
+  Status call_function(Call& call) {
+    const Scratch::Scope scope(state_.scratch);
+    Context context(call);
+    return step_.function(context);
+  }
+
+  Status check_output(std::size_t index) const {
+    const ValueType type = step_.output_types[index];
+    const Value& value = state_.values[step_.outputs[index]];
+    if (type.known() && !has_kind(value, type)) {
+      return fail_long(Code::run_failed, "output {} is {}, but must be {}", index, describe(value), type);
+    }
+    if (type.element != ElementType::string) return {};
+    std::uint64_t text_bytes = 0;
+    for (const std::string& text : value.tensor().elements<std::string>()) text_bytes += text.size();
+    return state_.pool->check(text_bytes);
+  }
+
+  /// An input that nobody will read again, and whose memory fits this output.
+  const Tensor* overwritable(const TensorView& output) const {
+    for (std::uint32_t rest = step_.may_overwrite; rest != 0; rest &= rest - 1) {
+      const Tensor& input = input_tensor(static_cast<std::size_t>(std::countr_zero(rest)));
+      if (input.owner().use_count() == 1 && input.type() == output.type && input.shape() == output.shape)
+        return &input;
+    }
+    return nullptr;
+  }
+
+  Status allocate(Call& call, std::size_t index) override {
+    TensorView& output = call.outputs[index];
+    Value& value = state_.values[step_.outputs[index]];
+    const Tensor* memory = state_.destinations.empty() ? nullptr : state_.destinations[step_.outputs[index]];
+    if (memory == nullptr || memory->size() < output.size())
+      memory = index == 0 ? overwritable(output) : nullptr;
+    if (memory != nullptr) {
+      output.data = memory->view().data;
+      value = Tensor(output, memory->owner());
+      return {};
+    }
+    TYKE_ASSIGN(value, state_.make_tensor(output.type, output.shape));
+    output.data = value.tensor().view().data;
+    return {};
+  }
+
+  Status alias(Call& call, std::size_t index, std::size_t input, std::size_t offset) override {
+    const Tensor& source = input_tensor(input);
+    TensorView& output = call.outputs[index];
+    if (packed_types.contains(output.type) && output.size() != source.size()) {
+      TYKE_TRY(allocate(call, index));
+      copy_numbers(source.view(), offset, output);
+      return {};
+    }
+    TYKE_TRY(state_.check_rank(output.shape));
+    output.data = static_cast<std::byte*>(source.view().data) + byte_size(output.type, offset);
+    state_.values[step_.outputs[index]] = Tensor(output, source.owner());
+    return {};
+  }
+
+  ValueHost* values() override { return this; }
+
+  const Value& input(std::size_t index) const override {
+    return state_.values[index < step_.inputs.size() ? step_.inputs[index] : omitted_slot];
+  }
+  ValueType input_type(std::size_t index) const override {
+    const NodeArg* const value = step_.node->input(index);
+    return value != nullptr ? value->value_type() : ValueType();
+  }
+  ValueType output_type(std::size_t index) const override {
+    return index < step_.outputs.size() ? step_.output_types[index] : ValueType();
+  }
+
+  Status set_output(std::size_t index, Value value) override {
+    if (output_type(index).known()) state_.values[step_.outputs[index]] = std::move(value);
+    return {};
+  }
+
+  Result<Tensor> make_tensor(ElementType type, const Shape& shape) override {
+    TYKE_TRY(checked_count(shape).status());
+    return state_.make_tensor(type, shape);
+  }
+
+  Status run_subgraph(const Subgraph& subgraph, std::span<const Value> inputs,
+                      std::span<Value> outputs) override {
+    const Routine& routine = state_.program.routines[step_.subgraphs[subgraph.index]];
+    if (inputs.size() != routine.inputs.size() || outputs.size() != routine.outputs.size()) {
+      return invalid("its subgraph has {} inputs and {} outputs, but must have {} and {}",
+                     routine.inputs.size(), routine.outputs.size(), inputs.size(), outputs.size());
+    }
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      if (!has_kind(inputs[i], routine.input_types[i])) {
+        return fail_long(Code::run_failed, "input {} of its subgraph is {}, but must be {}", i,
+                         describe(inputs[i]), routine.input_types[i]);
+      }
+      state_.values[routine.inputs[i]] = inputs[i];
+    }
+    TYKE_TRY(run_steps(state_, routine));
+    for (std::size_t i = 0; i < outputs.size(); ++i) outputs[i] = state_.values[routine.outputs[i]];
+    for (const Slot slot : routine.left_over) state_.values[slot] = {};
+    return {};
+  }
+
+  Status count_trip() override {
+    if (++state_.trips <= state_.limits.trips) return state_.watchdog.check();
+    return fail(Code::run_failed, "passed the limit of {} loop trips", state_.limits.trips);
+  }
+
+  RunState& state_;
+  const Step& step_;
+};
+
+[[gnu::cold]] inline Status run_profiled(RunState& state, const Step& step, TensorView* views) {
+  const double before = state.profiled_seconds;
+  const auto start = std::chrono::steady_clock::now();
+  TYKE_TRY(StepHost(state, step).run(views));
+  const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  NodeTime& time = (*state.profile)[step.number];
+  time.seconds += seconds - (state.profiled_seconds - before);
+  ++time.calls;
+  state.profiled_seconds = before + seconds;
+  return {};
+}
+
+/// The routine's inputs must be in their slots, where its outputs then are.
+inline Status run_steps(RunState& state, const Routine& routine) {
+  TensorView* const views = state.views.data() + routine.first_view;
+  const bool outermost = &routine == state.program.routines.data();
+  for (const Step& step : routine.steps) {
+    TYKE_TRY(state.watchdog.check());
+    const Status status =
+        state.profile != nullptr ? run_profiled(state, step, views) : StepHost(state, step).run(views);
+    if (!status.ok()) {
+      std::string operands;
+      for (const Slot slot : std::span(step.inputs).first(std::min<std::size_t>(step.inputs.size(), 8))) {
+        operands += (operands.empty() ? " on " : ", ") + describe(state.values[slot]);
+      }
+      return within(describe(*step.node) + operands, status);
+    }
+    for (const Slot slot : step.last_reads) state.values[slot] = {};
+    if (outermost) state.scratch.settle();
+  }
+  return {};
+}
+
+}  // namespace tyke::detail

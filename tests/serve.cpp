@@ -1,0 +1,125 @@
+// Runs one model for each request on standard input. tests/python/harness/server.py describes the protocol.
+
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <sstream>
+#include <string>
+#include <vector>
+
+#include "tyke/io/load_model.hpp"
+#include "tyke/io/value_proto.hpp"
+#include "tyke/registry/builtin.hpp"
+#include "tyke/runtime/session.hpp"
+
+namespace {
+
+using namespace tyke;
+
+struct Request {
+  std::string options;
+  std::string model;
+  std::vector<std::string> inputs;
+};
+
+struct Output {
+  std::uint32_t kind;
+  std::string bytes;
+};
+
+void read_exactly(void* target, std::size_t bytes) {
+  if (std::fread(target, 1, bytes, stdin) != bytes)
+    std::exit(0);  // NOLINT(concurrency-mt-unsafe): the client left
+}
+
+std::uint32_t read_number() {
+  std::uint32_t number = 0;
+  read_exactly(&number, sizeof number);
+  return number;
+}
+
+std::string read_blob() {
+  std::string blob(read_number(), '\0');
+  read_exactly(blob.data(), blob.size());
+  return blob;
+}
+
+void write_number(std::size_t value) {
+  const auto number = static_cast<std::uint32_t>(value);
+  std::fwrite(&number, sizeof number, 1, stdout);
+}
+
+void write_blob(std::string_view blob) {
+  write_number(blob.size());
+  if (!blob.empty()) std::fwrite(blob.data(), 1, blob.size(), stdout);
+}
+
+Result<SessionOptions> parse_options(const std::string& words) {
+  SessionOptions options{.threads = 1};
+  std::istringstream stream(words);
+  for (std::string word; stream >> word;) {
+    const std::string name = word.substr(0, word.find('='));
+    const std::string value = word.substr(std::min(name.size() + 1, word.size()));
+    if (name == "passes") {
+      TYKE_ASSIGN(options.passes, PassSet::parse(value));
+    } else if (name == "strict") {
+      options.strict = true;
+    } else if (name == "threads") {
+      options.threads = std::stoul(value);
+    } else if (name == "memory") {
+      options.limits.memory = std::stoull(value);
+    } else if (name == "trips") {
+      options.limits.trips = std::stoull(value);
+    } else {
+      return fail(Code::bad_argument, "unknown option '{}'", word);
+    }
+  }
+  return options;
+}
+
+std::uint32_t kind_of(ValueType type) {
+  using enum Container;
+  if (type.container == tensor) return 0;
+  if (type.container == optional_tensor || type.container == optional_sequence) return 2;
+  return type.container == int64_map || type.container == string_map ? 3 : 1;
+}
+
+Result<std::vector<Output>> answer(const Request& request) {
+  TYKE_ASSIGN(const SessionOptions options, parse_options(request.options));
+  TYKE_ASSIGN(Model model, parse_model(request.model));
+  TYKE_ASSIGN(const Session session, Session::create(std::move(model), builtin_kernels(), options));
+  std::vector<Value> inputs;
+  for (const std::string& bytes : request.inputs) {
+    const bool declared = inputs.size() < session.inputs().size();
+    TYKE_ASSIGN(const Value input,
+                parse_value(bytes, declared ? session.inputs()[inputs.size()]->value_type() : ValueType()));
+    inputs.push_back(input);
+  }
+  TYKE_ASSIGN(const std::vector<Value> results, session.run(inputs));
+  std::vector<Output> outputs;
+  for (const Value& result : results) {
+    const ValueType type = session.outputs()[outputs.size()]->value_type();
+    TYKE_ASSIGN(std::string bytes, serialize_value(result, type));
+    outputs.push_back({kind_of(type), std::move(bytes)});
+  }
+  return outputs;
+}
+
+}  // namespace
+
+int main() {
+  while (true) {
+    Request request{read_blob(), read_blob(), {}};
+    request.inputs.resize(read_number());
+    for (std::string& input : request.inputs) input = read_blob();
+    const Result<std::vector<Output>> outputs = answer(request);
+    write_number(static_cast<std::size_t>(outputs.status().code()));
+    write_blob(outputs.status().message());
+    write_number(outputs.ok() ? outputs->size() : 0);
+    for (std::size_t i = 0; outputs.ok() && i < outputs->size(); ++i) {
+      write_number((*outputs)[i].kind);
+      write_blob((*outputs)[i].bytes);
+    }
+    std::fflush(stdout);
+  }
+}
