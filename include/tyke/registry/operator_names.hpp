@@ -234,12 +234,16 @@ enum class OpName : std::uint16_t {
   ai_onnx_preview_training_Adam,
   ai_onnx_preview_training_Gradient,
   ai_onnx_preview_training_Momentum,
+  com_microsoft_Attention,
   com_microsoft_BiasGelu,
   com_microsoft_FastGelu,
   com_microsoft_GatherBlockQuantized,
   com_microsoft_Gelu,
+  com_microsoft_GroupQueryAttention,
   com_microsoft_MatMulNBits,
+  com_microsoft_MultiHeadAttention,
   com_microsoft_QuickGelu,
+  com_microsoft_RotaryEmbedding,
   tyke_Attention,
   tyke_FusedConv,
   tyke_FusedMatMul,
@@ -477,18 +481,22 @@ enum class OpName : std::uint16_t {
 #define TYKE_DETAIL_OP_ai_onnx_preview_training_Adam 224
 #define TYKE_DETAIL_OP_ai_onnx_preview_training_Gradient 225
 #define TYKE_DETAIL_OP_ai_onnx_preview_training_Momentum 226
-#define TYKE_DETAIL_OP_com_microsoft_BiasGelu 227
-#define TYKE_DETAIL_OP_com_microsoft_FastGelu 228
-#define TYKE_DETAIL_OP_com_microsoft_GatherBlockQuantized 229
-#define TYKE_DETAIL_OP_com_microsoft_Gelu 230
-#define TYKE_DETAIL_OP_com_microsoft_MatMulNBits 231
-#define TYKE_DETAIL_OP_com_microsoft_QuickGelu 232
-#define TYKE_DETAIL_OP_tyke_Attention 233
-#define TYKE_DETAIL_OP_tyke_FusedConv 234
-#define TYKE_DETAIL_OP_tyke_FusedMatMul 235
-#define TYKE_DETAIL_OP_tyke_Gelu 236
-#define TYKE_DETAIL_OP_tyke_LayerNormalization 237
-#define TYKE_DETAIL_OP_tyke_RMSNormalization 238
+#define TYKE_DETAIL_OP_com_microsoft_Attention 227
+#define TYKE_DETAIL_OP_com_microsoft_BiasGelu 228
+#define TYKE_DETAIL_OP_com_microsoft_FastGelu 229
+#define TYKE_DETAIL_OP_com_microsoft_GatherBlockQuantized 230
+#define TYKE_DETAIL_OP_com_microsoft_Gelu 231
+#define TYKE_DETAIL_OP_com_microsoft_GroupQueryAttention 232
+#define TYKE_DETAIL_OP_com_microsoft_MatMulNBits 233
+#define TYKE_DETAIL_OP_com_microsoft_MultiHeadAttention 234
+#define TYKE_DETAIL_OP_com_microsoft_QuickGelu 235
+#define TYKE_DETAIL_OP_com_microsoft_RotaryEmbedding 236
+#define TYKE_DETAIL_OP_tyke_Attention 237
+#define TYKE_DETAIL_OP_tyke_FusedConv 238
+#define TYKE_DETAIL_OP_tyke_FusedMatMul 239
+#define TYKE_DETAIL_OP_tyke_Gelu 240
+#define TYKE_DETAIL_OP_tyke_LayerNormalization 241
+#define TYKE_DETAIL_OP_tyke_RMSNormalization 242
 
 // Whether a list of names holds the operator numbered n.
 // NOLINTBEGIN(bugprone-macro-parentheses)

@@ -62,9 +62,14 @@ inline constexpr char text[] =
   "sclass_treeidsclass_weightsclasslabels_int64snodes_nodeidsnodes_treeidsnodes_valuesbase_values_as_tensor"
   "class_weights_as_tensornodes_hitrates_as_tensornodes_values_as_tensorTreeEnsembleClassifiertarget_idstar"
   "get_nodeidstarget_treeidstarget_weightstarget_weights_as_tensorTreeEnsembleRegressorZipMapprob_modscore_"
-  "modFlexAttentiondecay_factornorm_coefficientAdagradnorm_coefficient_postAdamzsOutputsGradientMomentumBia"
-  "sGeluFastGelubitsgather_axisquantize_axiszero_pointsGatherBlockQuantizedaccuracy_levelweight_prepackedg_"
-  "idxMatMulNBitsQuickGeluactivation_paramsresidualFusedConvtrans_atrans_bFusedMatMul";
+  "modFlexAttentiondecay_factornorm_coefficientAdagradnorm_coefficient_postAdamzsOutputsGradientMomentumdo_"
+  "rotarymask_filter_valuepast_present_share_bufferqkv_hidden_sizesunidirectionalmask_indexattention_biaspa"
+  "st_sequence_lengthBiasGeluFastGelubitsgather_axisquantize_axiszero_pointsGatherBlockQuantizedk_norm_epsi"
+  "lonk_quant_typekv_cache_bit_widthlocal_window_sizeq_norm_epsilonqk_norm_epsilonqk_outputrotary_interleav"
+  "edsliding_window_cachesmooth_softmaxv_quant_typeT_CACHEseqlens_ktotal_sequence_lengthhead_sinkk_scalev_s"
+  "caleq_norm_weightk_norm_weightquery_seqlensoutput_qkGroupQueryAttentionaccuracy_levelweight_prepackedg_i"
+  "dxMatMulNBitskey_padding_maskcache_indirectionMultiHeadAttentionQuickGeluis_packed_batchingactivation_pa"
+  "ramsresidualFusedConvtrans_atrans_bFusedMatMul";
 
 inline constexpr TypeSetRow type_sets[] = {
   {0xc02, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0},
@@ -165,6 +170,7 @@ inline constexpr TypeSetRow type_sets[] = {
   {0x9e2, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0},
   {0x0, 0x0, 0x0, 0x0, 0x0, 0x0, 0x2, 0x2},
   {0xfe0004, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0},
+  {0x3040e, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0},
   {0x10406, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0},
 };
 
@@ -594,13 +600,23 @@ inline constexpr VariableRow variables[] = {
   {{149, 2}, 62, Role::data},  // T1
   {{151, 2}, 6, Role::whole},  // T2
   {{1105, 2}, 62, Role::data},  // T3
+  {{97, 1}, 21, Role::data},  // T
+  {{231, 1}, 37, Role::whole},  // M
   {{149, 2}, 97, Role::data},  // T1
   {{151, 2}, 21, Role::data},  // T2
   {{860, 4}, 12, Role::whole},  // Tind
+  {{97, 1}, 21, Role::data},  // T
+  {{6080, 7}, 98, Role::data},  // T_CACHE
+  {{231, 1}, 37, Role::whole},  // M
+  {{187, 13}, 6, Role::fixed},  // tensor(int64)
+  {{1288, 13}, 22, Role::fixed},  // tensor(float)
   {{149, 2}, 21, Role::data},  // T1
   {{151, 2}, 46, Role::data},  // T2
-  {{1105, 2}, 98, Role::data},  // T3
+  {{1105, 2}, 99, Role::data},  // T3
   {{2703, 2}, 37, Role::whole},  // T4
+  {{97, 1}, 21, Role::data},  // T
+  {{341, 2}, 21, Role::data},  // QK
+  {{231, 1}, 37, Role::whole},  // M
 };
 
 inline constexpr ArgumentRow arguments[] = {
@@ -988,18 +1004,66 @@ inline constexpr ArgumentRow arguments[] = {
   {{1874, 7}, 2, Arity::mixed_variadic},  // outputs
   {{1412, 6}, 0, Arity::mixed_variadic},  // Inputs
   {{5694, 7}, 1, Arity::mixed_variadic},  // Outputs
+  {{91, 5}, 0, Arity::single},  // input
+  {{3762, 7}, 0, Arity::single},  // weights
+  {{797, 4}, 0, Arity::optional},  // bias
+  {{5798, 10}, 1, Arity::optional},  // mask_index
+  {{353, 4}, 0, Arity::optional},  // past
+  {{5808, 14}, 0, Arity::optional},  // attention_bias
+  {{5822, 20}, 1, Arity::optional},  // past_sequence_length
+  {{103, 6}, 0, Arity::single},  // output
+  {{371, 7}, 0, Arity::optional},  // present
   {{98, 1}, 0, Arity::single},  // X
   {{797, 4}, 0, Arity::optional},  // bias
   {{200, 4}, 0, Arity::single},  // data
   {{1595, 7}, 2, Arity::single},  // indices
   {{311, 6}, 1, Arity::single},  // scales
-  {{5761, 11}, 0, Arity::optional},  // zero_points
+  {{5886, 11}, 0, Arity::optional},  // zero_points
+  {{2094, 5}, 0, Arity::single},  // query
+  {{358, 3}, 0, Arity::optional},  // key
+  {{366, 5}, 0, Arity::optional},  // value
+  {{353, 8}, 1, Arity::optional},  // past_key
+  {{361, 10}, 1, Arity::optional},  // past_value
+  {{6087, 9}, 2, Arity::single},  // seqlens_k
+  {{6096, 21}, 2, Arity::single},  // total_sequence_length
+  {{3291, 9}, 0, Arity::optional},  // cos_cache
+  {{3300, 9}, 0, Arity::optional},  // sin_cache
+  {{3309, 12}, 3, Arity::optional},  // position_ids
+  {{5808, 14}, 0, Arity::optional},  // attention_bias
+  {{6117, 9}, 0, Arity::optional},  // head_sink
+  {{6126, 7}, 4, Arity::optional},  // k_scale
+  {{6133, 7}, 4, Arity::optional},  // v_scale
+  {{6140, 13}, 0, Arity::optional},  // q_norm_weight
+  {{6153, 13}, 0, Arity::optional},  // k_norm_weight
+  {{6166, 13}, 2, Arity::optional},  // query_seqlens
+  {{103, 6}, 0, Arity::single},  // output
+  {{371, 11}, 1, Arity::optional},  // present_key
+  {{382, 13}, 1, Arity::optional},  // present_value
+  {{6179, 9}, 0, Arity::optional},  // output_qk
   {{100, 1}, 0, Arity::single},  // A
   {{131, 1}, 1, Arity::single},  // B
   {{311, 6}, 0, Arity::single},  // scales
-  {{5761, 11}, 2, Arity::optional},  // zero_points
-  {{5822, 5}, 3, Arity::optional},  // g_idx
+  {{5886, 11}, 2, Arity::optional},  // zero_points
+  {{6237, 5}, 3, Arity::optional},  // g_idx
   {{797, 4}, 0, Arity::optional},  // bias
+  {{2094, 5}, 0, Arity::single},  // query
+  {{358, 3}, 0, Arity::optional},  // key
+  {{366, 5}, 0, Arity::optional},  // value
+  {{797, 4}, 0, Arity::optional},  // bias
+  {{6253, 16}, 2, Arity::optional},  // key_padding_mask
+  {{5808, 14}, 0, Arity::optional},  // attention_bias
+  {{353, 8}, 0, Arity::optional},  // past_key
+  {{361, 10}, 0, Arity::optional},  // past_value
+  {{5822, 20}, 2, Arity::optional},  // past_sequence_length
+  {{6269, 17}, 2, Arity::optional},  // cache_indirection
+  {{103, 6}, 0, Arity::single},  // output
+  {{371, 11}, 0, Arity::optional},  // present_key
+  {{382, 13}, 0, Arity::optional},  // present_value
+  {{290, 2}, 1, Arity::optional},  // qk
+  {{91, 5}, 0, Arity::single},  // input
+  {{3309, 12}, 1, Arity::single},  // position_ids
+  {{3291, 9}, 0, Arity::single},  // cos_cache
+  {{3300, 9}, 0, Arity::single},  // sin_cache
   {{341, 1}, 0, Arity::single},  // Q
   {{342, 1}, 0, Arity::single},  // K
   {{343, 1}, 0, Arity::single},  // V
@@ -1007,11 +1071,11 @@ inline constexpr ArgumentRow arguments[] = {
   {{98, 1}, 0, Arity::single},  // X
   {{738, 1}, 0, Arity::single},  // W
   {{131, 1}, 0, Arity::optional},  // B
-  {{5864, 8}, 0, Arity::optional},  // residual
+  {{6348, 8}, 0, Arity::optional},  // residual
   {{100, 1}, 0, Arity::single},  // A
   {{131, 1}, 0, Arity::single},  // B
   {{797, 4}, 0, Arity::optional},  // bias
-  {{5864, 8}, 0, Arity::optional},  // residual
+  {{6348, 8}, 0, Arity::optional},  // residual
   {{98, 1}, 0, Arity::single},  // X
   {{2013, 5}, 0, Arity::single},  // Scale
 };
@@ -1647,16 +1711,50 @@ inline constexpr AttributeRow attribute_rows[] = {
   {{1496, 4}, AttributeKind::floating, true},  // beta
   {{307, 4}, AttributeKind::string, true},  // mode
   {{5644, 16}, AttributeKind::floating, true},  // norm_coefficient
-  {{5733, 4}, AttributeKind::integer, false},  // bits
+  {{5717, 9}, AttributeKind::integer, false},  // do_rotary
+  {{5726, 17}, AttributeKind::floating, false},  // mask_filter_value
+  {{270, 9}, AttributeKind::integer, true},  // num_heads
+  {{5743, 25}, AttributeKind::integer, false},  // past_present_share_buffer
+  {{5768, 16}, AttributeKind::integers, false},  // qkv_hidden_sizes
+  {{3271, 20}, AttributeKind::integer, false},  // rotary_embedding_dim
+  {{311, 5}, AttributeKind::floating, false},  // scale
+  {{5784, 14}, AttributeKind::integer, false},  // unidirectional
+  {{5858, 4}, AttributeKind::integer, false},  // bits
   {{1308, 10}, AttributeKind::integer, false},  // block_size
-  {{5737, 11}, AttributeKind::integer, false},  // gather_axis
-  {{5748, 13}, AttributeKind::integer, false},  // quantize_axis
+  {{5862, 11}, AttributeKind::integer, false},  // gather_axis
+  {{5873, 13}, AttributeKind::integer, false},  // quantize_axis
+  {{261, 6}, AttributeKind::integer, false},  // causal
+  {{5717, 9}, AttributeKind::integer, false},  // do_rotary
+  {{5917, 14}, AttributeKind::floating, false},  // k_norm_epsilon
+  {{5931, 12}, AttributeKind::string, false},  // k_quant_type
+  {{5943, 18}, AttributeKind::integer, false},  // kv_cache_bit_width
+  {{267, 12}, AttributeKind::integer, true},  // kv_num_heads
+  {{5961, 17}, AttributeKind::integer, false},  // local_window_size
+  {{270, 9}, AttributeKind::integer, true},  // num_heads
+  {{5978, 14}, AttributeKind::floating, false},  // q_norm_epsilon
+  {{5992, 15}, AttributeKind::floating, false},  // qk_norm_epsilon
+  {{6007, 9}, AttributeKind::integer, false},  // qk_output
+  {{6016, 18}, AttributeKind::integer, false},  // rotary_interleaved
+  {{311, 5}, AttributeKind::floating, false},  // scale
+  {{6034, 20}, AttributeKind::integer, false},  // sliding_window_cache
+  {{6054, 14}, AttributeKind::integer, false},  // smooth_softmax
+  {{316, 7}, AttributeKind::floating, false},  // softcap
+  {{6068, 12}, AttributeKind::string, false},  // v_quant_type
   {{342, 1}, AttributeKind::integer, true},  // K
   {{612, 1}, AttributeKind::integer, true},  // N
-  {{5792, 14}, AttributeKind::integer, false},  // accuracy_level
-  {{5733, 4}, AttributeKind::integer, false},  // bits
+  {{6207, 14}, AttributeKind::integer, false},  // accuracy_level
+  {{5858, 4}, AttributeKind::integer, false},  // bits
   {{1308, 10}, AttributeKind::integer, true},  // block_size
-  {{5806, 16}, AttributeKind::integer, false},  // weight_prepacked
+  {{6221, 16}, AttributeKind::integer, false},  // weight_prepacked
+  {{5726, 17}, AttributeKind::floating, false},  // mask_filter_value
+  {{270, 9}, AttributeKind::integer, true},  // num_heads
+  {{311, 5}, AttributeKind::floating, false},  // scale
+  {{5784, 14}, AttributeKind::integer, false},  // unidirectional
+  {{3260, 11}, AttributeKind::integer, false},  // interleaved
+  {{6313, 18}, AttributeKind::integer, false},  // is_packed_batching
+  {{270, 9}, AttributeKind::integer, false},  // num_heads
+  {{3271, 20}, AttributeKind::integer, false},  // rotary_embedding_dim
+  {{311, 5}, AttributeKind::floating, false},  // scale
   {{274, 5}, AttributeKind::integer, false},  // heads
   {{311, 5}, AttributeKind::floating, true},  // scale
   {{420, 8}, AttributeKind::string, false},  // auto_pad
@@ -1666,12 +1764,12 @@ inline constexpr AttributeRow attribute_rows[] = {
   {{440, 4}, AttributeKind::integers, false},  // pads
   {{444, 7}, AttributeKind::integers, false},  // strides
   {{781, 10}, AttributeKind::string, false},  // activation
-  {{5847, 17}, AttributeKind::floats, false},  // activation_params
+  {{6331, 17}, AttributeKind::floats, false},  // activation_params
   {{847, 5}, AttributeKind::floating, false},  // alpha
-  {{5881, 7}, AttributeKind::integer, false},  // trans_a
-  {{5888, 7}, AttributeKind::integer, false},  // trans_b
+  {{6365, 7}, AttributeKind::integer, false},  // trans_a
+  {{6372, 7}, AttributeKind::integer, false},  // trans_b
   {{781, 10}, AttributeKind::string, false},  // activation
-  {{5847, 17}, AttributeKind::floats, false},  // activation_params
+  {{6331, 17}, AttributeKind::floats, false},  // activation_params
   {{118, 4}, AttributeKind::integer, false},  // axis
   {{497, 7}, AttributeKind::floating, false},  // epsilon
 };
@@ -2316,18 +2414,22 @@ inline constexpr SchemaRow schemas[] = {
   {223, 1, 3, 1, false, true, {422, 3}, {378, 3}, {381, 1}, {618, 5}},  // ai_onnx_preview_training_Adam-1
   {224, 1, 1, 1, false, true, {144, 2}, {382, 1}, {383, 1}, {623, 3}},  // ai_onnx_preview_training_Gradient-1
   {225, 1, 3, 1, false, true, {422, 3}, {378, 3}, {381, 1}, {626, 4}},  // ai_onnx_preview_training_Momentum-1
-  {226, 1, 2, 1, false, false, {3, 1}, {4, 2}, {6, 1}, {0, 0}},  // com_microsoft_BiasGelu-1
-  {227, 1, 1, 1, false, false, {3, 1}, {384, 2}, {1, 1}, {0, 0}},  // com_microsoft_FastGelu-1
-  {228, 1, 3, 1, false, false, {425, 3}, {386, 4}, {56, 1}, {630, 4}},  // com_microsoft_GatherBlockQuantized-1
-  {229, 1, 1, 1, false, false, {3, 1}, {0, 1}, {1, 1}, {0, 0}},  // com_microsoft_Gelu-1
-  {230, 1, 3, 1, false, false, {428, 4}, {390, 6}, {1, 1}, {634, 6}},  // com_microsoft_MatMulNBits-1
-  {231, 1, 1, 1, false, false, {3, 1}, {0, 1}, {1, 1}, {74, 1}},  // com_microsoft_QuickGelu-1
-  {232, 1, 3, 1, false, false, {3, 1}, {396, 4}, {1, 1}, {640, 2}},  // tyke_Attention-1
-  {233, 1, 2, 1, false, false, {3, 1}, {400, 4}, {1, 1}, {642, 8}},  // tyke_FusedConv-1
-  {234, 1, 2, 1, false, false, {3, 1}, {404, 4}, {1, 1}, {650, 5}},  // tyke_FusedMatMul-1
-  {235, 1, 1, 1, false, false, {3, 1}, {0, 1}, {1, 1}, {178, 1}},  // tyke_Gelu-1
-  {236, 1, 2, 1, false, false, {3, 1}, {168, 3}, {1, 1}, {655, 2}},  // tyke_LayerNormalization-1
-  {237, 1, 2, 1, false, false, {3, 1}, {408, 2}, {1, 1}, {655, 2}},  // tyke_RMSNormalization-1
+  {226, 1, 2, 1, false, false, {425, 2}, {384, 7}, {391, 2}, {630, 8}},  // com_microsoft_Attention-1
+  {227, 1, 2, 1, false, false, {3, 1}, {4, 2}, {6, 1}, {0, 0}},  // com_microsoft_BiasGelu-1
+  {228, 1, 1, 1, false, false, {3, 1}, {393, 2}, {1, 1}, {0, 0}},  // com_microsoft_FastGelu-1
+  {229, 1, 3, 1, false, false, {427, 3}, {395, 4}, {56, 1}, {638, 4}},  // com_microsoft_GatherBlockQuantized-1
+  {230, 1, 1, 1, false, false, {3, 1}, {0, 1}, {1, 1}, {0, 0}},  // com_microsoft_Gelu-1
+  {231, 1, 7, 1, false, false, {430, 5}, {399, 17}, {416, 4}, {642, 17}},  // com_microsoft_GroupQueryAttention-1
+  {232, 1, 3, 1, false, false, {435, 4}, {420, 6}, {1, 1}, {659, 6}},  // com_microsoft_MatMulNBits-1
+  {233, 1, 1, 1, false, false, {439, 3}, {426, 10}, {436, 4}, {665, 4}},  // com_microsoft_MultiHeadAttention-1
+  {234, 1, 1, 1, false, false, {3, 1}, {0, 1}, {1, 1}, {74, 1}},  // com_microsoft_QuickGelu-1
+  {235, 1, 4, 1, false, false, {328, 2}, {440, 4}, {3, 1}, {669, 5}},  // com_microsoft_RotaryEmbedding-1
+  {236, 1, 3, 1, false, false, {3, 1}, {444, 4}, {1, 1}, {674, 2}},  // tyke_Attention-1
+  {237, 1, 2, 1, false, false, {3, 1}, {448, 4}, {1, 1}, {676, 8}},  // tyke_FusedConv-1
+  {238, 1, 2, 1, false, false, {3, 1}, {452, 4}, {1, 1}, {684, 5}},  // tyke_FusedMatMul-1
+  {239, 1, 1, 1, false, false, {3, 1}, {0, 1}, {1, 1}, {178, 1}},  // tyke_Gelu-1
+  {240, 1, 2, 1, false, false, {3, 1}, {168, 3}, {1, 1}, {689, 2}},  // tyke_LayerNormalization-1
+  {241, 1, 2, 1, false, false, {3, 1}, {456, 2}, {1, 1}, {689, 2}},  // tyke_RMSNormalization-1
 };
 
 inline constexpr OperatorRow operators[] = {
@@ -2557,18 +2659,22 @@ inline constexpr OperatorRow operators[] = {
   {{5688, 4}, 3, {636, 1}},  // Adam
   {{5701, 8}, 3, {637, 1}},  // Gradient
   {{5709, 8}, 3, {638, 1}},  // Momentum
-  {{5717, 8}, 5, {639, 1}},  // BiasGelu
-  {{5725, 8}, 5, {640, 1}},  // FastGelu
-  {{5772, 20}, 5, {641, 1}},  // GatherBlockQuantized
-  {{1651, 4}, 5, {642, 1}},  // Gelu
-  {{5827, 11}, 5, {643, 1}},  // MatMulNBits
-  {{5838, 9}, 5, {644, 1}},  // QuickGelu
-  {{411, 9}, 6, {645, 1}},  // Attention
-  {{5872, 9}, 6, {646, 1}},  // FusedConv
-  {{5895, 11}, 6, {647, 1}},  // FusedMatMul
-  {{1651, 4}, 6, {648, 1}},  // Gelu
-  {{2031, 18}, 6, {649, 1}},  // LayerNormalization
-  {{2752, 16}, 6, {650, 1}},  // RMSNormalization
+  {{411, 9}, 5, {639, 1}},  // Attention
+  {{5842, 8}, 5, {640, 1}},  // BiasGelu
+  {{5850, 8}, 5, {641, 1}},  // FastGelu
+  {{5897, 20}, 5, {642, 1}},  // GatherBlockQuantized
+  {{1651, 4}, 5, {643, 1}},  // Gelu
+  {{6188, 19}, 5, {644, 1}},  // GroupQueryAttention
+  {{6242, 11}, 5, {645, 1}},  // MatMulNBits
+  {{6286, 18}, 5, {646, 1}},  // MultiHeadAttention
+  {{6304, 9}, 5, {647, 1}},  // QuickGelu
+  {{3321, 15}, 5, {648, 1}},  // RotaryEmbedding
+  {{411, 9}, 6, {649, 1}},  // Attention
+  {{6356, 9}, 6, {650, 1}},  // FusedConv
+  {{6379, 11}, 6, {651, 1}},  // FusedMatMul
+  {{1651, 4}, 6, {652, 1}},  // Gelu
+  {{2031, 18}, 6, {653, 1}},  // LayerNormalization
+  {{2752, 16}, 6, {654, 1}},  // RMSNormalization
 };
 
 inline constexpr DomainRow domains[] = {

@@ -5,11 +5,31 @@
 #include "tyke/registry/macros.hpp"
 #include "tyke/registry/selected.hpp"
 
+#if TYKE_DETAIL_WANTS(Attention)
+#include "tyke/ops/attention/attention.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(ai_onnx_preview_FlexAttention)
+#include "tyke/ops/attention/flex_attention.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(LinearAttention)
+#include "tyke/ops/attention/linear_attention.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(RotaryEmbedding)
+#include "tyke/ops/attention/rotary_embedding.hpp"
+#endif
 
 namespace tyke::ops::inline TYKE_ISA {
+struct Attention;
+struct LinearAttention;
+struct RotaryEmbedding;
+struct ai_onnx_preview_FlexAttention;
 }  // namespace tyke::ops::inline TYKE_ISA
 
 namespace tyke::detail::families::inline TYKE_ISA {
 template <class Choice>
-using attention = Registry<>;
+using attention = Registry<
+  Selected<ops::Attention, OpName::Attention, Choice>,
+  Selected<ops::LinearAttention, OpName::LinearAttention, Choice>,
+  Selected<ops::RotaryEmbedding, OpName::RotaryEmbedding, Choice>,
+  Selected<ops::ai_onnx_preview_FlexAttention, OpName::ai_onnx_preview_FlexAttention, Choice>>;
 }  // namespace tyke::detail::families::inline TYKE_ISA

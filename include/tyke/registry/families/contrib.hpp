@@ -5,32 +5,52 @@
 #include "tyke/registry/macros.hpp"
 #include "tyke/registry/selected.hpp"
 
+#if TYKE_DETAIL_WANTS(com_microsoft_Attention)
+#include "tyke/ops/contrib/attention.hpp"
+#endif
 #if TYKE_DETAIL_WANTS(com_microsoft_GatherBlockQuantized)
 #include "tyke/ops/contrib/gather_block_quantized.hpp"
 #endif
 #if TYKE_DETAIL_WANTS(com_microsoft_Gelu) || TYKE_DETAIL_WANTS(com_microsoft_QuickGelu) || TYKE_DETAIL_WANTS(com_microsoft_BiasGelu) || TYKE_DETAIL_WANTS(com_microsoft_FastGelu)
 #include "tyke/ops/contrib/gelu.hpp"
 #endif
+#if TYKE_DETAIL_WANTS(com_microsoft_GroupQueryAttention)
+#include "tyke/ops/contrib/group_query_attention.hpp"
+#endif
 #if TYKE_DETAIL_WANTS(com_microsoft_MatMulNBits)
 #include "tyke/ops/contrib/mat_mul_n_bits.hpp"
 #endif
+#if TYKE_DETAIL_WANTS(com_microsoft_MultiHeadAttention)
+#include "tyke/ops/contrib/multi_head_attention.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(com_microsoft_RotaryEmbedding)
+#include "tyke/ops/contrib/rotary_embedding.hpp"
+#endif
 
 namespace tyke::ops::inline TYKE_ISA {
+struct com_microsoft_Attention;
 struct com_microsoft_BiasGelu;
 struct com_microsoft_FastGelu;
 struct com_microsoft_GatherBlockQuantized;
 struct com_microsoft_Gelu;
+struct com_microsoft_GroupQueryAttention;
 struct com_microsoft_MatMulNBits;
+struct com_microsoft_MultiHeadAttention;
 struct com_microsoft_QuickGelu;
+struct com_microsoft_RotaryEmbedding;
 }  // namespace tyke::ops::inline TYKE_ISA
 
 namespace tyke::detail::families::inline TYKE_ISA {
 template <class Choice>
 using contrib = Registry<
+  Selected<ops::com_microsoft_Attention, OpName::com_microsoft_Attention, Choice>,
   Selected<ops::com_microsoft_BiasGelu, OpName::com_microsoft_BiasGelu, Choice>,
   Selected<ops::com_microsoft_FastGelu, OpName::com_microsoft_FastGelu, Choice>,
   Selected<ops::com_microsoft_GatherBlockQuantized, OpName::com_microsoft_GatherBlockQuantized, Choice>,
   Selected<ops::com_microsoft_Gelu, OpName::com_microsoft_Gelu, Choice>,
+  Selected<ops::com_microsoft_GroupQueryAttention, OpName::com_microsoft_GroupQueryAttention, Choice>,
   Selected<ops::com_microsoft_MatMulNBits, OpName::com_microsoft_MatMulNBits, Choice>,
-  Selected<ops::com_microsoft_QuickGelu, OpName::com_microsoft_QuickGelu, Choice>>;
+  Selected<ops::com_microsoft_MultiHeadAttention, OpName::com_microsoft_MultiHeadAttention, Choice>,
+  Selected<ops::com_microsoft_QuickGelu, OpName::com_microsoft_QuickGelu, Choice>,
+  Selected<ops::com_microsoft_RotaryEmbedding, OpName::com_microsoft_RotaryEmbedding, Choice>>;
 }  // namespace tyke::detail::families::inline TYKE_ISA

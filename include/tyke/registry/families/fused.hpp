@@ -5,6 +5,9 @@
 #include "tyke/registry/macros.hpp"
 #include "tyke/registry/selected.hpp"
 
+#if TYKE_DETAIL_WANTS(tyke_Attention)
+#include "tyke/ops/fused/attention.hpp"
+#endif
 #if TYKE_DETAIL_WANTS(tyke_FusedMatMul)
 #include "tyke/ops/fused/fused_mat_mul.hpp"
 #endif
@@ -13,6 +16,7 @@
 #endif
 
 namespace tyke::ops::inline TYKE_ISA {
+struct tyke_Attention;
 struct tyke_FusedMatMul;
 struct tyke_Gelu;
 }  // namespace tyke::ops::inline TYKE_ISA
@@ -20,6 +24,7 @@ struct tyke_Gelu;
 namespace tyke::detail::families::inline TYKE_ISA {
 template <class Choice>
 using fused = Registry<
+  Selected<ops::tyke_Attention, OpName::tyke_Attention, Choice>,
   Selected<ops::tyke_FusedMatMul, OpName::tyke_FusedMatMul, Choice>,
   Selected<ops::tyke_Gelu, OpName::tyke_Gelu, Choice>>;
 }  // namespace tyke::detail::families::inline TYKE_ISA

@@ -5,11 +5,26 @@
 #include "tyke/registry/macros.hpp"
 #include "tyke/registry/selected.hpp"
 
+#if TYKE_DETAIL_WANTS(GRU)
+#include "tyke/ops/recurrent/gru.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(LSTM)
+#include "tyke/ops/recurrent/lstm.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(RNN)
+#include "tyke/ops/recurrent/rnn.hpp"
+#endif
 
 namespace tyke::ops::inline TYKE_ISA {
+struct GRU;
+struct LSTM;
+struct RNN;
 }  // namespace tyke::ops::inline TYKE_ISA
 
 namespace tyke::detail::families::inline TYKE_ISA {
 template <class Choice>
-using recurrent = Registry<>;
+using recurrent = Registry<
+  Selected<ops::GRU, OpName::GRU, Choice>,
+  Selected<ops::LSTM, OpName::LSTM, Choice>,
+  Selected<ops::RNN, OpName::RNN, Choice>>;
 }  // namespace tyke::detail::families::inline TYKE_ISA

@@ -10,7 +10,7 @@ TYKE_DETAIL_EXPORT_FAMILY(activation)
 TYKE_DETAIL_EXPORT_NOTHING(activation)
 #endif
 
-#if defined(TYKE_SHARD_attention) && (0)
+#if defined(TYKE_SHARD_attention) && (TYKE_DETAIL_WANTS(Attention) || TYKE_DETAIL_WANTS(LinearAttention) || TYKE_DETAIL_WANTS(RotaryEmbedding) || TYKE_DETAIL_WANTS(ai_onnx_preview_FlexAttention))
 #include "tyke/registry/families/attention.hpp"
 #include "tyke/registry/macro_selection.hpp"
 TYKE_DETAIL_EXPORT_FAMILY(attention)
@@ -26,7 +26,7 @@ TYKE_DETAIL_EXPORT_FAMILY(cast)
 TYKE_DETAIL_EXPORT_NOTHING(cast)
 #endif
 
-#if defined(TYKE_SHARD_contrib) && (TYKE_DETAIL_WANTS(com_microsoft_BiasGelu) || TYKE_DETAIL_WANTS(com_microsoft_FastGelu) || TYKE_DETAIL_WANTS(com_microsoft_GatherBlockQuantized) || TYKE_DETAIL_WANTS(com_microsoft_Gelu) || TYKE_DETAIL_WANTS(com_microsoft_MatMulNBits) || TYKE_DETAIL_WANTS(com_microsoft_QuickGelu))
+#if defined(TYKE_SHARD_contrib) && (TYKE_DETAIL_WANTS(com_microsoft_Attention) || TYKE_DETAIL_WANTS(com_microsoft_BiasGelu) || TYKE_DETAIL_WANTS(com_microsoft_FastGelu) || TYKE_DETAIL_WANTS(com_microsoft_GatherBlockQuantized) || TYKE_DETAIL_WANTS(com_microsoft_Gelu) || TYKE_DETAIL_WANTS(com_microsoft_GroupQueryAttention) || TYKE_DETAIL_WANTS(com_microsoft_MatMulNBits) || TYKE_DETAIL_WANTS(com_microsoft_MultiHeadAttention) || TYKE_DETAIL_WANTS(com_microsoft_QuickGelu) || TYKE_DETAIL_WANTS(com_microsoft_RotaryEmbedding))
 #include "tyke/registry/families/contrib.hpp"
 #include "tyke/registry/macro_selection.hpp"
 TYKE_DETAIL_EXPORT_FAMILY(contrib)
@@ -50,7 +50,7 @@ TYKE_DETAIL_EXPORT_FAMILY(conv)
 TYKE_DETAIL_EXPORT_NOTHING(conv)
 #endif
 
-#if defined(TYKE_SHARD_fused) && (TYKE_DETAIL_WANTS(tyke_FusedMatMul) || TYKE_DETAIL_WANTS(tyke_Gelu))
+#if defined(TYKE_SHARD_fused) && (TYKE_DETAIL_WANTS(tyke_Attention) || TYKE_DETAIL_WANTS(tyke_FusedMatMul) || TYKE_DETAIL_WANTS(tyke_Gelu))
 #include "tyke/registry/families/fused.hpp"
 #include "tyke/registry/macro_selection.hpp"
 TYKE_DETAIL_EXPORT_FAMILY(fused)
@@ -154,7 +154,7 @@ TYKE_DETAIL_EXPORT_FAMILY(random)
 TYKE_DETAIL_EXPORT_NOTHING(random)
 #endif
 
-#if defined(TYKE_SHARD_recurrent) && (0)
+#if defined(TYKE_SHARD_recurrent) && (TYKE_DETAIL_WANTS(GRU) || TYKE_DETAIL_WANTS(LSTM) || TYKE_DETAIL_WANTS(RNN))
 #include "tyke/registry/families/recurrent.hpp"
 #include "tyke/registry/macro_selection.hpp"
 TYKE_DETAIL_EXPORT_FAMILY(recurrent)
