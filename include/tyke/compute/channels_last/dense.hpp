@@ -1,0 +1,101 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+
+#include "tyke/compute/channels_last/panels.hpp"
+#include "tyke/compute/conv_shape.hpp"
+
+namespace tyke::detail::inline TYKE_ISA {
+
+inline constexpr std::size_t dense_band_words = 32768, dense_least = 64, dense_most = 192;
+
+/// The words that `pack_panel` writes.
+inline std::size_t packed_words(std::size_t groups, std::size_t outputs, std::size_t rows) {
+  return groups * Panels(outputs).padded_channels() * rows;
+}
+
+/// Lays out one panel, counted over all groups, of weights that have `depth` words for each of `taps`.
+/// `weight(output channel, word, tap)` gives each; it is asked in nearly the order of ONNX's layout.
+template <class Stored, class Weight>
+void pack_panel(std::size_t index, std::size_t outputs, std::size_t depth, std::size_t taps, Weight weight,
+                Stored* packed) {
+  constexpr std::size_t words_at_once = 16;  // keeps both the reads and the writes in cache
+  const Panels panels(outputs);
+  const std::size_t group = index / panels.count();
+  const IndexRange channels = panels.channels(index % panels.count());
+  const std::size_t width = panels.width(index % panels.count());
+  packed += (group * panels.padded_channels() + channels.first) * depth * taps;
+  if (width != channels.size()) std::fill_n(packed, width * depth * taps, Stored{});
+  for (std::size_t first = 0; first < depth; first += words_at_once) {
+    const std::size_t last = std::min(first + words_at_once, depth);
+    for (std::size_t tap = 0; tap < taps; ++tap) {
+      for (std::size_t column = 0; column < channels.size(); ++column) {
+        const std::size_t channel = group * outputs + channels.first + column;
+        for (std::size_t word = first; word < last; ++word) {
+          packed[(tap * depth + word) * width + column] = weight(channel, word, tap);
+        }
+      }
+    }
+  }
+}
+
+/// Any convolution with an input channel. The source has the words of one group after those of another.
+template <class Word>
+Status convolve_dense(Context& context, const ConvShape& conv, const PixelSource<Word>& source,
+                      const PanelWeights<Word>& weights, SumSink<Word> sink) {
+  const Panels panels(conv.outputs);
+  const std::size_t all_panels = conv.groups * panels.count();
+  const std::size_t depth = source.depth / conv.groups;
+  const std::size_t taps = conv.window.taps();
+  const std::size_t pixels = conv.batch * conv.window.outputs();
+
+  // Workers share the larger operand between them, and each reads all of the smaller.
+  const std::size_t workers = context.concurrency();
+  const std::size_t shares = conv.outputs * taps > pixels && all_panels >= workers ? workers : 1;
+  const std::size_t words_of_a_pixel =
+      source.depth * ceil_div(conv.window.inputs() + 1, conv.window.outputs() + 1);
+  const std::size_t wished =
+      std::clamp<std::size_t>(dense_band_words / words_of_a_pixel, dense_least, dense_most);
+  Bands<Word> bands(source);
+  TYKE_TRY(bands.cut(context, conv.window, conv.batch, {source.depth, wished, workers / shares}));
+
+  TYKE_ASSIGN(WordRun* const runs, context.scratch<WordRun>(taps * ceil_div(depth, chunk_rows)));
+  std::size_t run_count = 0;
+  for (std::size_t tap = 0; tap < taps; ++tap) {
+    const std::size_t offset = bands.tap_offset(tap);
+    append_run(runs, run_count, {offset, offset + depth});
+  }
+  const std::size_t room =
+      (bands.most_pixels() + (weights.widen != nullptr ? chunk_rows : 0)) * panel_columns;
+  TYKE_ASSIGN(Word* const memory, context.scratch<Word>(room * workers));
+
+  const std::size_t cost = bands.most_pixels() * depth * taps * all_panels / shares;
+  context.parallel_for(
+      shares * bands.count(), cost, [&](std::size_t begin, std::size_t end, std::size_t worker) {
+        Word* const sums = memory + worker * room;
+        for (std::size_t task = begin; task < end; ++task) {
+          const auto band = bands.open(task % bands.count(), worker);
+          const IndexRange share = even_part(all_panels, shares, task / bands.count());
+          for (std::size_t index = share.first; index < share.last; ++index) {
+            const std::size_t group = index / panels.count();
+            const std::size_t panel = index % panels.count();
+            const IndexRange channels = panels.channels(panel);
+            const PanelProduct<Word> product{
+                .origins = {band.origins, band.pixels.size()},
+                .shift = group * depth,
+                .runs = {runs, run_count},
+                .weights = weights,
+                .first_weight = (group * panels.padded_channels() + channels.first) * depth * taps,
+                .width = panels.width(panel),
+                .widened = sums + bands.most_pixels() * panel_columns,
+                .sums = sums};
+            const std::size_t first = group * conv.outputs + channels.first;
+            product.send(sink, {nullptr, 0, band.pixels, {first, first + channels.size()}});
+          }
+        }
+      });
+  return {};
+}
+
+}  // namespace tyke::detail::inline TYKE_ISA

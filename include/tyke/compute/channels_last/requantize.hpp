@@ -1,0 +1,106 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#include "tyke/compute/channels_last/bands.hpp"
+#include "tyke/compute/channels_last/tile.hpp"
+#include "tyke/compute/math_basic.hpp"
+#include "tyke/compute/narrow_lanes.hpp"
+
+namespace tyke::detail::inline TYKE_ISA {
+
+/// Rounds numbers, in steps of a scale, to 8-bit codes.
+struct CodeRange {
+  float zero = 0;
+  float low = 0;  ///< The steps from `zero` at which results saturate.
+  float high = 0;
+
+  /// `zero_point` is a uint8 or int8 tensor with one element. The bounds, in steps, narrow its type's range.
+  static CodeRange of(const TensorView& zero_point, float least = math::bottom<float>,
+                      float most = math::top<float>) {
+    const bool is_signed = zero_point.type == ElementType::int8;
+    const std::uint8_t bits = *static_cast<const std::uint8_t*>(zero_point.data);
+    const auto zero = static_cast<float>(is_signed ? static_cast<std::int8_t>(bits) : bits);
+    const float lowest = (is_signed ? -128.0F : 0.0F) - zero;
+    return {zero, math::clamp(math::at_least(lowest, least), lowest, lowest + 255),
+            math::clamp(math::at_most(lowest + 255, most), lowest, lowest + 255)};
+  }
+
+  /// The last place of a sum with this is 1, so the sum rounds to even and its low bits are the integer.
+  static constexpr float rounder = 0x1.8p23F;
+
+  Batch<float> round(Batch<float> steps) const { return (clamp(steps) + rounder) - rounder; }
+  Batch<std::int32_t> codes(Batch<float> steps) const {
+    return xsimd::bitwise_cast<std::int32_t>((clamp(steps) + rounder) + zero) & 0xFF;
+  }
+
+ private:
+  Batch<float> clamp(Batch<float> steps) const {
+    return math::clamp(steps, Batch<float>(low), Batch<float>(high));
+  }
+};
+
+/// Adds a quantised tensor to the rounded result of a convolution, and quantises again.
+struct CodeSum {
+  const std::uint8_t* other = nullptr;
+  std::int32_t flip = 0;  ///< As in `ByteCodes`.
+  std::int32_t other_zero = 0;
+  float own_weight = 0;  ///< Each operand's scale over that of the sum.
+  float other_weight = 0;
+  CodeRange range{};
+
+  Batch<std::int32_t> codes(Batch<float> own_steps, Batch<std::int32_t> other_codes) const {
+    return range.codes(xsimd::fma(own_steps, Batch<float>(own_weight),
+                                  xsimd::to_float((other_codes ^ flip) - other_zero) * other_weight));
+  }
+};
+
+/// Stores the codes of (sum + bias) * multiplier + offset. The three have a spare vector after their
+/// channels.
+struct CodeWriter {
+  std::uint8_t* y;
+  std::size_t channels;
+  const std::int32_t* bias;
+  const float* multiplier;
+  const float* offset;
+  CodeRange range;
+  CodeSum sum{};
+
+  void operator()(const SumBlock<std::int32_t>& block) const {
+    constexpr std::size_t width = lanes<float>;
+    const CodeWriter self = *this;  // bytes that are stored could alias the members
+    const SumBlock<std::int32_t> given = block;
+    for (std::size_t channel = given.channels.first; channel < given.channels.last; channel += width) {
+      const auto term = Batch<std::int32_t>::load_unaligned(self.bias + channel);
+      const auto factor = Batch<float>::load_unaligned(self.multiplier + channel);
+      const auto shift = Batch<float>::load_unaligned(self.offset + channel);
+      const auto finish = [&](const std::int32_t* sums, const std::uint8_t* other, std::uint8_t* target) {
+        const Batch<float> steps = xsimd::fma(
+            xsimd::to_float(add_wrapping(Batch<std::int32_t>::load_aligned(sums), term)), factor, shift);
+        store_codes<1>(self.sum.other == nullptr
+                           ? self.range.codes(steps)
+                           : self.sum.codes(self.range.round(steps), load_codes<1>(other)),
+                       target);
+      };
+      const std::size_t count = given.channels.last - channel;
+      const std::uint8_t* const others = self.sum.other != nullptr ? self.sum.other : self.y;
+      const std::int32_t* sums = given.sums + (channel - given.channels.first);
+      for (std::size_t pixel = given.pixels.first; pixel < given.pixels.last; ++pixel, sums += given.stride) {
+        const std::size_t at = pixel * self.channels + channel;
+        if (count >= width) {
+          finish(sums, others + at, self.y + at);
+        } else {
+          std::array<std::uint8_t, width> tail{};
+          std::memcpy(tail.data(), others + at, count);
+          finish(sums, tail.data(), tail.data());
+          std::memcpy(self.y + at, tail.data(), count);
+        }
+      }
+    }
+  }
+};
+
+}  // namespace tyke::detail::inline TYKE_ISA

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+
+#include "tyke/compute/activation.hpp"
+#include "tyke/compute/row.hpp"
+#include "tyke/core/context.hpp"
+
+namespace tyke::detail::inline TYKE_ISA {
+
+/// The flat index in a tensor of shape `from` of the element that broadcasts to `index` of shape `to`.
+inline std::size_t broadcast_source(std::size_t index, const Shape& from, const Shape& to) {
+  std::size_t source = 0;
+  std::size_t stride = 1;
+  for (std::size_t back = 1; back <= from.rank(); ++back) {
+    const std::size_t extent = to.extent(to.rank() - back);
+    if (from[from.rank() - back] != 1) {
+      source += index % extent * stride;
+      stride *= extent;
+    }
+    index /= extent;
+  }
+  return source;
+}
+
+/// y = activation(sums + residual), where both broadcast, the residual may be omitted, and `sums` may be y.
+template <class T>
+void add_and_activate(Context& context, const T* sums, const Shape& shape, In<T> residual,
+                      const Activation& activation, Out<T> y) {
+  if (!residual && activation.kind == Activation::Kind::none) return;
+  const std::size_t width = y.shape().extent(y.shape().rank() - 1);
+  const auto step_of = [](const Shape& of) { return of.rank() != 0 && of.back() != 1 ? std::size_t{1} : 0; };
+  const bool alike = shape == y.shape() && residual.shape() == shape;
+  context.parallel_for(y.size() / width, width, [&](std::size_t begin, std::size_t end, std::size_t) {
+    T* const first = y.data() + begin * width;
+    const std::size_t count = (end - begin) * width;
+    if (residual && alike) {
+      transform_row(
+          first, count, [](auto a, auto b) { return a + b; }, sums + begin * width,
+          residual.data() + begin * width);
+    } else if (residual) {
+      const std::size_t sums_step = step_of(shape);
+      const std::size_t residual_step = step_of(residual.shape());
+      for (std::size_t row = begin * width; row < end * width; row += width) {
+        const T* const a = sums + broadcast_source(row, shape, y.shape());
+        const T* const b = residual.data() + broadcast_source(row, residual.shape(), y.shape());
+        for (std::size_t i = 0; i < width; ++i) y[row + i] = a[i * sums_step] + b[i * residual_step];
+      }
+    }
+    activate(activation, first, count);
+  });
+}
+
+}  // namespace tyke::detail::inline TYKE_ISA
