@@ -5,11 +5,46 @@
 #include "tyke/registry/macros.hpp"
 #include "tyke/registry/selected.hpp"
 
+#if TYKE_DETAIL_WANTS(CausalConvWithState)
+#include "tyke/ops/conv/causal_conv_with_state.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(Col2Im)
+#include "tyke/ops/conv/col2im.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(Conv)
+#include "tyke/ops/conv/conv.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(ConvInteger)
+#include "tyke/ops/conv/conv_integer.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(ConvTranspose)
+#include "tyke/ops/conv/conv_transpose.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(DeformConv)
+#include "tyke/ops/conv/deform_conv.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(QLinearConv)
+#include "tyke/ops/conv/qlinear_conv.hpp"
+#endif
 
 namespace tyke::ops::inline TYKE_ISA {
+struct CausalConvWithState;
+struct Col2Im;
+struct Conv;
+struct ConvInteger;
+struct ConvTranspose;
+struct DeformConv;
+struct QLinearConv;
 }  // namespace tyke::ops::inline TYKE_ISA
 
 namespace tyke::detail::families::inline TYKE_ISA {
 template <class Choice>
-using conv = Registry<>;
+using conv = Registry<
+  Selected<ops::CausalConvWithState, OpName::CausalConvWithState, Choice>,
+  Selected<ops::Col2Im, OpName::Col2Im, Choice>,
+  Selected<ops::Conv, OpName::Conv, Choice>,
+  Selected<ops::ConvInteger, OpName::ConvInteger, Choice>,
+  Selected<ops::ConvTranspose, OpName::ConvTranspose, Choice>,
+  Selected<ops::DeformConv, OpName::DeformConv, Choice>,
+  Selected<ops::QLinearConv, OpName::QLinearConv, Choice>>;
 }  // namespace tyke::detail::families::inline TYKE_ISA

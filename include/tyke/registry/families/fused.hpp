@@ -8,6 +8,9 @@
 #if TYKE_DETAIL_WANTS(tyke_Attention)
 #include "tyke/ops/fused/attention.hpp"
 #endif
+#if TYKE_DETAIL_WANTS(tyke_FusedConv)
+#include "tyke/ops/fused/fused_conv.hpp"
+#endif
 #if TYKE_DETAIL_WANTS(tyke_FusedMatMul)
 #include "tyke/ops/fused/fused_mat_mul.hpp"
 #endif
@@ -17,6 +20,7 @@
 
 namespace tyke::ops::inline TYKE_ISA {
 struct tyke_Attention;
+struct tyke_FusedConv;
 struct tyke_FusedMatMul;
 struct tyke_Gelu;
 }  // namespace tyke::ops::inline TYKE_ISA
@@ -25,6 +29,7 @@ namespace tyke::detail::families::inline TYKE_ISA {
 template <class Choice>
 using fused = Registry<
   Selected<ops::tyke_Attention, OpName::tyke_Attention, Choice>,
+  Selected<ops::tyke_FusedConv, OpName::tyke_FusedConv, Choice>,
   Selected<ops::tyke_FusedMatMul, OpName::tyke_FusedMatMul, Choice>,
   Selected<ops::tyke_Gelu, OpName::tyke_Gelu, Choice>>;
 }  // namespace tyke::detail::families::inline TYKE_ISA

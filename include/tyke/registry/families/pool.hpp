@@ -5,11 +5,50 @@
 #include "tyke/registry/macros.hpp"
 #include "tyke/registry/selected.hpp"
 
+#if TYKE_DETAIL_WANTS(AveragePool)
+#include "tyke/ops/pool/average_pool.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(GlobalAveragePool) || TYKE_DETAIL_WANTS(GlobalMaxPool) || TYKE_DETAIL_WANTS(GlobalLpPool)
+#include "tyke/ops/pool/global_pools.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(LpPool)
+#include "tyke/ops/pool/lp_pool.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(MaxPool)
+#include "tyke/ops/pool/max_pool.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(MaxRoiPool)
+#include "tyke/ops/pool/max_roi_pool.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(MaxUnpool)
+#include "tyke/ops/pool/max_unpool.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(RoiAlign)
+#include "tyke/ops/pool/roi_align.hpp"
+#endif
 
 namespace tyke::ops::inline TYKE_ISA {
+struct AveragePool;
+struct GlobalAveragePool;
+struct GlobalLpPool;
+struct GlobalMaxPool;
+struct LpPool;
+struct MaxPool;
+struct MaxRoiPool;
+struct MaxUnpool;
+struct RoiAlign;
 }  // namespace tyke::ops::inline TYKE_ISA
 
 namespace tyke::detail::families::inline TYKE_ISA {
 template <class Choice>
-using pool = Registry<>;
+using pool = Registry<
+  Selected<ops::AveragePool, OpName::AveragePool, Choice>,
+  Selected<ops::GlobalAveragePool, OpName::GlobalAveragePool, Choice>,
+  Selected<ops::GlobalLpPool, OpName::GlobalLpPool, Choice>,
+  Selected<ops::GlobalMaxPool, OpName::GlobalMaxPool, Choice>,
+  Selected<ops::LpPool, OpName::LpPool, Choice>,
+  Selected<ops::MaxPool, OpName::MaxPool, Choice>,
+  Selected<ops::MaxRoiPool, OpName::MaxRoiPool, Choice>,
+  Selected<ops::MaxUnpool, OpName::MaxUnpool, Choice>,
+  Selected<ops::RoiAlign, OpName::RoiAlign, Choice>>;
 }  // namespace tyke::detail::families::inline TYKE_ISA

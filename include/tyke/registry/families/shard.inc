@@ -42,7 +42,7 @@ TYKE_DETAIL_EXPORT_FAMILY(control)
 TYKE_DETAIL_EXPORT_NOTHING(control)
 #endif
 
-#if defined(TYKE_SHARD_conv) && (0)
+#if defined(TYKE_SHARD_conv) && (TYKE_DETAIL_WANTS(CausalConvWithState) || TYKE_DETAIL_WANTS(Col2Im) || TYKE_DETAIL_WANTS(Conv) || TYKE_DETAIL_WANTS(ConvInteger) || TYKE_DETAIL_WANTS(ConvTranspose) || TYKE_DETAIL_WANTS(DeformConv) || TYKE_DETAIL_WANTS(QLinearConv))
 #include "tyke/registry/families/conv.hpp"
 #include "tyke/registry/macro_selection.hpp"
 TYKE_DETAIL_EXPORT_FAMILY(conv)
@@ -50,7 +50,7 @@ TYKE_DETAIL_EXPORT_FAMILY(conv)
 TYKE_DETAIL_EXPORT_NOTHING(conv)
 #endif
 
-#if defined(TYKE_SHARD_fused) && (TYKE_DETAIL_WANTS(tyke_Attention) || TYKE_DETAIL_WANTS(tyke_FusedMatMul) || TYKE_DETAIL_WANTS(tyke_Gelu))
+#if defined(TYKE_SHARD_fused) && (TYKE_DETAIL_WANTS(tyke_Attention) || TYKE_DETAIL_WANTS(tyke_FusedConv) || TYKE_DETAIL_WANTS(tyke_FusedMatMul) || TYKE_DETAIL_WANTS(tyke_Gelu))
 #include "tyke/registry/families/fused.hpp"
 #include "tyke/registry/macro_selection.hpp"
 TYKE_DETAIL_EXPORT_FAMILY(fused)
@@ -130,7 +130,7 @@ TYKE_DETAIL_EXPORT_FAMILY(normalization)
 TYKE_DETAIL_EXPORT_NOTHING(normalization)
 #endif
 
-#if defined(TYKE_SHARD_pool) && (0)
+#if defined(TYKE_SHARD_pool) && (TYKE_DETAIL_WANTS(AveragePool) || TYKE_DETAIL_WANTS(GlobalAveragePool) || TYKE_DETAIL_WANTS(GlobalLpPool) || TYKE_DETAIL_WANTS(GlobalMaxPool) || TYKE_DETAIL_WANTS(LpPool) || TYKE_DETAIL_WANTS(MaxPool) || TYKE_DETAIL_WANTS(MaxRoiPool) || TYKE_DETAIL_WANTS(MaxUnpool) || TYKE_DETAIL_WANTS(RoiAlign))
 #include "tyke/registry/families/pool.hpp"
 #include "tyke/registry/macro_selection.hpp"
 TYKE_DETAIL_EXPORT_FAMILY(pool)
