@@ -177,6 +177,7 @@ enum class OpName : std::uint16_t {
   Shrink,
   Sigmoid,
   Sign,
+  SimplifiedLayerNormalization,
   Sin,
   Sinh,
   Size,
@@ -236,6 +237,7 @@ enum class OpName : std::uint16_t {
   ai_onnx_preview_training_Momentum,
   com_microsoft_Attention,
   com_microsoft_BiasGelu,
+  com_microsoft_EmbedLayerNormalization,
   com_microsoft_FastGelu,
   com_microsoft_GatherBlockQuantized,
   com_microsoft_Gelu,
@@ -244,6 +246,8 @@ enum class OpName : std::uint16_t {
   com_microsoft_MultiHeadAttention,
   com_microsoft_QuickGelu,
   com_microsoft_RotaryEmbedding,
+  com_microsoft_SkipLayerNormalization,
+  com_microsoft_SkipSimplifiedLayerNormalization,
   tyke_Attention,
   tyke_FusedConv,
   tyke_FusedMatMul,
@@ -424,79 +428,83 @@ enum class OpName : std::uint16_t {
 #define TYKE_DETAIL_OP_Shrink 167
 #define TYKE_DETAIL_OP_Sigmoid 168
 #define TYKE_DETAIL_OP_Sign 169
-#define TYKE_DETAIL_OP_Sin 170
-#define TYKE_DETAIL_OP_Sinh 171
-#define TYKE_DETAIL_OP_Size 172
-#define TYKE_DETAIL_OP_Slice 173
-#define TYKE_DETAIL_OP_Softmax 174
-#define TYKE_DETAIL_OP_SoftmaxCrossEntropyLoss 175
-#define TYKE_DETAIL_OP_Softplus 176
-#define TYKE_DETAIL_OP_Softsign 177
-#define TYKE_DETAIL_OP_SpaceToDepth 178
-#define TYKE_DETAIL_OP_Split 179
-#define TYKE_DETAIL_OP_SplitToSequence 180
-#define TYKE_DETAIL_OP_Sqrt 181
-#define TYKE_DETAIL_OP_Squeeze 182
-#define TYKE_DETAIL_OP_StringConcat 183
-#define TYKE_DETAIL_OP_StringNormalizer 184
-#define TYKE_DETAIL_OP_StringSplit 185
-#define TYKE_DETAIL_OP_Sub 186
-#define TYKE_DETAIL_OP_Sum 187
-#define TYKE_DETAIL_OP_Swish 188
-#define TYKE_DETAIL_OP_Tan 189
-#define TYKE_DETAIL_OP_Tanh 190
-#define TYKE_DETAIL_OP_TensorScatter 191
-#define TYKE_DETAIL_OP_TfIdfVectorizer 192
-#define TYKE_DETAIL_OP_ThresholdedRelu 193
-#define TYKE_DETAIL_OP_Tile 194
-#define TYKE_DETAIL_OP_TopK 195
-#define TYKE_DETAIL_OP_Transpose 196
-#define TYKE_DETAIL_OP_Trilu 197
-#define TYKE_DETAIL_OP_Unique 198
-#define TYKE_DETAIL_OP_Unsqueeze 199
-#define TYKE_DETAIL_OP_Upsample 200
-#define TYKE_DETAIL_OP_Where 201
-#define TYKE_DETAIL_OP_Xor 202
-#define TYKE_DETAIL_OP_ai_onnx_ml_ArrayFeatureExtractor 203
-#define TYKE_DETAIL_OP_ai_onnx_ml_Binarizer 204
-#define TYKE_DETAIL_OP_ai_onnx_ml_CastMap 205
-#define TYKE_DETAIL_OP_ai_onnx_ml_CategoryMapper 206
-#define TYKE_DETAIL_OP_ai_onnx_ml_DictVectorizer 207
-#define TYKE_DETAIL_OP_ai_onnx_ml_FeatureVectorizer 208
-#define TYKE_DETAIL_OP_ai_onnx_ml_Imputer 209
-#define TYKE_DETAIL_OP_ai_onnx_ml_LabelEncoder 210
-#define TYKE_DETAIL_OP_ai_onnx_ml_LinearClassifier 211
-#define TYKE_DETAIL_OP_ai_onnx_ml_LinearRegressor 212
-#define TYKE_DETAIL_OP_ai_onnx_ml_Normalizer 213
-#define TYKE_DETAIL_OP_ai_onnx_ml_OneHotEncoder 214
-#define TYKE_DETAIL_OP_ai_onnx_ml_SVMClassifier 215
-#define TYKE_DETAIL_OP_ai_onnx_ml_SVMRegressor 216
-#define TYKE_DETAIL_OP_ai_onnx_ml_Scaler 217
-#define TYKE_DETAIL_OP_ai_onnx_ml_TreeEnsemble 218
-#define TYKE_DETAIL_OP_ai_onnx_ml_TreeEnsembleClassifier 219
-#define TYKE_DETAIL_OP_ai_onnx_ml_TreeEnsembleRegressor 220
-#define TYKE_DETAIL_OP_ai_onnx_ml_ZipMap 221
-#define TYKE_DETAIL_OP_ai_onnx_preview_FlexAttention 222
-#define TYKE_DETAIL_OP_ai_onnx_preview_training_Adagrad 223
-#define TYKE_DETAIL_OP_ai_onnx_preview_training_Adam 224
-#define TYKE_DETAIL_OP_ai_onnx_preview_training_Gradient 225
-#define TYKE_DETAIL_OP_ai_onnx_preview_training_Momentum 226
-#define TYKE_DETAIL_OP_com_microsoft_Attention 227
-#define TYKE_DETAIL_OP_com_microsoft_BiasGelu 228
-#define TYKE_DETAIL_OP_com_microsoft_FastGelu 229
-#define TYKE_DETAIL_OP_com_microsoft_GatherBlockQuantized 230
-#define TYKE_DETAIL_OP_com_microsoft_Gelu 231
-#define TYKE_DETAIL_OP_com_microsoft_GroupQueryAttention 232
-#define TYKE_DETAIL_OP_com_microsoft_MatMulNBits 233
-#define TYKE_DETAIL_OP_com_microsoft_MultiHeadAttention 234
-#define TYKE_DETAIL_OP_com_microsoft_QuickGelu 235
-#define TYKE_DETAIL_OP_com_microsoft_RotaryEmbedding 236
-#define TYKE_DETAIL_OP_tyke_Attention 237
-#define TYKE_DETAIL_OP_tyke_FusedConv 238
-#define TYKE_DETAIL_OP_tyke_FusedMatMul 239
-#define TYKE_DETAIL_OP_tyke_Gelu 240
-#define TYKE_DETAIL_OP_tyke_LayerNormalization 241
-#define TYKE_DETAIL_OP_tyke_RMSNormalization 242
+#define TYKE_DETAIL_OP_SimplifiedLayerNormalization 170
+#define TYKE_DETAIL_OP_Sin 171
+#define TYKE_DETAIL_OP_Sinh 172
+#define TYKE_DETAIL_OP_Size 173
+#define TYKE_DETAIL_OP_Slice 174
+#define TYKE_DETAIL_OP_Softmax 175
+#define TYKE_DETAIL_OP_SoftmaxCrossEntropyLoss 176
+#define TYKE_DETAIL_OP_Softplus 177
+#define TYKE_DETAIL_OP_Softsign 178
+#define TYKE_DETAIL_OP_SpaceToDepth 179
+#define TYKE_DETAIL_OP_Split 180
+#define TYKE_DETAIL_OP_SplitToSequence 181
+#define TYKE_DETAIL_OP_Sqrt 182
+#define TYKE_DETAIL_OP_Squeeze 183
+#define TYKE_DETAIL_OP_StringConcat 184
+#define TYKE_DETAIL_OP_StringNormalizer 185
+#define TYKE_DETAIL_OP_StringSplit 186
+#define TYKE_DETAIL_OP_Sub 187
+#define TYKE_DETAIL_OP_Sum 188
+#define TYKE_DETAIL_OP_Swish 189
+#define TYKE_DETAIL_OP_Tan 190
+#define TYKE_DETAIL_OP_Tanh 191
+#define TYKE_DETAIL_OP_TensorScatter 192
+#define TYKE_DETAIL_OP_TfIdfVectorizer 193
+#define TYKE_DETAIL_OP_ThresholdedRelu 194
+#define TYKE_DETAIL_OP_Tile 195
+#define TYKE_DETAIL_OP_TopK 196
+#define TYKE_DETAIL_OP_Transpose 197
+#define TYKE_DETAIL_OP_Trilu 198
+#define TYKE_DETAIL_OP_Unique 199
+#define TYKE_DETAIL_OP_Unsqueeze 200
+#define TYKE_DETAIL_OP_Upsample 201
+#define TYKE_DETAIL_OP_Where 202
+#define TYKE_DETAIL_OP_Xor 203
+#define TYKE_DETAIL_OP_ai_onnx_ml_ArrayFeatureExtractor 204
+#define TYKE_DETAIL_OP_ai_onnx_ml_Binarizer 205
+#define TYKE_DETAIL_OP_ai_onnx_ml_CastMap 206
+#define TYKE_DETAIL_OP_ai_onnx_ml_CategoryMapper 207
+#define TYKE_DETAIL_OP_ai_onnx_ml_DictVectorizer 208
+#define TYKE_DETAIL_OP_ai_onnx_ml_FeatureVectorizer 209
+#define TYKE_DETAIL_OP_ai_onnx_ml_Imputer 210
+#define TYKE_DETAIL_OP_ai_onnx_ml_LabelEncoder 211
+#define TYKE_DETAIL_OP_ai_onnx_ml_LinearClassifier 212
+#define TYKE_DETAIL_OP_ai_onnx_ml_LinearRegressor 213
+#define TYKE_DETAIL_OP_ai_onnx_ml_Normalizer 214
+#define TYKE_DETAIL_OP_ai_onnx_ml_OneHotEncoder 215
+#define TYKE_DETAIL_OP_ai_onnx_ml_SVMClassifier 216
+#define TYKE_DETAIL_OP_ai_onnx_ml_SVMRegressor 217
+#define TYKE_DETAIL_OP_ai_onnx_ml_Scaler 218
+#define TYKE_DETAIL_OP_ai_onnx_ml_TreeEnsemble 219
+#define TYKE_DETAIL_OP_ai_onnx_ml_TreeEnsembleClassifier 220
+#define TYKE_DETAIL_OP_ai_onnx_ml_TreeEnsembleRegressor 221
+#define TYKE_DETAIL_OP_ai_onnx_ml_ZipMap 222
+#define TYKE_DETAIL_OP_ai_onnx_preview_FlexAttention 223
+#define TYKE_DETAIL_OP_ai_onnx_preview_training_Adagrad 224
+#define TYKE_DETAIL_OP_ai_onnx_preview_training_Adam 225
+#define TYKE_DETAIL_OP_ai_onnx_preview_training_Gradient 226
+#define TYKE_DETAIL_OP_ai_onnx_preview_training_Momentum 227
+#define TYKE_DETAIL_OP_com_microsoft_Attention 228
+#define TYKE_DETAIL_OP_com_microsoft_BiasGelu 229
+#define TYKE_DETAIL_OP_com_microsoft_EmbedLayerNormalization 230
+#define TYKE_DETAIL_OP_com_microsoft_FastGelu 231
+#define TYKE_DETAIL_OP_com_microsoft_GatherBlockQuantized 232
+#define TYKE_DETAIL_OP_com_microsoft_Gelu 233
+#define TYKE_DETAIL_OP_com_microsoft_GroupQueryAttention 234
+#define TYKE_DETAIL_OP_com_microsoft_MatMulNBits 235
+#define TYKE_DETAIL_OP_com_microsoft_MultiHeadAttention 236
+#define TYKE_DETAIL_OP_com_microsoft_QuickGelu 237
+#define TYKE_DETAIL_OP_com_microsoft_RotaryEmbedding 238
+#define TYKE_DETAIL_OP_com_microsoft_SkipLayerNormalization 239
+#define TYKE_DETAIL_OP_com_microsoft_SkipSimplifiedLayerNormalization 240
+#define TYKE_DETAIL_OP_tyke_Attention 241
+#define TYKE_DETAIL_OP_tyke_FusedConv 242
+#define TYKE_DETAIL_OP_tyke_FusedMatMul 243
+#define TYKE_DETAIL_OP_tyke_Gelu 244
+#define TYKE_DETAIL_OP_tyke_LayerNormalization 245
+#define TYKE_DETAIL_OP_tyke_RMSNormalization 246
 
 // Whether a list of names holds the operator numbered n.
 // NOLINTBEGIN(bugprone-macro-parentheses)

@@ -43,33 +43,35 @@ inline constexpr char text[] =
   "mbeddingRoundsignalframe_stepwindowframe_lengthSTFTdirectionsnum_scan_inputsinitial_state_and_scan_input"
   "sfinal_state_and_scan_outputsscan_input_axesscan_input_directionsscan_output_axesscan_output_directionsS"
   "canupdatesScatterScatterElementsScatterNDgammaSeluSequenceAtSequenceConstructSequenceEmptySequenceEraseS"
-  "equenceInsertSequenceLengthadditional_inputsout_sequenceSequenceMapendlambdShrinkSignSinSinhSizeendsstar"
-  "tsstepsSlicelabelsweightslog_probSoftmaxCrossEntropyLossSoftplusSoftsignSpaceToDepthsplitoutputs...num_o"
-  "utputsSplitSplitToSequenceSqrtsqueezedSqueezeStringConcatcase_change_actionis_case_sensitivelocalestopwo"
-  "rdstensor(string)StringNormalizerdelimitermaxsplitStringSplitSubTanTanhpast_cachewrite_indicespresent_ca"
-  "cheTensorScattermax_gram_lengthmax_skip_countmin_gram_lengthngram_countsngram_indexespool_int64spool_str"
-  "ingsTfIdfVectorizerThresholdedRelutilesrepeatsTileValueslargestsortedTopKpermtransposedTriluinverse_indi"
-  "cesUniqueexpandedUnsqueezeheight_scalewidth_scaleUpsampleWhereArrayFeatureExtractorBinarizercast_tomap_f"
-  "ormmax_mapCastMapcats_int64scats_stringsdefault_int64default_stringCategoryMapperint64_vocabularystring_"
-  "vocabularyDictVectorizerinputdimensionsFeatureVectorizerimputed_value_floatsimputed_value_int64sreplaced"
-  "_value_floatreplaced_value_int64Imputerclasses_stringsdefault_floatkeys_floatskeys_int64skeys_stringsval"
-  "ues_floatsvalues_int64svalues_stringsdefault_tensorkeys_tensorvalues_tensorLabelEncoderclasslabels_intsc"
-  "lasslabels_stringscoefficientsinterceptsmulti_classpost_transformLinearClassifiertargetsLinearRegressorn"
-  "ormzerosOneHotEncoderkernel_paramskernel_typeprob_aprob_brhosupport_vectorsvectors_per_classSVMClassifie"
-  "rn_supportsone_classSVMRegressorScaleraggregate_functionleaf_targetidsleaf_weightsmembership_valuesn_tar"
-  "getsnodes_falseleafsnodes_falsenodeidsnodes_featureidsnodes_hitratesnodes_missing_value_tracks_truenodes"
-  "_modesnodes_splitsnodes_trueleafsnodes_truenodeidstree_rootsTreeEnsemblebase_valuesclass_idsclass_nodeid"
-  "sclass_treeidsclass_weightsclasslabels_int64snodes_nodeidsnodes_treeidsnodes_valuesbase_values_as_tensor"
-  "class_weights_as_tensornodes_hitrates_as_tensornodes_values_as_tensorTreeEnsembleClassifiertarget_idstar"
-  "get_nodeidstarget_treeidstarget_weightstarget_weights_as_tensorTreeEnsembleRegressorZipMapprob_modscore_"
-  "modFlexAttentiondecay_factornorm_coefficientAdagradnorm_coefficient_postAdamzsOutputsGradientMomentumdo_"
-  "rotarymask_filter_valuepast_present_share_bufferqkv_hidden_sizesunidirectionalmask_indexattention_biaspa"
-  "st_sequence_lengthBiasGeluFastGelubitsgather_axisquantize_axiszero_pointsGatherBlockQuantizedk_norm_epsi"
-  "lonk_quant_typekv_cache_bit_widthlocal_window_sizeq_norm_epsilonqk_norm_epsilonqk_outputrotary_interleav"
-  "edsliding_window_cachesmooth_softmaxv_quant_typeT_CACHEseqlens_ktotal_sequence_lengthhead_sinkk_scalev_s"
-  "caleq_norm_weightk_norm_weightquery_seqlensoutput_qkGroupQueryAttentionaccuracy_levelweight_prepackedg_i"
-  "dxMatMulNBitskey_padding_maskcache_indirectionMultiHeadAttentionQuickGeluis_packed_batchingactivation_pa"
-  "ramsresidualFusedConvtrans_atrans_bFusedMatMul";
+  "equenceInsertSequenceLengthadditional_inputsout_sequenceSequenceMapendlambdShrinkSigninv_std_varSimplifi"
+  "edLayerNormalizationSinSinhSizeendsstartsstepsSlicelabelsweightslog_probSoftmaxCrossEntropyLossSoftplusS"
+  "oftsignSpaceToDepthsplitoutputs...num_outputsSplitSplitToSequenceSqrtsqueezedSqueezeStringConcatcase_cha"
+  "nge_actionis_case_sensitivelocalestopwordstensor(string)StringNormalizerdelimitermaxsplitStringSplitSubT"
+  "anTanhpast_cachewrite_indicespresent_cacheTensorScattermax_gram_lengthmax_skip_countmin_gram_lengthngram"
+  "_countsngram_indexespool_int64spool_stringsTfIdfVectorizerThresholdedRelutilesrepeatsTileValueslargestso"
+  "rtedTopKpermtransposedTriluinverse_indicesUniqueexpandedUnsqueezeheight_scalewidth_scaleUpsampleWhereArr"
+  "ayFeatureExtractorBinarizercast_tomap_formmax_mapCastMapcats_int64scats_stringsdefault_int64default_stri"
+  "ngCategoryMapperint64_vocabularystring_vocabularyDictVectorizerinputdimensionsFeatureVectorizerimputed_v"
+  "alue_floatsimputed_value_int64sreplaced_value_floatreplaced_value_int64Imputerclasses_stringsdefault_flo"
+  "atkeys_floatskeys_int64skeys_stringsvalues_floatsvalues_int64svalues_stringsdefault_tensorkeys_tensorval"
+  "ues_tensorLabelEncoderclasslabels_intsclasslabels_stringscoefficientsinterceptsmulti_classpost_transform"
+  "LinearClassifiertargetsLinearRegressornormzerosOneHotEncoderkernel_paramskernel_typeprob_aprob_brhosuppo"
+  "rt_vectorsvectors_per_classSVMClassifiern_supportsone_classSVMRegressorScaleraggregate_functionleaf_targ"
+  "etidsleaf_weightsmembership_valuesn_targetsnodes_falseleafsnodes_falsenodeidsnodes_featureidsnodes_hitra"
+  "tesnodes_missing_value_tracks_truenodes_modesnodes_splitsnodes_trueleafsnodes_truenodeidstree_rootsTreeE"
+  "nsemblebase_valuesclass_idsclass_nodeidsclass_treeidsclass_weightsclasslabels_int64snodes_nodeidsnodes_t"
+  "reeidsnodes_valuesbase_values_as_tensorclass_weights_as_tensornodes_hitrates_as_tensornodes_values_as_te"
+  "nsorTreeEnsembleClassifiertarget_idstarget_nodeidstarget_treeidstarget_weightstarget_weights_as_tensorTr"
+  "eeEnsembleRegressorZipMapprob_modscore_modFlexAttentiondecay_factornorm_coefficientAdagradnorm_coefficie"
+  "nt_postAdamzsOutputsGradientMomentumdo_rotarymask_filter_valuepast_present_share_bufferqkv_hidden_sizesu"
+  "nidirectionalmask_indexattention_biaspast_sequence_lengthBiasGelumask_index_typeinput_idssegment_idsword"
+  "_embeddingposition_embeddingsegment_embeddingembedding_sumEmbedLayerNormalizationFastGelubitsgather_axis"
+  "quantize_axiszero_pointsGatherBlockQuantizedk_norm_epsilonk_quant_typekv_cache_bit_widthlocal_window_siz"
+  "eq_norm_epsilonqk_norm_epsilonqk_outputrotary_interleavedsliding_window_cachesmooth_softmaxv_quant_typeT"
+  "_CACHEseqlens_ktotal_sequence_lengthhead_sinkk_scalev_scaleq_norm_weightk_norm_weightquery_seqlensoutput"
+  "_qkGroupQueryAttentionaccuracy_levelweight_prepackedg_idxMatMulNBitskey_padding_maskcache_indirectionMul"
+  "tiHeadAttentionQuickGeluis_packed_batchinginput_skip_bias_sumSkipLayerNormalizationSkipSimplifiedLayerNo"
+  "rmalizationactivation_paramsresidualFusedConvtrans_atrans_bFusedMatMul";
 
 inline constexpr TypeSetRow type_sets[] = {
   {0xc02, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0},
@@ -357,6 +359,9 @@ inline constexpr VariableRow variables[] = {
   {{149, 2}, 3, Role::data},  // T1
   {{151, 2}, 7, Role::whole},  // T2
   {{97, 1}, 3, Role::data},  // T
+  {{340, 1}, 62, Role::data},  // U
+  {{343, 1}, 3, Role::data},  // V
+  {{97, 1}, 3, Role::data},  // T
   {{340, 1}, 63, Role::data},  // U
   {{97, 1}, 21, Role::data},  // T
   {{663, 1}, 21, Role::data},  // S
@@ -550,7 +555,7 @@ inline constexpr VariableRow variables[] = {
   {{920, 1}, 12, Role::whole},  // I
   {{663, 1}, 85, Role::data},  // S
   {{97, 1}, 84, Role::data},  // T
-  {{3955, 14}, 84, Role::fixed},  // tensor(string)
+  {{3994, 14}, 84, Role::fixed},  // tensor(string)
   {{149, 2}, 84, Role::data},  // T1
   {{151, 2}, 84, Role::data},  // T2
   {{1105, 2}, 6, Role::whole},  // T3
@@ -602,11 +607,13 @@ inline constexpr VariableRow variables[] = {
   {{1105, 2}, 62, Role::data},  // T3
   {{97, 1}, 21, Role::data},  // T
   {{231, 1}, 37, Role::whole},  // M
+  {{149, 2}, 37, Role::whole},  // T1
+  {{97, 1}, 3, Role::data},  // T
   {{149, 2}, 97, Role::data},  // T1
   {{151, 2}, 21, Role::data},  // T2
   {{860, 4}, 12, Role::whole},  // Tind
   {{97, 1}, 21, Role::data},  // T
-  {{6080, 7}, 98, Role::data},  // T_CACHE
+  {{6239, 7}, 98, Role::data},  // T_CACHE
   {{231, 1}, 37, Role::whole},  // M
   {{187, 13}, 6, Role::fixed},  // tensor(int64)
   {{1288, 13}, 22, Role::fixed},  // tensor(float)
@@ -617,6 +624,8 @@ inline constexpr VariableRow variables[] = {
   {{97, 1}, 21, Role::data},  // T
   {{341, 2}, 21, Role::data},  // QK
   {{231, 1}, 37, Role::whole},  // M
+  {{97, 1}, 3, Role::data},  // T
+  {{340, 1}, 22, Role::data},  // U
 };
 
 inline constexpr ArgumentRow arguments[] = {
@@ -789,6 +798,12 @@ inline constexpr ArgumentRow arguments[] = {
   {{1564, 3}, 0, Arity::optional},  // Y_h
   {{2006, 3}, 0, Arity::optional},  // Y_c
   {{98, 1}, 0, Arity::single},  // X
+  {{2013, 5}, 2, Arity::single},  // Scale
+  {{131, 1}, 2, Arity::optional},  // B
+  {{99, 1}, 2, Arity::single},  // Y
+  {{2018, 4}, 1, Arity::optional},  // Mean
+  {{2022, 9}, 1, Arity::optional},  // InvStdDev
+  {{98, 1}, 0, Arity::single},  // X
   {{2013, 5}, 0, Arity::single},  // Scale
   {{131, 1}, 0, Arity::optional},  // B
   {{99, 1}, 0, Arity::single},  // Y
@@ -945,49 +960,53 @@ inline constexpr ArgumentRow arguments[] = {
   {{3667, 17}, 1, Arity::mixed_variadic},  // additional_inputs
   {{3684, 12}, 0, Arity::mixed_variadic},  // out_sequence
   {{435, 5}, 1, Arity::single},  // shape
+  {{98, 1}, 0, Arity::single},  // X
+  {{311, 5}, 2, Arity::single},  // scale
+  {{99, 1}, 2, Arity::single},  // Y
+  {{3725, 11}, 1, Arity::optional},  // inv_std_var
   {{158, 4}, 1, Arity::single},  // size
   {{200, 4}, 0, Arity::single},  // data
-  {{3740, 6}, 1, Arity::single},  // starts
-  {{3736, 4}, 1, Arity::single},  // ends
+  {{3779, 6}, 1, Arity::single},  // starts
+  {{3775, 4}, 1, Arity::single},  // ends
   {{856, 4}, 1, Arity::optional},  // axes
-  {{3746, 5}, 1, Arity::optional},  // steps
+  {{3785, 5}, 1, Arity::optional},  // steps
   {{2507, 6}, 0, Arity::single},  // scores
-  {{3756, 6}, 1, Arity::single},  // labels
-  {{3762, 7}, 0, Arity::optional},  // weights
+  {{3795, 6}, 1, Arity::single},  // labels
+  {{3801, 7}, 0, Arity::optional},  // weights
   {{103, 6}, 0, Arity::single},  // output
-  {{3769, 8}, 0, Arity::optional},  // log_prob
+  {{3808, 8}, 0, Arity::optional},  // log_prob
   {{91, 5}, 0, Arity::single},  // input
-  {{3828, 5}, 0, Arity::optional},  // split
-  {{3833, 10}, 0, Arity::variadic},  // outputs...
+  {{3867, 5}, 0, Arity::optional},  // split
+  {{3872, 10}, 0, Arity::variadic},  // outputs...
   {{1874, 7}, 0, Arity::variadic},  // outputs
   {{91, 5}, 0, Arity::single},  // input
-  {{3828, 5}, 1, Arity::optional},  // split
+  {{3867, 5}, 1, Arity::optional},  // split
   {{1526, 15}, 2, Arity::single},  // output_sequence
-  {{3878, 8}, 0, Arity::single},  // squeezed
+  {{3917, 8}, 0, Arity::single},  // squeezed
   {{99, 1}, 1, Arity::single},  // Y
   {{659, 1}, 2, Arity::single},  // Z
   {{85, 3}, 0, Arity::single},  // sum
-  {{4023, 10}, 0, Arity::single},  // past_cache
+  {{4062, 10}, 0, Arity::single},  // past_cache
   {{2083, 6}, 0, Arity::single},  // update
-  {{4033, 13}, 1, Arity::optional},  // write_indices
-  {{4046, 13}, 0, Arity::single},  // present_cache
+  {{4072, 13}, 1, Arity::optional},  // write_indices
+  {{4085, 13}, 0, Arity::single},  // present_cache
   {{91, 5}, 0, Arity::single},  // input
-  {{4194, 5}, 0, Arity::single},  // tiles
+  {{4233, 5}, 0, Arity::single},  // tiles
   {{118, 4}, 0, Arity::single},  // axis
   {{91, 5}, 0, Arity::single},  // input
-  {{4199, 7}, 1, Arity::single},  // repeats
-  {{4210, 6}, 0, Arity::single},  // Values
+  {{4238, 7}, 1, Arity::single},  // repeats
+  {{4249, 6}, 0, Arity::single},  // Values
   {{2250, 7}, 1, Arity::single},  // Indices
   {{98, 1}, 0, Arity::single},  // X
   {{342, 1}, 2, Arity::single},  // K
-  {{4237, 10}, 0, Arity::single},  // transposed
+  {{4276, 10}, 0, Arity::single},  // transposed
   {{91, 5}, 0, Arity::single},  // input
   {{80, 1}, 1, Arity::optional},  // k
   {{99, 1}, 0, Arity::single},  // Y
   {{1595, 7}, 1, Arity::optional},  // indices
-  {{4252, 15}, 1, Arity::optional},  // inverse_indices
-  {{4122, 6}, 1, Arity::optional},  // counts
-  {{4273, 8}, 0, Arity::single},  // expanded
+  {{4291, 15}, 1, Arity::optional},  // inverse_indices
+  {{4161, 6}, 1, Arity::optional},  // counts
+  {{4312, 8}, 0, Arity::single},  // expanded
   {{200, 4}, 0, Arity::single},  // data
   {{856, 4}, 1, Arity::single},  // axes
   {{922, 9}, 0, Arity::single},  // condition
@@ -1003,59 +1022,71 @@ inline constexpr ArgumentRow arguments[] = {
   {{91, 6}, 2, Arity::mixed_variadic},  // inputs
   {{1874, 7}, 2, Arity::mixed_variadic},  // outputs
   {{1412, 6}, 0, Arity::mixed_variadic},  // Inputs
-  {{5694, 7}, 1, Arity::mixed_variadic},  // Outputs
+  {{5733, 7}, 1, Arity::mixed_variadic},  // Outputs
   {{91, 5}, 0, Arity::single},  // input
-  {{3762, 7}, 0, Arity::single},  // weights
+  {{3801, 7}, 0, Arity::single},  // weights
   {{797, 4}, 0, Arity::optional},  // bias
-  {{5798, 10}, 1, Arity::optional},  // mask_index
+  {{5837, 10}, 1, Arity::optional},  // mask_index
   {{353, 4}, 0, Arity::optional},  // past
-  {{5808, 14}, 0, Arity::optional},  // attention_bias
-  {{5822, 20}, 1, Arity::optional},  // past_sequence_length
+  {{5847, 14}, 0, Arity::optional},  // attention_bias
+  {{5861, 20}, 1, Arity::optional},  // past_sequence_length
   {{103, 6}, 0, Arity::single},  // output
   {{371, 7}, 0, Arity::optional},  // present
+  {{5904, 9}, 0, Arity::single},  // input_ids
+  {{5913, 11}, 0, Arity::optional},  // segment_ids
+  {{5924, 14}, 1, Arity::single},  // word_embedding
+  {{5938, 18}, 1, Arity::single},  // position_embedding
+  {{5956, 17}, 1, Arity::optional},  // segment_embedding
+  {{3577, 5}, 1, Arity::single},  // gamma
+  {{1496, 4}, 1, Arity::single},  // beta
+  {{349, 4}, 0, Arity::optional},  // mask
+  {{3309, 12}, 0, Arity::optional},  // position_ids
+  {{103, 6}, 1, Arity::single},  // output
+  {{5837, 10}, 0, Arity::optional},  // mask_index
+  {{5973, 13}, 1, Arity::optional},  // embedding_sum
   {{98, 1}, 0, Arity::single},  // X
   {{797, 4}, 0, Arity::optional},  // bias
   {{200, 4}, 0, Arity::single},  // data
   {{1595, 7}, 2, Arity::single},  // indices
   {{311, 6}, 1, Arity::single},  // scales
-  {{5886, 11}, 0, Arity::optional},  // zero_points
+  {{6045, 11}, 0, Arity::optional},  // zero_points
   {{2094, 5}, 0, Arity::single},  // query
   {{358, 3}, 0, Arity::optional},  // key
   {{366, 5}, 0, Arity::optional},  // value
   {{353, 8}, 1, Arity::optional},  // past_key
   {{361, 10}, 1, Arity::optional},  // past_value
-  {{6087, 9}, 2, Arity::single},  // seqlens_k
-  {{6096, 21}, 2, Arity::single},  // total_sequence_length
+  {{6246, 9}, 2, Arity::single},  // seqlens_k
+  {{6255, 21}, 2, Arity::single},  // total_sequence_length
   {{3291, 9}, 0, Arity::optional},  // cos_cache
   {{3300, 9}, 0, Arity::optional},  // sin_cache
   {{3309, 12}, 3, Arity::optional},  // position_ids
-  {{5808, 14}, 0, Arity::optional},  // attention_bias
-  {{6117, 9}, 0, Arity::optional},  // head_sink
-  {{6126, 7}, 4, Arity::optional},  // k_scale
-  {{6133, 7}, 4, Arity::optional},  // v_scale
-  {{6140, 13}, 0, Arity::optional},  // q_norm_weight
-  {{6153, 13}, 0, Arity::optional},  // k_norm_weight
-  {{6166, 13}, 2, Arity::optional},  // query_seqlens
+  {{5847, 14}, 0, Arity::optional},  // attention_bias
+  {{6276, 9}, 0, Arity::optional},  // head_sink
+  {{6285, 7}, 4, Arity::optional},  // k_scale
+  {{6292, 7}, 4, Arity::optional},  // v_scale
+  {{6299, 13}, 0, Arity::optional},  // q_norm_weight
+  {{6312, 13}, 0, Arity::optional},  // k_norm_weight
+  {{6325, 13}, 2, Arity::optional},  // query_seqlens
   {{103, 6}, 0, Arity::single},  // output
   {{371, 11}, 1, Arity::optional},  // present_key
   {{382, 13}, 1, Arity::optional},  // present_value
-  {{6179, 9}, 0, Arity::optional},  // output_qk
+  {{6338, 9}, 0, Arity::optional},  // output_qk
   {{100, 1}, 0, Arity::single},  // A
   {{131, 1}, 1, Arity::single},  // B
   {{311, 6}, 0, Arity::single},  // scales
-  {{5886, 11}, 2, Arity::optional},  // zero_points
-  {{6237, 5}, 3, Arity::optional},  // g_idx
+  {{6045, 11}, 2, Arity::optional},  // zero_points
+  {{6396, 5}, 3, Arity::optional},  // g_idx
   {{797, 4}, 0, Arity::optional},  // bias
   {{2094, 5}, 0, Arity::single},  // query
   {{358, 3}, 0, Arity::optional},  // key
   {{366, 5}, 0, Arity::optional},  // value
   {{797, 4}, 0, Arity::optional},  // bias
-  {{6253, 16}, 2, Arity::optional},  // key_padding_mask
-  {{5808, 14}, 0, Arity::optional},  // attention_bias
+  {{6412, 16}, 2, Arity::optional},  // key_padding_mask
+  {{5847, 14}, 0, Arity::optional},  // attention_bias
   {{353, 8}, 0, Arity::optional},  // past_key
   {{361, 10}, 0, Arity::optional},  // past_value
-  {{5822, 20}, 2, Arity::optional},  // past_sequence_length
-  {{6269, 17}, 2, Arity::optional},  // cache_indirection
+  {{5861, 20}, 2, Arity::optional},  // past_sequence_length
+  {{6428, 17}, 2, Arity::optional},  // cache_indirection
   {{103, 6}, 0, Arity::single},  // output
   {{371, 11}, 0, Arity::optional},  // present_key
   {{382, 13}, 0, Arity::optional},  // present_value
@@ -1064,6 +1095,19 @@ inline constexpr ArgumentRow arguments[] = {
   {{3309, 12}, 1, Arity::single},  // position_ids
   {{3291, 9}, 0, Arity::single},  // cos_cache
   {{3300, 9}, 0, Arity::single},  // sin_cache
+  {{91, 5}, 0, Arity::single},  // input
+  {{4130, 4}, 0, Arity::single},  // skip
+  {{3577, 5}, 0, Arity::single},  // gamma
+  {{1496, 4}, 0, Arity::optional},  // beta
+  {{797, 4}, 0, Arity::optional},  // bias
+  {{103, 6}, 0, Arity::single},  // output
+  {{526, 4}, 1, Arity::optional},  // mean
+  {{3725, 11}, 1, Arity::optional},  // inv_std_var
+  {{6490, 19}, 0, Arity::optional},  // input_skip_bias_sum
+  {{91, 5}, 0, Arity::single},  // input
+  {{4130, 4}, 0, Arity::single},  // skip
+  {{3577, 5}, 0, Arity::single},  // gamma
+  {{797, 4}, 0, Arity::optional},  // bias
   {{341, 1}, 0, Arity::single},  // Q
   {{342, 1}, 0, Arity::single},  // K
   {{343, 1}, 0, Arity::single},  // V
@@ -1071,11 +1115,11 @@ inline constexpr ArgumentRow arguments[] = {
   {{98, 1}, 0, Arity::single},  // X
   {{738, 1}, 0, Arity::single},  // W
   {{131, 1}, 0, Arity::optional},  // B
-  {{6348, 8}, 0, Arity::optional},  // residual
+  {{6580, 8}, 0, Arity::optional},  // residual
   {{100, 1}, 0, Arity::single},  // A
   {{131, 1}, 0, Arity::single},  // B
   {{797, 4}, 0, Arity::optional},  // bias
-  {{6348, 8}, 0, Arity::optional},  // residual
+  {{6580, 8}, 0, Arity::optional},  // residual
   {{98, 1}, 0, Arity::single},  // X
   {{2013, 5}, 0, Arity::single},  // Scale
 };
@@ -1486,272 +1530,274 @@ inline constexpr AttributeRow attribute_rows[] = {
   {{797, 4}, AttributeKind::floating, false},  // bias
   {{3710, 5}, AttributeKind::floating, false},  // lambd
   {{856, 4}, AttributeKind::integers, false},  // axes
-  {{3736, 4}, AttributeKind::integers, true},  // ends
-  {{3740, 6}, AttributeKind::integers, true},  // starts
+  {{3775, 4}, AttributeKind::integers, true},  // ends
+  {{3779, 6}, AttributeKind::integers, true},  // starts
   {{118, 4}, AttributeKind::integer, false},  // axis
-  {{3828, 5}, AttributeKind::integers, false},  // split
+  {{3867, 5}, AttributeKind::integers, false},  // split
   {{118, 4}, AttributeKind::integer, false},  // axis
-  {{3843, 11}, AttributeKind::integer, false},  // num_outputs
-  {{3905, 18}, AttributeKind::string, false},  // case_change_action
-  {{3923, 17}, AttributeKind::integer, false},  // is_case_sensitive
-  {{3940, 6}, AttributeKind::string, false},  // locale
-  {{3946, 9}, AttributeKind::strings, false},  // stopwords
-  {{3985, 9}, AttributeKind::string, false},  // delimiter
-  {{3994, 8}, AttributeKind::integer, false},  // maxsplit
+  {{3882, 11}, AttributeKind::integer, false},  // num_outputs
+  {{3944, 18}, AttributeKind::string, false},  // case_change_action
+  {{3962, 17}, AttributeKind::integer, false},  // is_case_sensitive
+  {{3979, 6}, AttributeKind::string, false},  // locale
+  {{3985, 9}, AttributeKind::strings, false},  // stopwords
+  {{4024, 9}, AttributeKind::string, false},  // delimiter
+  {{4033, 8}, AttributeKind::integer, false},  // maxsplit
   {{118, 4}, AttributeKind::integer, false},  // axis
   {{307, 4}, AttributeKind::string, false},  // mode
-  {{4072, 15}, AttributeKind::integer, true},  // max_gram_length
-  {{4087, 14}, AttributeKind::integer, true},  // max_skip_count
-  {{4101, 15}, AttributeKind::integer, true},  // min_gram_length
+  {{4111, 15}, AttributeKind::integer, true},  // max_gram_length
+  {{4126, 14}, AttributeKind::integer, true},  // max_skip_count
+  {{4140, 15}, AttributeKind::integer, true},  // min_gram_length
   {{307, 4}, AttributeKind::string, true},  // mode
-  {{4116, 12}, AttributeKind::integers, true},  // ngram_counts
-  {{4128, 13}, AttributeKind::integers, true},  // ngram_indexes
-  {{4141, 11}, AttributeKind::integers, false},  // pool_int64s
-  {{4152, 12}, AttributeKind::strings, false},  // pool_strings
-  {{3762, 7}, AttributeKind::floats, false},  // weights
+  {{4155, 12}, AttributeKind::integers, true},  // ngram_counts
+  {{4167, 13}, AttributeKind::integers, true},  // ngram_indexes
+  {{4180, 11}, AttributeKind::integers, false},  // pool_int64s
+  {{4191, 12}, AttributeKind::strings, false},  // pool_strings
+  {{3801, 7}, AttributeKind::floats, false},  // weights
   {{118, 4}, AttributeKind::integer, false},  // axis
   {{80, 1}, AttributeKind::integer, true},  // k
   {{118, 4}, AttributeKind::integer, false},  // axis
-  {{4216, 7}, AttributeKind::integer, false},  // largest
-  {{4223, 6}, AttributeKind::integer, false},  // sorted
-  {{4233, 4}, AttributeKind::integers, false},  // perm
+  {{4255, 7}, AttributeKind::integer, false},  // largest
+  {{4262, 6}, AttributeKind::integer, false},  // sorted
+  {{4272, 4}, AttributeKind::integers, false},  // perm
   {{2369, 5}, AttributeKind::integer, false},  // upper
   {{118, 4}, AttributeKind::integer, false},  // axis
-  {{4223, 6}, AttributeKind::integer, false},  // sorted
+  {{4262, 6}, AttributeKind::integer, false},  // sorted
   {{856, 4}, AttributeKind::integers, true},  // axes
-  {{4290, 12}, AttributeKind::floating, true},  // height_scale
+  {{4329, 12}, AttributeKind::floating, true},  // height_scale
   {{307, 4}, AttributeKind::string, false},  // mode
-  {{4302, 11}, AttributeKind::floating, true},  // width_scale
+  {{4341, 11}, AttributeKind::floating, true},  // width_scale
   {{307, 4}, AttributeKind::string, false},  // mode
   {{311, 6}, AttributeKind::floats, true},  // scales
   {{2543, 9}, AttributeKind::floating, false},  // threshold
-  {{4356, 7}, AttributeKind::string, false},  // cast_to
-  {{4363, 8}, AttributeKind::string, false},  // map_form
-  {{4371, 7}, AttributeKind::integer, false},  // max_map
-  {{4385, 11}, AttributeKind::integers, false},  // cats_int64s
-  {{4396, 12}, AttributeKind::strings, false},  // cats_strings
-  {{4408, 13}, AttributeKind::integer, false},  // default_int64
-  {{4421, 14}, AttributeKind::string, false},  // default_string
-  {{4449, 16}, AttributeKind::integers, false},  // int64_vocabulary
-  {{4465, 17}, AttributeKind::strings, false},  // string_vocabulary
-  {{4496, 15}, AttributeKind::integers, false},  // inputdimensions
-  {{4528, 20}, AttributeKind::floats, false},  // imputed_value_floats
-  {{4548, 20}, AttributeKind::integers, false},  // imputed_value_int64s
-  {{4568, 20}, AttributeKind::floating, false},  // replaced_value_float
-  {{4588, 20}, AttributeKind::integer, false},  // replaced_value_int64
-  {{4615, 15}, AttributeKind::strings, false},  // classes_strings
-  {{4408, 13}, AttributeKind::integer, false},  // default_int64
-  {{4421, 14}, AttributeKind::string, false},  // default_string
-  {{4630, 13}, AttributeKind::floating, false},  // default_float
-  {{4408, 13}, AttributeKind::integer, false},  // default_int64
-  {{4421, 14}, AttributeKind::string, false},  // default_string
-  {{4643, 11}, AttributeKind::floats, false},  // keys_floats
-  {{4654, 11}, AttributeKind::integers, false},  // keys_int64s
-  {{4665, 12}, AttributeKind::strings, false},  // keys_strings
-  {{4677, 13}, AttributeKind::floats, false},  // values_floats
-  {{4690, 13}, AttributeKind::integers, false},  // values_int64s
-  {{4703, 14}, AttributeKind::strings, false},  // values_strings
-  {{4630, 13}, AttributeKind::floating, false},  // default_float
-  {{4408, 13}, AttributeKind::integer, false},  // default_int64
-  {{4421, 14}, AttributeKind::string, false},  // default_string
-  {{4717, 14}, AttributeKind::tensor, false},  // default_tensor
-  {{4643, 11}, AttributeKind::floats, false},  // keys_floats
-  {{4654, 11}, AttributeKind::integers, false},  // keys_int64s
-  {{4665, 12}, AttributeKind::strings, false},  // keys_strings
-  {{4731, 11}, AttributeKind::tensor, false},  // keys_tensor
-  {{4677, 13}, AttributeKind::floats, false},  // values_floats
-  {{4690, 13}, AttributeKind::integers, false},  // values_int64s
-  {{4703, 14}, AttributeKind::strings, false},  // values_strings
-  {{4742, 13}, AttributeKind::tensor, false},  // values_tensor
-  {{4767, 16}, AttributeKind::integers, false},  // classlabels_ints
-  {{4783, 19}, AttributeKind::strings, false},  // classlabels_strings
-  {{4802, 12}, AttributeKind::floats, true},  // coefficients
-  {{4814, 10}, AttributeKind::floats, false},  // intercepts
-  {{4824, 11}, AttributeKind::integer, false},  // multi_class
-  {{4835, 14}, AttributeKind::string, false},  // post_transform
-  {{4802, 12}, AttributeKind::floats, false},  // coefficients
-  {{4814, 10}, AttributeKind::floats, false},  // intercepts
-  {{4835, 14}, AttributeKind::string, false},  // post_transform
-  {{4865, 7}, AttributeKind::integer, false},  // targets
-  {{4887, 4}, AttributeKind::string, false},  // norm
-  {{4385, 11}, AttributeKind::integers, false},  // cats_int64s
-  {{4396, 12}, AttributeKind::strings, false},  // cats_strings
-  {{4891, 5}, AttributeKind::integer, false},  // zeros
-  {{4767, 16}, AttributeKind::integers, false},  // classlabels_ints
-  {{4783, 19}, AttributeKind::strings, false},  // classlabels_strings
-  {{4802, 12}, AttributeKind::floats, false},  // coefficients
-  {{4909, 13}, AttributeKind::floats, false},  // kernel_params
-  {{4922, 11}, AttributeKind::string, false},  // kernel_type
-  {{4835, 14}, AttributeKind::string, false},  // post_transform
-  {{4933, 6}, AttributeKind::floats, false},  // prob_a
-  {{4939, 6}, AttributeKind::floats, false},  // prob_b
-  {{4945, 3}, AttributeKind::floats, false},  // rho
-  {{4948, 15}, AttributeKind::floats, false},  // support_vectors
-  {{4963, 17}, AttributeKind::integers, false},  // vectors_per_class
-  {{4802, 12}, AttributeKind::floats, false},  // coefficients
-  {{4909, 13}, AttributeKind::floats, false},  // kernel_params
-  {{4922, 11}, AttributeKind::string, false},  // kernel_type
-  {{4993, 10}, AttributeKind::integer, false},  // n_supports
-  {{5003, 9}, AttributeKind::integer, false},  // one_class
-  {{4835, 14}, AttributeKind::string, false},  // post_transform
-  {{4945, 3}, AttributeKind::floats, false},  // rho
-  {{4948, 15}, AttributeKind::floats, false},  // support_vectors
+  {{4395, 7}, AttributeKind::string, false},  // cast_to
+  {{4402, 8}, AttributeKind::string, false},  // map_form
+  {{4410, 7}, AttributeKind::integer, false},  // max_map
+  {{4424, 11}, AttributeKind::integers, false},  // cats_int64s
+  {{4435, 12}, AttributeKind::strings, false},  // cats_strings
+  {{4447, 13}, AttributeKind::integer, false},  // default_int64
+  {{4460, 14}, AttributeKind::string, false},  // default_string
+  {{4488, 16}, AttributeKind::integers, false},  // int64_vocabulary
+  {{4504, 17}, AttributeKind::strings, false},  // string_vocabulary
+  {{4535, 15}, AttributeKind::integers, false},  // inputdimensions
+  {{4567, 20}, AttributeKind::floats, false},  // imputed_value_floats
+  {{4587, 20}, AttributeKind::integers, false},  // imputed_value_int64s
+  {{4607, 20}, AttributeKind::floating, false},  // replaced_value_float
+  {{4627, 20}, AttributeKind::integer, false},  // replaced_value_int64
+  {{4654, 15}, AttributeKind::strings, false},  // classes_strings
+  {{4447, 13}, AttributeKind::integer, false},  // default_int64
+  {{4460, 14}, AttributeKind::string, false},  // default_string
+  {{4669, 13}, AttributeKind::floating, false},  // default_float
+  {{4447, 13}, AttributeKind::integer, false},  // default_int64
+  {{4460, 14}, AttributeKind::string, false},  // default_string
+  {{4682, 11}, AttributeKind::floats, false},  // keys_floats
+  {{4693, 11}, AttributeKind::integers, false},  // keys_int64s
+  {{4704, 12}, AttributeKind::strings, false},  // keys_strings
+  {{4716, 13}, AttributeKind::floats, false},  // values_floats
+  {{4729, 13}, AttributeKind::integers, false},  // values_int64s
+  {{4742, 14}, AttributeKind::strings, false},  // values_strings
+  {{4669, 13}, AttributeKind::floating, false},  // default_float
+  {{4447, 13}, AttributeKind::integer, false},  // default_int64
+  {{4460, 14}, AttributeKind::string, false},  // default_string
+  {{4756, 14}, AttributeKind::tensor, false},  // default_tensor
+  {{4682, 11}, AttributeKind::floats, false},  // keys_floats
+  {{4693, 11}, AttributeKind::integers, false},  // keys_int64s
+  {{4704, 12}, AttributeKind::strings, false},  // keys_strings
+  {{4770, 11}, AttributeKind::tensor, false},  // keys_tensor
+  {{4716, 13}, AttributeKind::floats, false},  // values_floats
+  {{4729, 13}, AttributeKind::integers, false},  // values_int64s
+  {{4742, 14}, AttributeKind::strings, false},  // values_strings
+  {{4781, 13}, AttributeKind::tensor, false},  // values_tensor
+  {{4806, 16}, AttributeKind::integers, false},  // classlabels_ints
+  {{4822, 19}, AttributeKind::strings, false},  // classlabels_strings
+  {{4841, 12}, AttributeKind::floats, true},  // coefficients
+  {{4853, 10}, AttributeKind::floats, false},  // intercepts
+  {{4863, 11}, AttributeKind::integer, false},  // multi_class
+  {{4874, 14}, AttributeKind::string, false},  // post_transform
+  {{4841, 12}, AttributeKind::floats, false},  // coefficients
+  {{4853, 10}, AttributeKind::floats, false},  // intercepts
+  {{4874, 14}, AttributeKind::string, false},  // post_transform
+  {{4904, 7}, AttributeKind::integer, false},  // targets
+  {{4926, 4}, AttributeKind::string, false},  // norm
+  {{4424, 11}, AttributeKind::integers, false},  // cats_int64s
+  {{4435, 12}, AttributeKind::strings, false},  // cats_strings
+  {{4930, 5}, AttributeKind::integer, false},  // zeros
+  {{4806, 16}, AttributeKind::integers, false},  // classlabels_ints
+  {{4822, 19}, AttributeKind::strings, false},  // classlabels_strings
+  {{4841, 12}, AttributeKind::floats, false},  // coefficients
+  {{4948, 13}, AttributeKind::floats, false},  // kernel_params
+  {{4961, 11}, AttributeKind::string, false},  // kernel_type
+  {{4874, 14}, AttributeKind::string, false},  // post_transform
+  {{4972, 6}, AttributeKind::floats, false},  // prob_a
+  {{4978, 6}, AttributeKind::floats, false},  // prob_b
+  {{4984, 3}, AttributeKind::floats, false},  // rho
+  {{4987, 15}, AttributeKind::floats, false},  // support_vectors
+  {{5002, 17}, AttributeKind::integers, false},  // vectors_per_class
+  {{4841, 12}, AttributeKind::floats, false},  // coefficients
+  {{4948, 13}, AttributeKind::floats, false},  // kernel_params
+  {{4961, 11}, AttributeKind::string, false},  // kernel_type
+  {{5032, 10}, AttributeKind::integer, false},  // n_supports
+  {{5042, 9}, AttributeKind::integer, false},  // one_class
+  {{4874, 14}, AttributeKind::string, false},  // post_transform
+  {{4984, 3}, AttributeKind::floats, false},  // rho
+  {{4987, 15}, AttributeKind::floats, false},  // support_vectors
   {{1245, 6}, AttributeKind::floats, false},  // offset
   {{311, 5}, AttributeKind::floats, false},  // scale
-  {{5030, 18}, AttributeKind::integer, false},  // aggregate_function
-  {{5048, 14}, AttributeKind::integers, true},  // leaf_targetids
-  {{5062, 12}, AttributeKind::tensor, true},  // leaf_weights
-  {{5074, 17}, AttributeKind::tensor, false},  // membership_values
-  {{5091, 9}, AttributeKind::integer, false},  // n_targets
-  {{5100, 16}, AttributeKind::integers, true},  // nodes_falseleafs
-  {{5116, 18}, AttributeKind::integers, true},  // nodes_falsenodeids
-  {{5134, 16}, AttributeKind::integers, true},  // nodes_featureids
-  {{5150, 14}, AttributeKind::tensor, false},  // nodes_hitrates
-  {{5164, 31}, AttributeKind::integers, false},  // nodes_missing_value_tracks_true
-  {{5195, 11}, AttributeKind::tensor, true},  // nodes_modes
-  {{5206, 12}, AttributeKind::tensor, true},  // nodes_splits
-  {{5218, 15}, AttributeKind::integers, true},  // nodes_trueleafs
-  {{5233, 17}, AttributeKind::integers, true},  // nodes_truenodeids
-  {{4835, 14}, AttributeKind::integer, false},  // post_transform
-  {{5250, 10}, AttributeKind::integers, true},  // tree_roots
-  {{5272, 11}, AttributeKind::floats, false},  // base_values
-  {{5283, 9}, AttributeKind::integers, false},  // class_ids
-  {{5292, 13}, AttributeKind::integers, false},  // class_nodeids
-  {{5305, 13}, AttributeKind::integers, false},  // class_treeids
-  {{5318, 13}, AttributeKind::floats, false},  // class_weights
-  {{5331, 18}, AttributeKind::integers, false},  // classlabels_int64s
-  {{4783, 19}, AttributeKind::strings, false},  // classlabels_strings
-  {{5116, 18}, AttributeKind::integers, false},  // nodes_falsenodeids
-  {{5134, 16}, AttributeKind::integers, false},  // nodes_featureids
-  {{5150, 14}, AttributeKind::floats, false},  // nodes_hitrates
-  {{5164, 31}, AttributeKind::integers, false},  // nodes_missing_value_tracks_true
-  {{5195, 11}, AttributeKind::strings, false},  // nodes_modes
-  {{5349, 13}, AttributeKind::integers, false},  // nodes_nodeids
-  {{5362, 13}, AttributeKind::integers, false},  // nodes_treeids
-  {{5233, 17}, AttributeKind::integers, false},  // nodes_truenodeids
-  {{5375, 12}, AttributeKind::floats, false},  // nodes_values
-  {{4835, 14}, AttributeKind::string, false},  // post_transform
-  {{5272, 11}, AttributeKind::floats, false},  // base_values
-  {{5387, 21}, AttributeKind::tensor, false},  // base_values_as_tensor
-  {{5283, 9}, AttributeKind::integers, false},  // class_ids
-  {{5292, 13}, AttributeKind::integers, false},  // class_nodeids
-  {{5305, 13}, AttributeKind::integers, false},  // class_treeids
-  {{5318, 13}, AttributeKind::floats, false},  // class_weights
-  {{5408, 23}, AttributeKind::tensor, false},  // class_weights_as_tensor
-  {{5331, 18}, AttributeKind::integers, false},  // classlabels_int64s
-  {{4783, 19}, AttributeKind::strings, false},  // classlabels_strings
-  {{5116, 18}, AttributeKind::integers, false},  // nodes_falsenodeids
-  {{5134, 16}, AttributeKind::integers, false},  // nodes_featureids
-  {{5150, 14}, AttributeKind::floats, false},  // nodes_hitrates
-  {{5431, 24}, AttributeKind::tensor, false},  // nodes_hitrates_as_tensor
-  {{5164, 31}, AttributeKind::integers, false},  // nodes_missing_value_tracks_true
-  {{5195, 11}, AttributeKind::strings, false},  // nodes_modes
-  {{5349, 13}, AttributeKind::integers, false},  // nodes_nodeids
-  {{5362, 13}, AttributeKind::integers, false},  // nodes_treeids
-  {{5233, 17}, AttributeKind::integers, false},  // nodes_truenodeids
-  {{5375, 12}, AttributeKind::floats, false},  // nodes_values
-  {{5455, 22}, AttributeKind::tensor, false},  // nodes_values_as_tensor
-  {{4835, 14}, AttributeKind::string, false},  // post_transform
-  {{5030, 18}, AttributeKind::string, false},  // aggregate_function
-  {{5272, 11}, AttributeKind::floats, false},  // base_values
-  {{5091, 9}, AttributeKind::integer, false},  // n_targets
-  {{5116, 18}, AttributeKind::integers, false},  // nodes_falsenodeids
-  {{5134, 16}, AttributeKind::integers, false},  // nodes_featureids
-  {{5150, 14}, AttributeKind::floats, false},  // nodes_hitrates
-  {{5164, 31}, AttributeKind::integers, false},  // nodes_missing_value_tracks_true
-  {{5195, 11}, AttributeKind::strings, false},  // nodes_modes
-  {{5349, 13}, AttributeKind::integers, false},  // nodes_nodeids
-  {{5362, 13}, AttributeKind::integers, false},  // nodes_treeids
-  {{5233, 17}, AttributeKind::integers, false},  // nodes_truenodeids
-  {{5375, 12}, AttributeKind::floats, false},  // nodes_values
-  {{4835, 14}, AttributeKind::string, false},  // post_transform
-  {{5499, 10}, AttributeKind::integers, false},  // target_ids
-  {{5509, 14}, AttributeKind::integers, false},  // target_nodeids
-  {{5523, 14}, AttributeKind::integers, false},  // target_treeids
-  {{5537, 14}, AttributeKind::floats, false},  // target_weights
-  {{5030, 18}, AttributeKind::string, false},  // aggregate_function
-  {{5272, 11}, AttributeKind::floats, false},  // base_values
-  {{5387, 21}, AttributeKind::tensor, false},  // base_values_as_tensor
-  {{5091, 9}, AttributeKind::integer, false},  // n_targets
-  {{5116, 18}, AttributeKind::integers, false},  // nodes_falsenodeids
-  {{5134, 16}, AttributeKind::integers, false},  // nodes_featureids
-  {{5150, 14}, AttributeKind::floats, false},  // nodes_hitrates
-  {{5431, 24}, AttributeKind::tensor, false},  // nodes_hitrates_as_tensor
-  {{5164, 31}, AttributeKind::integers, false},  // nodes_missing_value_tracks_true
-  {{5195, 11}, AttributeKind::strings, false},  // nodes_modes
-  {{5349, 13}, AttributeKind::integers, false},  // nodes_nodeids
-  {{5362, 13}, AttributeKind::integers, false},  // nodes_treeids
-  {{5233, 17}, AttributeKind::integers, false},  // nodes_truenodeids
-  {{5375, 12}, AttributeKind::floats, false},  // nodes_values
-  {{5455, 22}, AttributeKind::tensor, false},  // nodes_values_as_tensor
-  {{4835, 14}, AttributeKind::string, false},  // post_transform
-  {{5499, 10}, AttributeKind::integers, false},  // target_ids
-  {{5509, 14}, AttributeKind::integers, false},  // target_nodeids
-  {{5523, 14}, AttributeKind::integers, false},  // target_treeids
-  {{5537, 14}, AttributeKind::floats, false},  // target_weights
-  {{5551, 24}, AttributeKind::tensor, false},  // target_weights_as_tensor
-  {{5331, 18}, AttributeKind::integers, false},  // classlabels_int64s
-  {{4783, 19}, AttributeKind::strings, false},  // classlabels_strings
-  {{5602, 8}, AttributeKind::graph, false},  // prob_mod
+  {{5069, 18}, AttributeKind::integer, false},  // aggregate_function
+  {{5087, 14}, AttributeKind::integers, true},  // leaf_targetids
+  {{5101, 12}, AttributeKind::tensor, true},  // leaf_weights
+  {{5113, 17}, AttributeKind::tensor, false},  // membership_values
+  {{5130, 9}, AttributeKind::integer, false},  // n_targets
+  {{5139, 16}, AttributeKind::integers, true},  // nodes_falseleafs
+  {{5155, 18}, AttributeKind::integers, true},  // nodes_falsenodeids
+  {{5173, 16}, AttributeKind::integers, true},  // nodes_featureids
+  {{5189, 14}, AttributeKind::tensor, false},  // nodes_hitrates
+  {{5203, 31}, AttributeKind::integers, false},  // nodes_missing_value_tracks_true
+  {{5234, 11}, AttributeKind::tensor, true},  // nodes_modes
+  {{5245, 12}, AttributeKind::tensor, true},  // nodes_splits
+  {{5257, 15}, AttributeKind::integers, true},  // nodes_trueleafs
+  {{5272, 17}, AttributeKind::integers, true},  // nodes_truenodeids
+  {{4874, 14}, AttributeKind::integer, false},  // post_transform
+  {{5289, 10}, AttributeKind::integers, true},  // tree_roots
+  {{5311, 11}, AttributeKind::floats, false},  // base_values
+  {{5322, 9}, AttributeKind::integers, false},  // class_ids
+  {{5331, 13}, AttributeKind::integers, false},  // class_nodeids
+  {{5344, 13}, AttributeKind::integers, false},  // class_treeids
+  {{5357, 13}, AttributeKind::floats, false},  // class_weights
+  {{5370, 18}, AttributeKind::integers, false},  // classlabels_int64s
+  {{4822, 19}, AttributeKind::strings, false},  // classlabels_strings
+  {{5155, 18}, AttributeKind::integers, false},  // nodes_falsenodeids
+  {{5173, 16}, AttributeKind::integers, false},  // nodes_featureids
+  {{5189, 14}, AttributeKind::floats, false},  // nodes_hitrates
+  {{5203, 31}, AttributeKind::integers, false},  // nodes_missing_value_tracks_true
+  {{5234, 11}, AttributeKind::strings, false},  // nodes_modes
+  {{5388, 13}, AttributeKind::integers, false},  // nodes_nodeids
+  {{5401, 13}, AttributeKind::integers, false},  // nodes_treeids
+  {{5272, 17}, AttributeKind::integers, false},  // nodes_truenodeids
+  {{5414, 12}, AttributeKind::floats, false},  // nodes_values
+  {{4874, 14}, AttributeKind::string, false},  // post_transform
+  {{5311, 11}, AttributeKind::floats, false},  // base_values
+  {{5426, 21}, AttributeKind::tensor, false},  // base_values_as_tensor
+  {{5322, 9}, AttributeKind::integers, false},  // class_ids
+  {{5331, 13}, AttributeKind::integers, false},  // class_nodeids
+  {{5344, 13}, AttributeKind::integers, false},  // class_treeids
+  {{5357, 13}, AttributeKind::floats, false},  // class_weights
+  {{5447, 23}, AttributeKind::tensor, false},  // class_weights_as_tensor
+  {{5370, 18}, AttributeKind::integers, false},  // classlabels_int64s
+  {{4822, 19}, AttributeKind::strings, false},  // classlabels_strings
+  {{5155, 18}, AttributeKind::integers, false},  // nodes_falsenodeids
+  {{5173, 16}, AttributeKind::integers, false},  // nodes_featureids
+  {{5189, 14}, AttributeKind::floats, false},  // nodes_hitrates
+  {{5470, 24}, AttributeKind::tensor, false},  // nodes_hitrates_as_tensor
+  {{5203, 31}, AttributeKind::integers, false},  // nodes_missing_value_tracks_true
+  {{5234, 11}, AttributeKind::strings, false},  // nodes_modes
+  {{5388, 13}, AttributeKind::integers, false},  // nodes_nodeids
+  {{5401, 13}, AttributeKind::integers, false},  // nodes_treeids
+  {{5272, 17}, AttributeKind::integers, false},  // nodes_truenodeids
+  {{5414, 12}, AttributeKind::floats, false},  // nodes_values
+  {{5494, 22}, AttributeKind::tensor, false},  // nodes_values_as_tensor
+  {{4874, 14}, AttributeKind::string, false},  // post_transform
+  {{5069, 18}, AttributeKind::string, false},  // aggregate_function
+  {{5311, 11}, AttributeKind::floats, false},  // base_values
+  {{5130, 9}, AttributeKind::integer, false},  // n_targets
+  {{5155, 18}, AttributeKind::integers, false},  // nodes_falsenodeids
+  {{5173, 16}, AttributeKind::integers, false},  // nodes_featureids
+  {{5189, 14}, AttributeKind::floats, false},  // nodes_hitrates
+  {{5203, 31}, AttributeKind::integers, false},  // nodes_missing_value_tracks_true
+  {{5234, 11}, AttributeKind::strings, false},  // nodes_modes
+  {{5388, 13}, AttributeKind::integers, false},  // nodes_nodeids
+  {{5401, 13}, AttributeKind::integers, false},  // nodes_treeids
+  {{5272, 17}, AttributeKind::integers, false},  // nodes_truenodeids
+  {{5414, 12}, AttributeKind::floats, false},  // nodes_values
+  {{4874, 14}, AttributeKind::string, false},  // post_transform
+  {{5538, 10}, AttributeKind::integers, false},  // target_ids
+  {{5548, 14}, AttributeKind::integers, false},  // target_nodeids
+  {{5562, 14}, AttributeKind::integers, false},  // target_treeids
+  {{5576, 14}, AttributeKind::floats, false},  // target_weights
+  {{5069, 18}, AttributeKind::string, false},  // aggregate_function
+  {{5311, 11}, AttributeKind::floats, false},  // base_values
+  {{5426, 21}, AttributeKind::tensor, false},  // base_values_as_tensor
+  {{5130, 9}, AttributeKind::integer, false},  // n_targets
+  {{5155, 18}, AttributeKind::integers, false},  // nodes_falsenodeids
+  {{5173, 16}, AttributeKind::integers, false},  // nodes_featureids
+  {{5189, 14}, AttributeKind::floats, false},  // nodes_hitrates
+  {{5470, 24}, AttributeKind::tensor, false},  // nodes_hitrates_as_tensor
+  {{5203, 31}, AttributeKind::integers, false},  // nodes_missing_value_tracks_true
+  {{5234, 11}, AttributeKind::strings, false},  // nodes_modes
+  {{5388, 13}, AttributeKind::integers, false},  // nodes_nodeids
+  {{5401, 13}, AttributeKind::integers, false},  // nodes_treeids
+  {{5272, 17}, AttributeKind::integers, false},  // nodes_truenodeids
+  {{5414, 12}, AttributeKind::floats, false},  // nodes_values
+  {{5494, 22}, AttributeKind::tensor, false},  // nodes_values_as_tensor
+  {{4874, 14}, AttributeKind::string, false},  // post_transform
+  {{5538, 10}, AttributeKind::integers, false},  // target_ids
+  {{5548, 14}, AttributeKind::integers, false},  // target_nodeids
+  {{5562, 14}, AttributeKind::integers, false},  // target_treeids
+  {{5576, 14}, AttributeKind::floats, false},  // target_weights
+  {{5590, 24}, AttributeKind::tensor, false},  // target_weights_as_tensor
+  {{5370, 18}, AttributeKind::integers, false},  // classlabels_int64s
+  {{4822, 19}, AttributeKind::strings, false},  // classlabels_strings
+  {{5641, 8}, AttributeKind::graph, false},  // prob_mod
   {{311, 5}, AttributeKind::floating, false},  // scale
-  {{5610, 9}, AttributeKind::graph, false},  // score_mod
+  {{5649, 9}, AttributeKind::graph, false},  // score_mod
   {{323, 17}, AttributeKind::integer, false},  // softmax_precision
-  {{5632, 12}, AttributeKind::floating, false},  // decay_factor
+  {{5671, 12}, AttributeKind::floating, false},  // decay_factor
   {{497, 7}, AttributeKind::floating, false},  // epsilon
-  {{5644, 16}, AttributeKind::floating, false},  // norm_coefficient
+  {{5683, 16}, AttributeKind::floating, false},  // norm_coefficient
   {{847, 5}, AttributeKind::floating, false},  // alpha
   {{1496, 4}, AttributeKind::floating, false},  // beta
   {{497, 7}, AttributeKind::floating, false},  // epsilon
-  {{5644, 16}, AttributeKind::floating, false},  // norm_coefficient
-  {{5667, 21}, AttributeKind::floating, false},  // norm_coefficient_post
-  {{3996, 2}, AttributeKind::strings, true},  // xs
+  {{5683, 16}, AttributeKind::floating, false},  // norm_coefficient
+  {{5706, 21}, AttributeKind::floating, false},  // norm_coefficient_post
+  {{4035, 2}, AttributeKind::strings, true},  // xs
   {{79, 1}, AttributeKind::string, true},  // y
-  {{5692, 2}, AttributeKind::strings, false},  // zs
+  {{5731, 2}, AttributeKind::strings, false},  // zs
   {{847, 5}, AttributeKind::floating, true},  // alpha
   {{1496, 4}, AttributeKind::floating, true},  // beta
   {{307, 4}, AttributeKind::string, true},  // mode
-  {{5644, 16}, AttributeKind::floating, true},  // norm_coefficient
-  {{5717, 9}, AttributeKind::integer, false},  // do_rotary
-  {{5726, 17}, AttributeKind::floating, false},  // mask_filter_value
+  {{5683, 16}, AttributeKind::floating, true},  // norm_coefficient
+  {{5756, 9}, AttributeKind::integer, false},  // do_rotary
+  {{5765, 17}, AttributeKind::floating, false},  // mask_filter_value
   {{270, 9}, AttributeKind::integer, true},  // num_heads
-  {{5743, 25}, AttributeKind::integer, false},  // past_present_share_buffer
-  {{5768, 16}, AttributeKind::integers, false},  // qkv_hidden_sizes
+  {{5782, 25}, AttributeKind::integer, false},  // past_present_share_buffer
+  {{5807, 16}, AttributeKind::integers, false},  // qkv_hidden_sizes
   {{3271, 20}, AttributeKind::integer, false},  // rotary_embedding_dim
   {{311, 5}, AttributeKind::floating, false},  // scale
-  {{5784, 14}, AttributeKind::integer, false},  // unidirectional
-  {{5858, 4}, AttributeKind::integer, false},  // bits
+  {{5823, 14}, AttributeKind::integer, false},  // unidirectional
+  {{497, 7}, AttributeKind::floating, false},  // epsilon
+  {{5889, 15}, AttributeKind::integer, false},  // mask_index_type
+  {{6017, 4}, AttributeKind::integer, false},  // bits
   {{1308, 10}, AttributeKind::integer, false},  // block_size
-  {{5862, 11}, AttributeKind::integer, false},  // gather_axis
-  {{5873, 13}, AttributeKind::integer, false},  // quantize_axis
+  {{6021, 11}, AttributeKind::integer, false},  // gather_axis
+  {{6032, 13}, AttributeKind::integer, false},  // quantize_axis
   {{261, 6}, AttributeKind::integer, false},  // causal
-  {{5717, 9}, AttributeKind::integer, false},  // do_rotary
-  {{5917, 14}, AttributeKind::floating, false},  // k_norm_epsilon
-  {{5931, 12}, AttributeKind::string, false},  // k_quant_type
-  {{5943, 18}, AttributeKind::integer, false},  // kv_cache_bit_width
+  {{5756, 9}, AttributeKind::integer, false},  // do_rotary
+  {{6076, 14}, AttributeKind::floating, false},  // k_norm_epsilon
+  {{6090, 12}, AttributeKind::string, false},  // k_quant_type
+  {{6102, 18}, AttributeKind::integer, false},  // kv_cache_bit_width
   {{267, 12}, AttributeKind::integer, true},  // kv_num_heads
-  {{5961, 17}, AttributeKind::integer, false},  // local_window_size
+  {{6120, 17}, AttributeKind::integer, false},  // local_window_size
   {{270, 9}, AttributeKind::integer, true},  // num_heads
-  {{5978, 14}, AttributeKind::floating, false},  // q_norm_epsilon
-  {{5992, 15}, AttributeKind::floating, false},  // qk_norm_epsilon
-  {{6007, 9}, AttributeKind::integer, false},  // qk_output
-  {{6016, 18}, AttributeKind::integer, false},  // rotary_interleaved
+  {{6137, 14}, AttributeKind::floating, false},  // q_norm_epsilon
+  {{6151, 15}, AttributeKind::floating, false},  // qk_norm_epsilon
+  {{6166, 9}, AttributeKind::integer, false},  // qk_output
+  {{6175, 18}, AttributeKind::integer, false},  // rotary_interleaved
   {{311, 5}, AttributeKind::floating, false},  // scale
-  {{6034, 20}, AttributeKind::integer, false},  // sliding_window_cache
-  {{6054, 14}, AttributeKind::integer, false},  // smooth_softmax
+  {{6193, 20}, AttributeKind::integer, false},  // sliding_window_cache
+  {{6213, 14}, AttributeKind::integer, false},  // smooth_softmax
   {{316, 7}, AttributeKind::floating, false},  // softcap
-  {{6068, 12}, AttributeKind::string, false},  // v_quant_type
+  {{6227, 12}, AttributeKind::string, false},  // v_quant_type
   {{342, 1}, AttributeKind::integer, true},  // K
   {{612, 1}, AttributeKind::integer, true},  // N
-  {{6207, 14}, AttributeKind::integer, false},  // accuracy_level
-  {{5858, 4}, AttributeKind::integer, false},  // bits
+  {{6366, 14}, AttributeKind::integer, false},  // accuracy_level
+  {{6017, 4}, AttributeKind::integer, false},  // bits
   {{1308, 10}, AttributeKind::integer, true},  // block_size
-  {{6221, 16}, AttributeKind::integer, false},  // weight_prepacked
-  {{5726, 17}, AttributeKind::floating, false},  // mask_filter_value
+  {{6380, 16}, AttributeKind::integer, false},  // weight_prepacked
+  {{5765, 17}, AttributeKind::floating, false},  // mask_filter_value
   {{270, 9}, AttributeKind::integer, true},  // num_heads
   {{311, 5}, AttributeKind::floating, false},  // scale
-  {{5784, 14}, AttributeKind::integer, false},  // unidirectional
+  {{5823, 14}, AttributeKind::integer, false},  // unidirectional
   {{3260, 11}, AttributeKind::integer, false},  // interleaved
-  {{6313, 18}, AttributeKind::integer, false},  // is_packed_batching
+  {{6472, 18}, AttributeKind::integer, false},  // is_packed_batching
   {{270, 9}, AttributeKind::integer, false},  // num_heads
   {{3271, 20}, AttributeKind::integer, false},  // rotary_embedding_dim
   {{311, 5}, AttributeKind::floating, false},  // scale
@@ -1764,12 +1810,12 @@ inline constexpr AttributeRow attribute_rows[] = {
   {{440, 4}, AttributeKind::integers, false},  // pads
   {{444, 7}, AttributeKind::integers, false},  // strides
   {{781, 10}, AttributeKind::string, false},  // activation
-  {{6331, 17}, AttributeKind::floats, false},  // activation_params
+  {{6563, 17}, AttributeKind::floats, false},  // activation_params
   {{847, 5}, AttributeKind::floating, false},  // alpha
-  {{6365, 7}, AttributeKind::integer, false},  // trans_a
-  {{6372, 7}, AttributeKind::integer, false},  // trans_b
+  {{6597, 7}, AttributeKind::integer, false},  // trans_a
+  {{6604, 7}, AttributeKind::integer, false},  // trans_b
   {{781, 10}, AttributeKind::string, false},  // activation
-  {{6331, 17}, AttributeKind::floats, false},  // activation_params
+  {{6563, 17}, AttributeKind::floats, false},  // activation_params
   {{118, 4}, AttributeKind::integer, false},  // axis
   {{497, 7}, AttributeKind::floating, false},  // epsilon
 };
@@ -2032,7 +2078,8 @@ inline constexpr SchemaRow schemas[] = {
   {85, 7, 3, 0, false, true, {134, 2}, {157, 8}, {165, 3}, {223, 7}},  // LSTM-7
   {85, 14, 3, 0, false, true, {134, 2}, {157, 8}, {165, 3}, {230, 8}},  // LSTM-14
   {85, 22, 3, 0, false, true, {136, 2}, {157, 8}, {165, 3}, {230, 8}},  // LSTM-22
-  {86, 17, 2, 1, false, true, {181, 2}, {168, 3}, {171, 3}, {238, 3}},  // LayerNormalization-17
+  {86, 1, 2, 1, false, false, {181, 3}, {168, 3}, {171, 3}, {238, 3}},  // LayerNormalization-1
+  {86, 17, 2, 1, false, true, {184, 2}, {174, 3}, {177, 3}, {238, 3}},  // LayerNormalization-17
   {87, 1, 1, 1, false, true, {0, 1}, {0, 1}, {1, 1}, {143, 2}},  // LeakyRelu-1
   {87, 6, 1, 1, false, true, {0, 1}, {0, 1}, {1, 1}, {74, 1}},  // LeakyRelu-6
   {87, 16, 1, 1, false, true, {3, 1}, {0, 1}, {1, 1}, {74, 1}},  // LeakyRelu-16
@@ -2042,22 +2089,22 @@ inline constexpr SchemaRow schemas[] = {
   {88, 13, 2, 1, false, true, {142, 2}, {4, 2}, {10, 1}, {0, 0}},  // Less-13
   {89, 12, 2, 1, false, true, {140, 2}, {4, 2}, {10, 1}, {0, 0}},  // LessOrEqual-12
   {89, 16, 2, 1, false, true, {142, 2}, {4, 2}, {10, 1}, {0, 0}},  // LessOrEqual-16
-  {90, 27, 3, 2, false, true, {183, 2}, {174, 6}, {180, 2}, {241, 5}},  // LinearAttention-27
+  {90, 27, 3, 2, false, true, {186, 2}, {180, 6}, {186, 2}, {241, 5}},  // LinearAttention-27
   {91, 1, 1, 1, false, true, {0, 1}, {2, 1}, {3, 1}, {0, 1}},  // Log-1
   {91, 6, 1, 1, false, true, {0, 1}, {2, 1}, {3, 1}, {0, 0}},  // Log-6
   {91, 13, 1, 1, false, true, {3, 1}, {2, 1}, {3, 1}, {0, 0}},  // Log-13
   {92, 1, 1, 1, false, true, {0, 1}, {2, 1}, {3, 1}, {84, 1}},  // LogSoftmax-1
   {92, 11, 1, 1, false, true, {0, 1}, {2, 1}, {3, 1}, {84, 1}},  // LogSoftmax-11
   {92, 13, 1, 1, false, true, {3, 1}, {2, 1}, {3, 1}, {84, 1}},  // LogSoftmax-13
-  {93, 1, 3, 1, false, true, {185, 3}, {182, 3}, {185, 1}, {246, 1}},  // Loop-1
-  {93, 11, 2, 1, false, true, {185, 3}, {182, 3}, {185, 1}, {246, 1}},  // Loop-11
-  {93, 13, 2, 1, false, true, {188, 3}, {182, 3}, {185, 1}, {246, 1}},  // Loop-13
-  {93, 16, 2, 1, false, true, {191, 3}, {182, 3}, {185, 1}, {246, 1}},  // Loop-16
-  {93, 19, 2, 1, false, true, {194, 3}, {182, 3}, {185, 1}, {246, 1}},  // Loop-19
-  {93, 21, 2, 1, false, true, {197, 3}, {182, 3}, {185, 1}, {246, 1}},  // Loop-21
-  {93, 23, 2, 1, false, true, {200, 3}, {182, 3}, {185, 1}, {246, 1}},  // Loop-23
-  {93, 24, 2, 1, false, true, {203, 3}, {182, 3}, {185, 1}, {246, 1}},  // Loop-24
-  {93, 25, 2, 1, false, true, {206, 3}, {182, 3}, {185, 1}, {246, 1}},  // Loop-25
+  {93, 1, 3, 1, false, true, {188, 3}, {188, 3}, {191, 1}, {246, 1}},  // Loop-1
+  {93, 11, 2, 1, false, true, {188, 3}, {188, 3}, {191, 1}, {246, 1}},  // Loop-11
+  {93, 13, 2, 1, false, true, {191, 3}, {188, 3}, {191, 1}, {246, 1}},  // Loop-13
+  {93, 16, 2, 1, false, true, {194, 3}, {188, 3}, {191, 1}, {246, 1}},  // Loop-16
+  {93, 19, 2, 1, false, true, {197, 3}, {188, 3}, {191, 1}, {246, 1}},  // Loop-19
+  {93, 21, 2, 1, false, true, {200, 3}, {188, 3}, {191, 1}, {246, 1}},  // Loop-21
+  {93, 23, 2, 1, false, true, {203, 3}, {188, 3}, {191, 1}, {246, 1}},  // Loop-23
+  {93, 24, 2, 1, false, true, {206, 3}, {188, 3}, {191, 1}, {246, 1}},  // Loop-24
+  {93, 25, 2, 1, false, true, {209, 3}, {188, 3}, {191, 1}, {246, 1}},  // Loop-25
   {94, 1, 1, 1, false, true, {0, 1}, {2, 1}, {3, 1}, {247, 2}},  // LpNormalization-1
   {94, 22, 1, 1, false, true, {3, 1}, {2, 1}, {3, 1}, {247, 2}},  // LpNormalization-22
   {95, 1, 1, 1, false, true, {0, 1}, {0, 1}, {1, 1}, {249, 5}},  // LpPool-1
@@ -2068,35 +2115,35 @@ inline constexpr SchemaRow schemas[] = {
   {96, 1, 2, 1, false, true, {0, 1}, {4, 2}, {1, 1}, {0, 0}},  // MatMul-1
   {96, 9, 2, 1, false, true, {4, 1}, {4, 2}, {1, 1}, {0, 0}},  // MatMul-9
   {96, 13, 2, 1, false, true, {5, 1}, {4, 2}, {1, 1}, {0, 0}},  // MatMul-13
-  {97, 10, 2, 1, false, true, {81, 3}, {186, 4}, {190, 1}, {0, 0}},  // MatMulInteger-10
-  {98, 1, 1, 1, false, true, {0, 1}, {191, 1}, {192, 1}, {0, 1}},  // Max-1
-  {98, 6, 1, 1, false, true, {0, 1}, {191, 1}, {192, 1}, {0, 0}},  // Max-6
-  {98, 8, 1, 1, false, true, {0, 1}, {191, 1}, {192, 1}, {0, 0}},  // Max-8
-  {98, 12, 1, 1, false, true, {1, 1}, {191, 1}, {192, 1}, {0, 0}},  // Max-12
-  {98, 13, 1, 1, false, true, {2, 1}, {191, 1}, {192, 1}, {0, 0}},  // Max-13
+  {97, 10, 2, 1, false, true, {81, 3}, {192, 4}, {196, 1}, {0, 0}},  // MatMulInteger-10
+  {98, 1, 1, 1, false, true, {0, 1}, {197, 1}, {198, 1}, {0, 1}},  // Max-1
+  {98, 6, 1, 1, false, true, {0, 1}, {197, 1}, {198, 1}, {0, 0}},  // Max-6
+  {98, 8, 1, 1, false, true, {0, 1}, {197, 1}, {198, 1}, {0, 0}},  // Max-8
+  {98, 12, 1, 1, false, true, {1, 1}, {197, 1}, {198, 1}, {0, 0}},  // Max-12
+  {98, 13, 1, 1, false, true, {2, 1}, {197, 1}, {198, 1}, {0, 0}},  // Max-13
   {99, 1, 1, 1, false, true, {0, 1}, {0, 1}, {1, 1}, {19, 4}},  // MaxPool-1
-  {99, 8, 1, 1, false, true, {209, 2}, {0, 1}, {193, 2}, {266, 5}},  // MaxPool-8
-  {99, 10, 1, 1, false, true, {209, 2}, {0, 1}, {193, 2}, {271, 7}},  // MaxPool-10
-  {99, 11, 1, 1, false, true, {209, 2}, {0, 1}, {193, 2}, {271, 7}},  // MaxPool-11
-  {99, 12, 1, 1, false, true, {211, 2}, {0, 1}, {193, 2}, {271, 7}},  // MaxPool-12
-  {99, 22, 1, 1, false, true, {213, 2}, {0, 1}, {193, 2}, {271, 7}},  // MaxPool-22
-  {100, 1, 2, 1, false, true, {0, 1}, {195, 2}, {1, 1}, {278, 2}},  // MaxRoiPool-1
-  {100, 22, 2, 1, false, true, {3, 1}, {195, 2}, {1, 1}, {278, 2}},  // MaxRoiPool-22
-  {101, 9, 2, 1, false, true, {215, 2}, {197, 3}, {3, 1}, {280, 3}},  // MaxUnpool-9
-  {101, 11, 2, 1, false, true, {215, 2}, {197, 3}, {3, 1}, {280, 3}},  // MaxUnpool-11
-  {101, 22, 2, 1, false, true, {6, 2}, {197, 3}, {3, 1}, {280, 3}},  // MaxUnpool-22
-  {102, 1, 1, 1, false, true, {0, 1}, {191, 1}, {200, 1}, {0, 1}},  // Mean-1
-  {102, 6, 1, 1, false, true, {0, 1}, {191, 1}, {200, 1}, {0, 0}},  // Mean-6
-  {102, 8, 1, 1, false, true, {0, 1}, {191, 1}, {200, 1}, {0, 0}},  // Mean-8
-  {102, 13, 1, 1, false, true, {3, 1}, {191, 1}, {200, 1}, {0, 0}},  // Mean-13
+  {99, 8, 1, 1, false, true, {212, 2}, {0, 1}, {199, 2}, {266, 5}},  // MaxPool-8
+  {99, 10, 1, 1, false, true, {212, 2}, {0, 1}, {199, 2}, {271, 7}},  // MaxPool-10
+  {99, 11, 1, 1, false, true, {212, 2}, {0, 1}, {199, 2}, {271, 7}},  // MaxPool-11
+  {99, 12, 1, 1, false, true, {214, 2}, {0, 1}, {199, 2}, {271, 7}},  // MaxPool-12
+  {99, 22, 1, 1, false, true, {216, 2}, {0, 1}, {199, 2}, {271, 7}},  // MaxPool-22
+  {100, 1, 2, 1, false, true, {0, 1}, {201, 2}, {1, 1}, {278, 2}},  // MaxRoiPool-1
+  {100, 22, 2, 1, false, true, {3, 1}, {201, 2}, {1, 1}, {278, 2}},  // MaxRoiPool-22
+  {101, 9, 2, 1, false, true, {218, 2}, {203, 3}, {3, 1}, {280, 3}},  // MaxUnpool-9
+  {101, 11, 2, 1, false, true, {218, 2}, {203, 3}, {3, 1}, {280, 3}},  // MaxUnpool-11
+  {101, 22, 2, 1, false, true, {6, 2}, {203, 3}, {3, 1}, {280, 3}},  // MaxUnpool-22
+  {102, 1, 1, 1, false, true, {0, 1}, {197, 1}, {206, 1}, {0, 1}},  // Mean-1
+  {102, 6, 1, 1, false, true, {0, 1}, {197, 1}, {206, 1}, {0, 0}},  // Mean-6
+  {102, 8, 1, 1, false, true, {0, 1}, {197, 1}, {206, 1}, {0, 0}},  // Mean-8
+  {102, 13, 1, 1, false, true, {3, 1}, {197, 1}, {206, 1}, {0, 0}},  // Mean-13
   {103, 9, 1, 1, false, true, {0, 1}, {0, 1}, {1, 1}, {75, 1}},  // MeanVarianceNormalization-9
   {103, 13, 1, 1, false, true, {3, 1}, {0, 1}, {1, 1}, {75, 1}},  // MeanVarianceNormalization-13
-  {104, 17, 5, 1, false, true, {217, 3}, {201, 5}, {206, 1}, {283, 1}},  // MelWeightMatrix-17
-  {105, 1, 1, 1, false, true, {0, 1}, {191, 1}, {207, 1}, {0, 1}},  // Min-1
-  {105, 6, 1, 1, false, true, {0, 1}, {191, 1}, {207, 1}, {0, 0}},  // Min-6
-  {105, 8, 1, 1, false, true, {0, 1}, {191, 1}, {207, 1}, {0, 0}},  // Min-8
-  {105, 12, 1, 1, false, true, {1, 1}, {191, 1}, {207, 1}, {0, 0}},  // Min-12
-  {105, 13, 1, 1, false, true, {2, 1}, {191, 1}, {207, 1}, {0, 0}},  // Min-13
+  {104, 17, 5, 1, false, true, {220, 3}, {207, 5}, {212, 1}, {283, 1}},  // MelWeightMatrix-17
+  {105, 1, 1, 1, false, true, {0, 1}, {197, 1}, {213, 1}, {0, 1}},  // Min-1
+  {105, 6, 1, 1, false, true, {0, 1}, {197, 1}, {213, 1}, {0, 0}},  // Min-6
+  {105, 8, 1, 1, false, true, {0, 1}, {197, 1}, {213, 1}, {0, 0}},  // Min-8
+  {105, 12, 1, 1, false, true, {1, 1}, {197, 1}, {213, 1}, {0, 0}},  // Min-12
+  {105, 13, 1, 1, false, true, {2, 1}, {197, 1}, {213, 1}, {0, 0}},  // Min-13
   {106, 18, 1, 1, false, true, {0, 1}, {0, 1}, {1, 1}, {0, 0}},  // Mish-18
   {106, 22, 1, 1, false, true, {3, 1}, {0, 1}, {1, 1}, {0, 0}},  // Mish-22
   {107, 10, 2, 1, false, true, {1, 1}, {4, 2}, {6, 1}, {284, 1}},  // Mod-10
@@ -2106,59 +2153,59 @@ inline constexpr SchemaRow schemas[] = {
   {108, 7, 2, 1, false, true, {4, 1}, {4, 2}, {6, 1}, {0, 0}},  // Mul-7
   {108, 13, 2, 1, false, true, {5, 1}, {4, 2}, {6, 1}, {0, 0}},  // Mul-13
   {108, 14, 2, 1, false, true, {2, 1}, {4, 2}, {6, 1}, {0, 0}},  // Mul-14
-  {109, 7, 1, 1, false, true, {220, 2}, {2, 1}, {56, 1}, {285, 3}},  // Multinomial-7
+  {109, 7, 1, 1, false, true, {223, 2}, {2, 1}, {56, 1}, {285, 3}},  // Multinomial-7
   {109, 22, 1, 1, false, true, {88, 2}, {2, 1}, {56, 1}, {285, 3}},  // Multinomial-22
   {110, 1, 1, 1, false, true, {0, 1}, {0, 1}, {1, 1}, {0, 1}},  // Neg-1
-  {110, 6, 1, 1, false, true, {222, 1}, {0, 1}, {1, 1}, {0, 0}},  // Neg-6
-  {110, 13, 1, 1, false, true, {223, 1}, {0, 1}, {1, 1}, {0, 0}},  // Neg-13
-  {111, 12, 2, 1, false, true, {224, 2}, {208, 3}, {211, 1}, {288, 2}},  // NegativeLogLikelihoodLoss-12
-  {111, 13, 2, 1, false, true, {224, 2}, {208, 3}, {211, 1}, {288, 2}},  // NegativeLogLikelihoodLoss-13
-  {111, 22, 2, 1, false, true, {226, 2}, {208, 3}, {211, 1}, {288, 2}},  // NegativeLogLikelihoodLoss-22
-  {112, 10, 2, 1, false, true, {228, 2}, {212, 5}, {217, 1}, {290, 1}},  // NonMaxSuppression-10
-  {112, 11, 2, 1, false, true, {228, 2}, {212, 5}, {217, 1}, {290, 1}},  // NonMaxSuppression-11
+  {110, 6, 1, 1, false, true, {225, 1}, {0, 1}, {1, 1}, {0, 0}},  // Neg-6
+  {110, 13, 1, 1, false, true, {226, 1}, {0, 1}, {1, 1}, {0, 0}},  // Neg-13
+  {111, 12, 2, 1, false, true, {227, 2}, {214, 3}, {217, 1}, {288, 2}},  // NegativeLogLikelihoodLoss-12
+  {111, 13, 2, 1, false, true, {227, 2}, {214, 3}, {217, 1}, {288, 2}},  // NegativeLogLikelihoodLoss-13
+  {111, 22, 2, 1, false, true, {229, 2}, {214, 3}, {217, 1}, {288, 2}},  // NegativeLogLikelihoodLoss-22
+  {112, 10, 2, 1, false, true, {231, 2}, {218, 5}, {223, 1}, {290, 1}},  // NonMaxSuppression-10
+  {112, 11, 2, 1, false, true, {231, 2}, {218, 5}, {223, 1}, {290, 1}},  // NonMaxSuppression-11
   {113, 9, 1, 1, false, true, {130, 2}, {0, 1}, {156, 1}, {0, 0}},  // NonZero-9
   {113, 13, 1, 1, false, true, {56, 2}, {0, 1}, {156, 1}, {0, 0}},  // NonZero-13
-  {114, 1, 1, 1, false, true, {230, 1}, {0, 1}, {1, 1}, {0, 0}},  // Not-1
-  {115, 9, 3, 1, false, true, {231, 3}, {218, 3}, {206, 1}, {84, 1}},  // OneHot-9
-  {115, 11, 3, 1, false, true, {231, 3}, {218, 3}, {206, 1}, {84, 1}},  // OneHot-11
-  {116, 15, 0, 1, false, true, {234, 2}, {221, 1}, {56, 1}, {291, 1}},  // Optional-15
-  {117, 15, 1, 1, false, true, {236, 2}, {2, 1}, {56, 1}, {0, 0}},  // OptionalGetElement-15
-  {117, 18, 1, 1, false, true, {238, 2}, {2, 1}, {56, 1}, {0, 0}},  // OptionalGetElement-18
-  {118, 15, 1, 1, false, true, {240, 2}, {2, 1}, {56, 1}, {0, 0}},  // OptionalHasElement-15
-  {118, 18, 0, 1, false, true, {242, 2}, {221, 1}, {56, 1}, {0, 0}},  // OptionalHasElement-18
+  {114, 1, 1, 1, false, true, {233, 1}, {0, 1}, {1, 1}, {0, 0}},  // Not-1
+  {115, 9, 3, 1, false, true, {234, 3}, {224, 3}, {212, 1}, {84, 1}},  // OneHot-9
+  {115, 11, 3, 1, false, true, {234, 3}, {224, 3}, {212, 1}, {84, 1}},  // OneHot-11
+  {116, 15, 0, 1, false, true, {237, 2}, {227, 1}, {56, 1}, {291, 1}},  // Optional-15
+  {117, 15, 1, 1, false, true, {239, 2}, {2, 1}, {56, 1}, {0, 0}},  // OptionalGetElement-15
+  {117, 18, 1, 1, false, true, {241, 2}, {2, 1}, {56, 1}, {0, 0}},  // OptionalGetElement-18
+  {118, 15, 1, 1, false, true, {243, 2}, {2, 1}, {56, 1}, {0, 0}},  // OptionalHasElement-15
+  {118, 18, 0, 1, false, true, {245, 2}, {227, 1}, {56, 1}, {0, 0}},  // OptionalHasElement-18
   {119, 1, 2, 1, false, true, {8, 2}, {4, 2}, {10, 1}, {4, 2}},  // Or-1
   {119, 7, 2, 1, false, true, {8, 2}, {4, 2}, {10, 1}, {0, 0}},  // Or-7
-  {120, 1, 2, 1, false, true, {0, 1}, {222, 2}, {1, 1}, {0, 1}},  // PRelu-1
-  {120, 6, 2, 1, false, true, {0, 1}, {222, 2}, {1, 1}, {0, 0}},  // PRelu-6
-  {120, 7, 2, 1, false, true, {0, 1}, {222, 2}, {1, 1}, {0, 0}},  // PRelu-7
-  {120, 9, 2, 1, false, true, {4, 1}, {222, 2}, {1, 1}, {0, 0}},  // PRelu-9
-  {120, 16, 2, 1, false, true, {5, 1}, {222, 2}, {1, 1}, {0, 0}},  // PRelu-16
+  {120, 1, 2, 1, false, true, {0, 1}, {228, 2}, {1, 1}, {0, 1}},  // PRelu-1
+  {120, 6, 2, 1, false, true, {0, 1}, {228, 2}, {1, 1}, {0, 0}},  // PRelu-6
+  {120, 7, 2, 1, false, true, {0, 1}, {228, 2}, {1, 1}, {0, 0}},  // PRelu-7
+  {120, 9, 2, 1, false, true, {4, 1}, {228, 2}, {1, 1}, {0, 0}},  // PRelu-9
+  {120, 16, 2, 1, false, true, {5, 1}, {228, 2}, {1, 1}, {0, 0}},  // PRelu-16
   {121, 1, 1, 1, false, true, {0, 1}, {11, 1}, {3, 1}, {292, 3}},  // Pad-1
   {121, 2, 1, 1, false, true, {0, 1}, {11, 1}, {3, 1}, {295, 3}},  // Pad-2
-  {121, 11, 2, 1, false, true, {10, 2}, {224, 3}, {3, 1}, {298, 1}},  // Pad-11
-  {121, 13, 2, 1, false, true, {56, 2}, {224, 3}, {3, 1}, {298, 1}},  // Pad-13
-  {121, 18, 2, 1, false, true, {244, 3}, {227, 4}, {3, 1}, {298, 1}},  // Pad-18
-  {121, 19, 2, 1, false, true, {244, 3}, {227, 4}, {3, 1}, {298, 1}},  // Pad-19
-  {121, 21, 2, 1, false, true, {247, 3}, {227, 4}, {3, 1}, {298, 1}},  // Pad-21
-  {121, 23, 2, 1, false, true, {250, 3}, {227, 4}, {3, 1}, {298, 1}},  // Pad-23
-  {121, 24, 2, 1, false, true, {253, 3}, {227, 4}, {3, 1}, {298, 1}},  // Pad-24
-  {121, 25, 2, 1, false, true, {256, 3}, {227, 4}, {3, 1}, {298, 1}},  // Pad-25
+  {121, 11, 2, 1, false, true, {10, 2}, {230, 3}, {3, 1}, {298, 1}},  // Pad-11
+  {121, 13, 2, 1, false, true, {56, 2}, {230, 3}, {3, 1}, {298, 1}},  // Pad-13
+  {121, 18, 2, 1, false, true, {247, 3}, {233, 4}, {3, 1}, {298, 1}},  // Pad-18
+  {121, 19, 2, 1, false, true, {247, 3}, {233, 4}, {3, 1}, {298, 1}},  // Pad-19
+  {121, 21, 2, 1, false, true, {250, 3}, {233, 4}, {3, 1}, {298, 1}},  // Pad-21
+  {121, 23, 2, 1, false, true, {253, 3}, {233, 4}, {3, 1}, {298, 1}},  // Pad-23
+  {121, 24, 2, 1, false, true, {256, 3}, {233, 4}, {3, 1}, {298, 1}},  // Pad-24
+  {121, 25, 2, 1, false, true, {259, 3}, {233, 4}, {3, 1}, {298, 1}},  // Pad-25
   {122, 1, 2, 1, false, true, {0, 1}, {57, 2}, {59, 1}, {4, 2}},  // Pow-1
   {122, 7, 2, 1, false, true, {0, 1}, {57, 2}, {59, 1}, {0, 0}},  // Pow-7
-  {122, 12, 2, 1, false, true, {259, 2}, {231, 2}, {59, 1}, {0, 0}},  // Pow-12
-  {122, 13, 2, 1, false, true, {261, 2}, {231, 2}, {59, 1}, {0, 0}},  // Pow-13
-  {122, 15, 2, 1, false, true, {263, 2}, {231, 2}, {59, 1}, {0, 0}},  // Pow-15
-  {123, 10, 8, 1, false, true, {265, 5}, {233, 9}, {91, 1}, {100, 6}},  // QLinearConv-10
-  {124, 10, 8, 1, false, true, {270, 4}, {242, 8}, {91, 1}, {0, 0}},  // QLinearMatMul-10
-  {124, 21, 8, 1, false, true, {274, 4}, {250, 8}, {258, 1}, {0, 0}},  // QLinearMatMul-21
-  {125, 10, 2, 1, false, true, {278, 3}, {259, 3}, {108, 1}, {0, 0}},  // QuantizeLinear-10
-  {125, 13, 2, 1, false, true, {278, 3}, {259, 3}, {108, 1}, {84, 1}},  // QuantizeLinear-13
-  {125, 19, 2, 1, false, true, {281, 2}, {262, 3}, {108, 1}, {299, 2}},  // QuantizeLinear-19
-  {125, 21, 2, 1, false, true, {283, 2}, {262, 3}, {108, 1}, {301, 4}},  // QuantizeLinear-21
-  {125, 23, 2, 1, false, true, {285, 3}, {265, 3}, {91, 1}, {305, 5}},  // QuantizeLinear-23
-  {125, 24, 2, 1, false, true, {288, 3}, {265, 3}, {91, 1}, {305, 5}},  // QuantizeLinear-24
-  {125, 25, 2, 1, false, true, {291, 3}, {265, 3}, {91, 1}, {305, 5}},  // QuantizeLinear-25
-  {126, 23, 2, 1, false, true, {294, 2}, {268, 2}, {156, 1}, {238, 3}},  // RMSNormalization-23
+  {122, 12, 2, 1, false, true, {262, 2}, {237, 2}, {59, 1}, {0, 0}},  // Pow-12
+  {122, 13, 2, 1, false, true, {264, 2}, {237, 2}, {59, 1}, {0, 0}},  // Pow-13
+  {122, 15, 2, 1, false, true, {266, 2}, {237, 2}, {59, 1}, {0, 0}},  // Pow-15
+  {123, 10, 8, 1, false, true, {268, 5}, {239, 9}, {91, 1}, {100, 6}},  // QLinearConv-10
+  {124, 10, 8, 1, false, true, {273, 4}, {248, 8}, {91, 1}, {0, 0}},  // QLinearMatMul-10
+  {124, 21, 8, 1, false, true, {277, 4}, {256, 8}, {264, 1}, {0, 0}},  // QLinearMatMul-21
+  {125, 10, 2, 1, false, true, {281, 3}, {265, 3}, {108, 1}, {0, 0}},  // QuantizeLinear-10
+  {125, 13, 2, 1, false, true, {281, 3}, {265, 3}, {108, 1}, {84, 1}},  // QuantizeLinear-13
+  {125, 19, 2, 1, false, true, {284, 2}, {268, 3}, {108, 1}, {299, 2}},  // QuantizeLinear-19
+  {125, 21, 2, 1, false, true, {286, 2}, {268, 3}, {108, 1}, {301, 4}},  // QuantizeLinear-21
+  {125, 23, 2, 1, false, true, {288, 3}, {271, 3}, {91, 1}, {305, 5}},  // QuantizeLinear-23
+  {125, 24, 2, 1, false, true, {291, 3}, {271, 3}, {91, 1}, {305, 5}},  // QuantizeLinear-24
+  {125, 25, 2, 1, false, true, {294, 3}, {271, 3}, {91, 1}, {305, 5}},  // QuantizeLinear-25
+  {126, 23, 2, 1, false, true, {297, 2}, {274, 2}, {156, 1}, {238, 3}},  // RMSNormalization-23
   {127, 1, 3, 0, false, true, {134, 2}, {126, 6}, {134, 2}, {147, 7}},  // RNN-1
   {127, 7, 3, 0, false, true, {134, 2}, {126, 6}, {134, 2}, {310, 6}},  // RNN-7
   {127, 14, 3, 0, false, true, {134, 2}, {126, 6}, {134, 2}, {316, 7}},  // RNN-14
@@ -2171,265 +2218,269 @@ inline constexpr SchemaRow schemas[] = {
   {130, 22, 0, 1, false, true, {3, 1}, {0, 0}, {3, 1}, {332, 5}},  // RandomUniform-22
   {131, 1, 1, 1, false, true, {144, 2}, {2, 1}, {56, 1}, {337, 4}},  // RandomUniformLike-1
   {131, 22, 1, 1, false, true, {146, 2}, {2, 1}, {56, 1}, {337, 4}},  // RandomUniformLike-22
-  {132, 11, 3, 1, false, true, {296, 1}, {270, 3}, {3, 1}, {0, 0}},  // Range-11
-  {132, 27, 3, 1, false, true, {297, 1}, {270, 3}, {3, 1}, {341, 1}},  // Range-27
+  {132, 11, 3, 1, false, true, {299, 1}, {276, 3}, {3, 1}, {0, 0}},  // Range-11
+  {132, 27, 3, 1, false, true, {300, 1}, {276, 3}, {3, 1}, {341, 1}},  // Range-27
   {133, 1, 1, 1, false, true, {0, 1}, {0, 1}, {1, 1}, {0, 1}},  // Reciprocal-1
   {133, 6, 1, 1, false, true, {0, 1}, {0, 1}, {1, 1}, {0, 0}},  // Reciprocal-6
   {133, 13, 1, 1, false, true, {3, 1}, {0, 1}, {1, 1}, {0, 0}},  // Reciprocal-13
-  {134, 1, 1, 1, false, true, {4, 1}, {11, 1}, {273, 1}, {342, 2}},  // ReduceL1-1
-  {134, 11, 1, 1, false, true, {4, 1}, {11, 1}, {273, 1}, {342, 2}},  // ReduceL1-11
-  {134, 13, 1, 1, false, true, {5, 1}, {11, 1}, {273, 1}, {342, 2}},  // ReduceL1-13
-  {134, 18, 1, 1, false, true, {298, 2}, {274, 2}, {273, 1}, {344, 2}},  // ReduceL1-18
-  {135, 1, 1, 1, false, true, {4, 1}, {11, 1}, {273, 1}, {342, 2}},  // ReduceL2-1
-  {135, 11, 1, 1, false, true, {4, 1}, {11, 1}, {273, 1}, {342, 2}},  // ReduceL2-11
-  {135, 13, 1, 1, false, true, {5, 1}, {11, 1}, {273, 1}, {342, 2}},  // ReduceL2-13
-  {135, 18, 1, 1, false, true, {298, 2}, {274, 2}, {273, 1}, {344, 2}},  // ReduceL2-18
-  {136, 1, 1, 1, false, true, {4, 1}, {11, 1}, {273, 1}, {342, 2}},  // ReduceLogSum-1
-  {136, 11, 1, 1, false, true, {4, 1}, {11, 1}, {273, 1}, {342, 2}},  // ReduceLogSum-11
-  {136, 13, 1, 1, false, true, {5, 1}, {11, 1}, {273, 1}, {342, 2}},  // ReduceLogSum-13
-  {136, 18, 1, 1, false, true, {298, 2}, {274, 2}, {273, 1}, {344, 2}},  // ReduceLogSum-18
-  {137, 1, 1, 1, false, true, {4, 1}, {11, 1}, {273, 1}, {342, 2}},  // ReduceLogSumExp-1
-  {137, 11, 1, 1, false, true, {4, 1}, {11, 1}, {273, 1}, {342, 2}},  // ReduceLogSumExp-11
-  {137, 13, 1, 1, false, true, {5, 1}, {11, 1}, {273, 1}, {342, 2}},  // ReduceLogSumExp-13
-  {137, 18, 1, 1, false, true, {298, 2}, {274, 2}, {273, 1}, {344, 2}},  // ReduceLogSumExp-18
-  {138, 1, 1, 1, false, true, {4, 1}, {11, 1}, {273, 1}, {342, 2}},  // ReduceMax-1
-  {138, 11, 1, 1, false, true, {4, 1}, {11, 1}, {273, 1}, {342, 2}},  // ReduceMax-11
-  {138, 12, 1, 1, false, true, {300, 1}, {11, 1}, {273, 1}, {342, 2}},  // ReduceMax-12
-  {138, 13, 1, 1, false, true, {301, 1}, {11, 1}, {273, 1}, {342, 2}},  // ReduceMax-13
-  {138, 18, 1, 1, false, true, {302, 2}, {274, 2}, {273, 1}, {344, 2}},  // ReduceMax-18
-  {138, 20, 1, 1, false, true, {304, 2}, {274, 2}, {273, 1}, {344, 2}},  // ReduceMax-20
-  {139, 1, 1, 1, false, true, {4, 1}, {11, 1}, {273, 1}, {342, 2}},  // ReduceMean-1
-  {139, 11, 1, 1, false, true, {4, 1}, {11, 1}, {273, 1}, {342, 2}},  // ReduceMean-11
-  {139, 13, 1, 1, false, true, {5, 1}, {11, 1}, {273, 1}, {342, 2}},  // ReduceMean-13
-  {139, 18, 1, 1, false, true, {298, 2}, {274, 2}, {273, 1}, {344, 2}},  // ReduceMean-18
-  {140, 1, 1, 1, false, true, {4, 1}, {11, 1}, {273, 1}, {342, 2}},  // ReduceMin-1
-  {140, 11, 1, 1, false, true, {4, 1}, {11, 1}, {273, 1}, {342, 2}},  // ReduceMin-11
-  {140, 12, 1, 1, false, true, {300, 1}, {11, 1}, {273, 1}, {342, 2}},  // ReduceMin-12
-  {140, 13, 1, 1, false, true, {301, 1}, {11, 1}, {273, 1}, {342, 2}},  // ReduceMin-13
-  {140, 18, 1, 1, false, true, {302, 2}, {274, 2}, {273, 1}, {344, 2}},  // ReduceMin-18
-  {140, 20, 1, 1, false, true, {304, 2}, {274, 2}, {273, 1}, {344, 2}},  // ReduceMin-20
-  {141, 1, 1, 1, false, true, {4, 1}, {11, 1}, {273, 1}, {342, 2}},  // ReduceProd-1
-  {141, 11, 1, 1, false, true, {4, 1}, {11, 1}, {273, 1}, {342, 2}},  // ReduceProd-11
-  {141, 13, 1, 1, false, true, {5, 1}, {11, 1}, {273, 1}, {342, 2}},  // ReduceProd-13
-  {141, 18, 1, 1, false, true, {298, 2}, {274, 2}, {273, 1}, {344, 2}},  // ReduceProd-18
-  {142, 1, 1, 1, false, true, {4, 1}, {11, 1}, {273, 1}, {342, 2}},  // ReduceSum-1
-  {142, 11, 1, 1, false, true, {4, 1}, {11, 1}, {273, 1}, {342, 2}},  // ReduceSum-11
-  {142, 13, 1, 1, false, true, {298, 2}, {274, 2}, {273, 1}, {344, 2}},  // ReduceSum-13
-  {143, 1, 1, 1, false, true, {4, 1}, {11, 1}, {273, 1}, {342, 2}},  // ReduceSumSquare-1
-  {143, 11, 1, 1, false, true, {4, 1}, {11, 1}, {273, 1}, {342, 2}},  // ReduceSumSquare-11
-  {143, 13, 1, 1, false, true, {5, 1}, {11, 1}, {273, 1}, {342, 2}},  // ReduceSumSquare-13
-  {143, 18, 1, 1, false, true, {298, 2}, {274, 2}, {273, 1}, {344, 2}},  // ReduceSumSquare-18
-  {144, 20, 1, 1, false, true, {306, 2}, {0, 1}, {156, 1}, {346, 1}},  // RegexFullMatch-20
+  {134, 1, 1, 1, false, true, {4, 1}, {11, 1}, {279, 1}, {342, 2}},  // ReduceL1-1
+  {134, 11, 1, 1, false, true, {4, 1}, {11, 1}, {279, 1}, {342, 2}},  // ReduceL1-11
+  {134, 13, 1, 1, false, true, {5, 1}, {11, 1}, {279, 1}, {342, 2}},  // ReduceL1-13
+  {134, 18, 1, 1, false, true, {301, 2}, {280, 2}, {279, 1}, {344, 2}},  // ReduceL1-18
+  {135, 1, 1, 1, false, true, {4, 1}, {11, 1}, {279, 1}, {342, 2}},  // ReduceL2-1
+  {135, 11, 1, 1, false, true, {4, 1}, {11, 1}, {279, 1}, {342, 2}},  // ReduceL2-11
+  {135, 13, 1, 1, false, true, {5, 1}, {11, 1}, {279, 1}, {342, 2}},  // ReduceL2-13
+  {135, 18, 1, 1, false, true, {301, 2}, {280, 2}, {279, 1}, {344, 2}},  // ReduceL2-18
+  {136, 1, 1, 1, false, true, {4, 1}, {11, 1}, {279, 1}, {342, 2}},  // ReduceLogSum-1
+  {136, 11, 1, 1, false, true, {4, 1}, {11, 1}, {279, 1}, {342, 2}},  // ReduceLogSum-11
+  {136, 13, 1, 1, false, true, {5, 1}, {11, 1}, {279, 1}, {342, 2}},  // ReduceLogSum-13
+  {136, 18, 1, 1, false, true, {301, 2}, {280, 2}, {279, 1}, {344, 2}},  // ReduceLogSum-18
+  {137, 1, 1, 1, false, true, {4, 1}, {11, 1}, {279, 1}, {342, 2}},  // ReduceLogSumExp-1
+  {137, 11, 1, 1, false, true, {4, 1}, {11, 1}, {279, 1}, {342, 2}},  // ReduceLogSumExp-11
+  {137, 13, 1, 1, false, true, {5, 1}, {11, 1}, {279, 1}, {342, 2}},  // ReduceLogSumExp-13
+  {137, 18, 1, 1, false, true, {301, 2}, {280, 2}, {279, 1}, {344, 2}},  // ReduceLogSumExp-18
+  {138, 1, 1, 1, false, true, {4, 1}, {11, 1}, {279, 1}, {342, 2}},  // ReduceMax-1
+  {138, 11, 1, 1, false, true, {4, 1}, {11, 1}, {279, 1}, {342, 2}},  // ReduceMax-11
+  {138, 12, 1, 1, false, true, {303, 1}, {11, 1}, {279, 1}, {342, 2}},  // ReduceMax-12
+  {138, 13, 1, 1, false, true, {304, 1}, {11, 1}, {279, 1}, {342, 2}},  // ReduceMax-13
+  {138, 18, 1, 1, false, true, {305, 2}, {280, 2}, {279, 1}, {344, 2}},  // ReduceMax-18
+  {138, 20, 1, 1, false, true, {307, 2}, {280, 2}, {279, 1}, {344, 2}},  // ReduceMax-20
+  {139, 1, 1, 1, false, true, {4, 1}, {11, 1}, {279, 1}, {342, 2}},  // ReduceMean-1
+  {139, 11, 1, 1, false, true, {4, 1}, {11, 1}, {279, 1}, {342, 2}},  // ReduceMean-11
+  {139, 13, 1, 1, false, true, {5, 1}, {11, 1}, {279, 1}, {342, 2}},  // ReduceMean-13
+  {139, 18, 1, 1, false, true, {301, 2}, {280, 2}, {279, 1}, {344, 2}},  // ReduceMean-18
+  {140, 1, 1, 1, false, true, {4, 1}, {11, 1}, {279, 1}, {342, 2}},  // ReduceMin-1
+  {140, 11, 1, 1, false, true, {4, 1}, {11, 1}, {279, 1}, {342, 2}},  // ReduceMin-11
+  {140, 12, 1, 1, false, true, {303, 1}, {11, 1}, {279, 1}, {342, 2}},  // ReduceMin-12
+  {140, 13, 1, 1, false, true, {304, 1}, {11, 1}, {279, 1}, {342, 2}},  // ReduceMin-13
+  {140, 18, 1, 1, false, true, {305, 2}, {280, 2}, {279, 1}, {344, 2}},  // ReduceMin-18
+  {140, 20, 1, 1, false, true, {307, 2}, {280, 2}, {279, 1}, {344, 2}},  // ReduceMin-20
+  {141, 1, 1, 1, false, true, {4, 1}, {11, 1}, {279, 1}, {342, 2}},  // ReduceProd-1
+  {141, 11, 1, 1, false, true, {4, 1}, {11, 1}, {279, 1}, {342, 2}},  // ReduceProd-11
+  {141, 13, 1, 1, false, true, {5, 1}, {11, 1}, {279, 1}, {342, 2}},  // ReduceProd-13
+  {141, 18, 1, 1, false, true, {301, 2}, {280, 2}, {279, 1}, {344, 2}},  // ReduceProd-18
+  {142, 1, 1, 1, false, true, {4, 1}, {11, 1}, {279, 1}, {342, 2}},  // ReduceSum-1
+  {142, 11, 1, 1, false, true, {4, 1}, {11, 1}, {279, 1}, {342, 2}},  // ReduceSum-11
+  {142, 13, 1, 1, false, true, {301, 2}, {280, 2}, {279, 1}, {344, 2}},  // ReduceSum-13
+  {143, 1, 1, 1, false, true, {4, 1}, {11, 1}, {279, 1}, {342, 2}},  // ReduceSumSquare-1
+  {143, 11, 1, 1, false, true, {4, 1}, {11, 1}, {279, 1}, {342, 2}},  // ReduceSumSquare-11
+  {143, 13, 1, 1, false, true, {5, 1}, {11, 1}, {279, 1}, {342, 2}},  // ReduceSumSquare-13
+  {143, 18, 1, 1, false, true, {301, 2}, {280, 2}, {279, 1}, {344, 2}},  // ReduceSumSquare-18
+  {144, 20, 1, 1, false, true, {309, 2}, {0, 1}, {156, 1}, {346, 1}},  // RegexFullMatch-20
   {145, 1, 1, 1, false, true, {0, 1}, {0, 1}, {1, 1}, {0, 1}},  // Relu-1
   {145, 6, 1, 1, false, true, {0, 1}, {0, 1}, {1, 1}, {0, 0}},  // Relu-6
   {145, 13, 1, 1, false, true, {3, 1}, {0, 1}, {1, 1}, {0, 0}},  // Relu-13
-  {145, 14, 1, 1, false, true, {223, 1}, {0, 1}, {1, 1}, {0, 0}},  // Relu-14
-  {146, 1, 1, 1, false, true, {0, 1}, {11, 1}, {276, 1}, {347, 2}},  // Reshape-1
-  {146, 5, 2, 1, false, true, {130, 2}, {277, 2}, {276, 1}, {0, 0}},  // Reshape-5
-  {146, 13, 2, 1, false, true, {56, 2}, {277, 2}, {276, 1}, {0, 0}},  // Reshape-13
-  {146, 14, 2, 1, false, true, {56, 2}, {277, 2}, {276, 1}, {349, 1}},  // Reshape-14
-  {146, 19, 2, 1, false, true, {308, 2}, {277, 2}, {276, 1}, {349, 1}},  // Reshape-19
-  {146, 21, 2, 1, false, true, {310, 2}, {277, 2}, {276, 1}, {349, 1}},  // Reshape-21
-  {146, 23, 2, 1, false, true, {312, 2}, {277, 2}, {276, 1}, {349, 1}},  // Reshape-23
-  {146, 24, 2, 1, false, true, {314, 2}, {277, 2}, {276, 1}, {349, 1}},  // Reshape-24
-  {146, 25, 2, 1, false, true, {316, 2}, {277, 2}, {276, 1}, {349, 1}},  // Reshape-25
-  {147, 10, 2, 1, false, true, {318, 2}, {279, 2}, {1, 1}, {298, 1}},  // Resize-10
-  {147, 11, 3, 1, false, true, {320, 4}, {281, 4}, {1, 1}, {350, 6}},  // Resize-11
-  {147, 13, 1, 1, false, true, {324, 4}, {285, 4}, {1, 1}, {350, 6}},  // Resize-13
-  {147, 18, 1, 1, false, true, {324, 4}, {285, 4}, {1, 1}, {356, 9}},  // Resize-18
-  {147, 19, 1, 1, false, true, {324, 4}, {285, 4}, {1, 1}, {356, 9}},  // Resize-19
-  {148, 10, 2, 1, false, true, {130, 2}, {289, 2}, {1, 1}, {365, 2}},  // ReverseSequence-10
-  {149, 10, 3, 1, false, true, {215, 2}, {291, 3}, {1, 1}, {367, 5}},  // RoiAlign-10
-  {149, 16, 3, 1, false, true, {215, 2}, {291, 3}, {1, 1}, {372, 6}},  // RoiAlign-16
-  {149, 22, 3, 1, false, true, {6, 2}, {291, 3}, {1, 1}, {372, 6}},  // RoiAlign-22
-  {150, 23, 3, 1, false, true, {328, 2}, {294, 4}, {1, 1}, {378, 3}},  // RotaryEmbedding-23
+  {145, 14, 1, 1, false, true, {226, 1}, {0, 1}, {1, 1}, {0, 0}},  // Relu-14
+  {146, 1, 1, 1, false, true, {0, 1}, {11, 1}, {282, 1}, {347, 2}},  // Reshape-1
+  {146, 5, 2, 1, false, true, {130, 2}, {283, 2}, {282, 1}, {0, 0}},  // Reshape-5
+  {146, 13, 2, 1, false, true, {56, 2}, {283, 2}, {282, 1}, {0, 0}},  // Reshape-13
+  {146, 14, 2, 1, false, true, {56, 2}, {283, 2}, {282, 1}, {349, 1}},  // Reshape-14
+  {146, 19, 2, 1, false, true, {311, 2}, {283, 2}, {282, 1}, {349, 1}},  // Reshape-19
+  {146, 21, 2, 1, false, true, {313, 2}, {283, 2}, {282, 1}, {349, 1}},  // Reshape-21
+  {146, 23, 2, 1, false, true, {315, 2}, {283, 2}, {282, 1}, {349, 1}},  // Reshape-23
+  {146, 24, 2, 1, false, true, {317, 2}, {283, 2}, {282, 1}, {349, 1}},  // Reshape-24
+  {146, 25, 2, 1, false, true, {319, 2}, {283, 2}, {282, 1}, {349, 1}},  // Reshape-25
+  {147, 10, 2, 1, false, true, {321, 2}, {285, 2}, {1, 1}, {298, 1}},  // Resize-10
+  {147, 11, 3, 1, false, true, {323, 4}, {287, 4}, {1, 1}, {350, 6}},  // Resize-11
+  {147, 13, 1, 1, false, true, {327, 4}, {291, 4}, {1, 1}, {350, 6}},  // Resize-13
+  {147, 18, 1, 1, false, true, {327, 4}, {291, 4}, {1, 1}, {356, 9}},  // Resize-18
+  {147, 19, 1, 1, false, true, {327, 4}, {291, 4}, {1, 1}, {356, 9}},  // Resize-19
+  {148, 10, 2, 1, false, true, {130, 2}, {295, 2}, {1, 1}, {365, 2}},  // ReverseSequence-10
+  {149, 10, 3, 1, false, true, {218, 2}, {297, 3}, {1, 1}, {367, 5}},  // RoiAlign-10
+  {149, 16, 3, 1, false, true, {218, 2}, {297, 3}, {1, 1}, {372, 6}},  // RoiAlign-16
+  {149, 22, 3, 1, false, true, {6, 2}, {297, 3}, {1, 1}, {372, 6}},  // RoiAlign-22
+  {150, 23, 3, 1, false, true, {331, 2}, {300, 4}, {1, 1}, {378, 3}},  // RotaryEmbedding-23
   {151, 11, 1, 1, false, true, {0, 1}, {0, 1}, {1, 1}, {0, 0}},  // Round-11
   {151, 22, 1, 1, false, true, {3, 1}, {0, 1}, {1, 1}, {0, 0}},  // Round-22
-  {152, 17, 2, 1, false, true, {88, 2}, {298, 4}, {3, 1}, {381, 1}},  // STFT-17
-  {153, 8, 2, 1, false, true, {330, 2}, {302, 2}, {304, 1}, {382, 3}},  // Scan-8
-  {153, 9, 1, 1, false, true, {332, 1}, {305, 1}, {306, 1}, {385, 6}},  // Scan-9
-  {153, 11, 1, 1, false, true, {332, 1}, {305, 1}, {306, 1}, {385, 6}},  // Scan-11
-  {153, 16, 1, 1, false, true, {333, 1}, {305, 1}, {306, 1}, {385, 6}},  // Scan-16
-  {153, 19, 1, 1, false, true, {334, 1}, {305, 1}, {306, 1}, {385, 6}},  // Scan-19
-  {153, 21, 1, 1, false, true, {335, 1}, {305, 1}, {306, 1}, {385, 6}},  // Scan-21
-  {153, 23, 1, 1, false, true, {336, 1}, {305, 1}, {306, 1}, {385, 6}},  // Scan-23
-  {153, 24, 1, 1, false, true, {337, 1}, {305, 1}, {306, 1}, {385, 6}},  // Scan-24
-  {153, 25, 1, 1, false, true, {338, 1}, {305, 1}, {306, 1}, {385, 6}},  // Scan-25
-  {154, 9, 3, 1, false, true, {138, 2}, {307, 3}, {3, 1}, {84, 1}},  // Scatter-9
-  {154, 11, 3, 1, true, true, {138, 2}, {307, 3}, {3, 1}, {84, 1}},  // Scatter-11
-  {155, 11, 3, 1, false, true, {138, 2}, {307, 3}, {3, 1}, {84, 1}},  // ScatterElements-11
-  {155, 13, 3, 1, false, true, {54, 2}, {307, 3}, {3, 1}, {84, 1}},  // ScatterElements-13
-  {155, 16, 3, 1, false, true, {54, 2}, {307, 3}, {3, 1}, {391, 2}},  // ScatterElements-16
-  {155, 18, 3, 1, false, true, {54, 2}, {307, 3}, {3, 1}, {391, 2}},  // ScatterElements-18
-  {156, 11, 3, 1, false, true, {130, 2}, {307, 3}, {3, 1}, {0, 0}},  // ScatterND-11
-  {156, 13, 3, 1, false, true, {56, 2}, {307, 3}, {3, 1}, {0, 0}},  // ScatterND-13
-  {156, 16, 3, 1, false, true, {56, 2}, {307, 3}, {3, 1}, {393, 1}},  // ScatterND-16
-  {156, 18, 3, 1, false, true, {56, 2}, {307, 3}, {3, 1}, {393, 1}},  // ScatterND-18
+  {152, 17, 2, 1, false, true, {88, 2}, {304, 4}, {3, 1}, {381, 1}},  // STFT-17
+  {153, 8, 2, 1, false, true, {333, 2}, {308, 2}, {310, 1}, {382, 3}},  // Scan-8
+  {153, 9, 1, 1, false, true, {335, 1}, {311, 1}, {312, 1}, {385, 6}},  // Scan-9
+  {153, 11, 1, 1, false, true, {335, 1}, {311, 1}, {312, 1}, {385, 6}},  // Scan-11
+  {153, 16, 1, 1, false, true, {336, 1}, {311, 1}, {312, 1}, {385, 6}},  // Scan-16
+  {153, 19, 1, 1, false, true, {337, 1}, {311, 1}, {312, 1}, {385, 6}},  // Scan-19
+  {153, 21, 1, 1, false, true, {338, 1}, {311, 1}, {312, 1}, {385, 6}},  // Scan-21
+  {153, 23, 1, 1, false, true, {339, 1}, {311, 1}, {312, 1}, {385, 6}},  // Scan-23
+  {153, 24, 1, 1, false, true, {340, 1}, {311, 1}, {312, 1}, {385, 6}},  // Scan-24
+  {153, 25, 1, 1, false, true, {341, 1}, {311, 1}, {312, 1}, {385, 6}},  // Scan-25
+  {154, 9, 3, 1, false, true, {138, 2}, {313, 3}, {3, 1}, {84, 1}},  // Scatter-9
+  {154, 11, 3, 1, true, true, {138, 2}, {313, 3}, {3, 1}, {84, 1}},  // Scatter-11
+  {155, 11, 3, 1, false, true, {138, 2}, {313, 3}, {3, 1}, {84, 1}},  // ScatterElements-11
+  {155, 13, 3, 1, false, true, {54, 2}, {313, 3}, {3, 1}, {84, 1}},  // ScatterElements-13
+  {155, 16, 3, 1, false, true, {54, 2}, {313, 3}, {3, 1}, {391, 2}},  // ScatterElements-16
+  {155, 18, 3, 1, false, true, {54, 2}, {313, 3}, {3, 1}, {391, 2}},  // ScatterElements-18
+  {156, 11, 3, 1, false, true, {130, 2}, {313, 3}, {3, 1}, {0, 0}},  // ScatterND-11
+  {156, 13, 3, 1, false, true, {56, 2}, {313, 3}, {3, 1}, {0, 0}},  // ScatterND-13
+  {156, 16, 3, 1, false, true, {56, 2}, {313, 3}, {3, 1}, {393, 1}},  // ScatterND-16
+  {156, 18, 3, 1, false, true, {56, 2}, {313, 3}, {3, 1}, {393, 1}},  // ScatterND-18
   {157, 1, 1, 1, false, true, {0, 1}, {0, 1}, {1, 1}, {394, 3}},  // Selu-1
   {157, 6, 1, 1, false, true, {0, 1}, {0, 1}, {1, 1}, {397, 2}},  // Selu-6
   {157, 22, 1, 1, false, true, {3, 1}, {0, 1}, {1, 1}, {397, 2}},  // Selu-22
-  {158, 11, 2, 1, false, true, {339, 3}, {310, 2}, {312, 1}, {0, 0}},  // SequenceAt-11
-  {159, 11, 1, 1, false, true, {342, 2}, {80, 1}, {313, 1}, {0, 0}},  // SequenceConstruct-11
-  {160, 11, 0, 1, false, true, {344, 1}, {0, 0}, {3, 1}, {399, 1}},  // SequenceEmpty-11
-  {161, 11, 1, 1, false, true, {345, 2}, {314, 2}, {316, 1}, {0, 0}},  // SequenceErase-11
-  {162, 11, 2, 1, false, true, {347, 3}, {317, 3}, {313, 1}, {0, 0}},  // SequenceInsert-11
-  {163, 11, 1, 1, false, true, {350, 2}, {82, 1}, {320, 1}, {0, 0}},  // SequenceLength-11
-  {164, 17, 1, 1, false, true, {352, 2}, {321, 2}, {323, 1}, {246, 1}},  // SequenceMap-17
-  {165, 1, 1, 1, false, true, {354, 2}, {11, 1}, {324, 1}, {0, 0}},  // Shape-1
-  {165, 13, 1, 1, false, true, {356, 2}, {11, 1}, {324, 1}, {0, 0}},  // Shape-13
-  {165, 15, 1, 1, false, true, {356, 2}, {11, 1}, {324, 1}, {400, 2}},  // Shape-15
-  {165, 19, 1, 1, false, true, {358, 2}, {11, 1}, {324, 1}, {400, 2}},  // Shape-19
-  {165, 21, 1, 1, false, true, {360, 2}, {11, 1}, {324, 1}, {400, 2}},  // Shape-21
-  {165, 23, 1, 1, false, true, {362, 2}, {11, 1}, {324, 1}, {400, 2}},  // Shape-23
-  {165, 24, 1, 1, false, true, {364, 2}, {11, 1}, {324, 1}, {400, 2}},  // Shape-24
-  {165, 25, 1, 1, false, true, {366, 2}, {11, 1}, {324, 1}, {400, 2}},  // Shape-25
+  {158, 11, 2, 1, false, true, {342, 3}, {316, 2}, {318, 1}, {0, 0}},  // SequenceAt-11
+  {159, 11, 1, 1, false, true, {345, 2}, {80, 1}, {319, 1}, {0, 0}},  // SequenceConstruct-11
+  {160, 11, 0, 1, false, true, {347, 1}, {0, 0}, {3, 1}, {399, 1}},  // SequenceEmpty-11
+  {161, 11, 1, 1, false, true, {348, 2}, {320, 2}, {322, 1}, {0, 0}},  // SequenceErase-11
+  {162, 11, 2, 1, false, true, {350, 3}, {323, 3}, {319, 1}, {0, 0}},  // SequenceInsert-11
+  {163, 11, 1, 1, false, true, {353, 2}, {82, 1}, {326, 1}, {0, 0}},  // SequenceLength-11
+  {164, 17, 1, 1, false, true, {355, 2}, {327, 2}, {329, 1}, {246, 1}},  // SequenceMap-17
+  {165, 1, 1, 1, false, true, {357, 2}, {11, 1}, {330, 1}, {0, 0}},  // Shape-1
+  {165, 13, 1, 1, false, true, {359, 2}, {11, 1}, {330, 1}, {0, 0}},  // Shape-13
+  {165, 15, 1, 1, false, true, {359, 2}, {11, 1}, {330, 1}, {400, 2}},  // Shape-15
+  {165, 19, 1, 1, false, true, {361, 2}, {11, 1}, {330, 1}, {400, 2}},  // Shape-19
+  {165, 21, 1, 1, false, true, {363, 2}, {11, 1}, {330, 1}, {400, 2}},  // Shape-21
+  {165, 23, 1, 1, false, true, {365, 2}, {11, 1}, {330, 1}, {400, 2}},  // Shape-23
+  {165, 24, 1, 1, false, true, {367, 2}, {11, 1}, {330, 1}, {400, 2}},  // Shape-24
+  {165, 25, 1, 1, false, true, {369, 2}, {11, 1}, {330, 1}, {400, 2}},  // Shape-25
   {166, 9, 1, 1, false, true, {1, 1}, {2, 1}, {3, 1}, {402, 2}},  // Shrink-9
   {167, 1, 1, 1, false, true, {0, 1}, {0, 1}, {1, 1}, {0, 1}},  // Sigmoid-1
   {167, 6, 1, 1, false, true, {0, 1}, {0, 1}, {1, 1}, {0, 0}},  // Sigmoid-6
   {167, 13, 1, 1, false, true, {3, 1}, {0, 1}, {1, 1}, {0, 0}},  // Sigmoid-13
   {168, 9, 1, 1, false, true, {1, 1}, {2, 1}, {3, 1}, {0, 0}},  // Sign-9
   {168, 13, 1, 1, false, true, {2, 1}, {2, 1}, {3, 1}, {0, 0}},  // Sign-13
-  {169, 7, 1, 1, false, true, {0, 1}, {2, 1}, {3, 1}, {0, 0}},  // Sin-7
-  {169, 22, 1, 1, false, true, {3, 1}, {2, 1}, {3, 1}, {0, 0}},  // Sin-22
-  {170, 9, 1, 1, false, true, {0, 1}, {2, 1}, {3, 1}, {0, 0}},  // Sinh-9
-  {170, 22, 1, 1, false, true, {3, 1}, {2, 1}, {3, 1}, {0, 0}},  // Sinh-22
-  {171, 1, 1, 1, false, true, {354, 2}, {11, 1}, {325, 1}, {0, 0}},  // Size-1
-  {171, 13, 1, 1, false, true, {356, 2}, {11, 1}, {325, 1}, {0, 0}},  // Size-13
-  {171, 19, 1, 1, false, true, {358, 2}, {11, 1}, {325, 1}, {0, 0}},  // Size-19
-  {171, 21, 1, 1, false, true, {360, 2}, {11, 1}, {325, 1}, {0, 0}},  // Size-21
-  {171, 23, 1, 1, false, true, {362, 2}, {11, 1}, {325, 1}, {0, 0}},  // Size-23
-  {171, 24, 1, 1, false, true, {364, 2}, {11, 1}, {325, 1}, {0, 0}},  // Size-24
-  {171, 25, 1, 1, false, true, {366, 2}, {11, 1}, {325, 1}, {0, 0}},  // Size-25
-  {172, 1, 1, 1, false, true, {60, 1}, {11, 1}, {3, 1}, {404, 3}},  // Slice-1
-  {172, 10, 3, 1, false, true, {138, 2}, {326, 5}, {3, 1}, {0, 0}},  // Slice-10
-  {172, 11, 3, 1, false, true, {138, 2}, {326, 5}, {3, 1}, {0, 0}},  // Slice-11
-  {172, 13, 3, 1, false, true, {54, 2}, {326, 5}, {3, 1}, {0, 0}},  // Slice-13
-  {173, 1, 1, 1, false, true, {0, 1}, {2, 1}, {3, 1}, {84, 1}},  // Softmax-1
-  {173, 11, 1, 1, false, true, {0, 1}, {2, 1}, {3, 1}, {84, 1}},  // Softmax-11
-  {173, 13, 1, 1, false, true, {3, 1}, {2, 1}, {3, 1}, {84, 1}},  // Softmax-13
-  {174, 12, 2, 1, false, true, {224, 2}, {331, 3}, {334, 2}, {288, 2}},  // SoftmaxCrossEntropyLoss-12
-  {174, 13, 2, 1, false, true, {226, 2}, {331, 3}, {334, 2}, {288, 2}},  // SoftmaxCrossEntropyLoss-13
-  {175, 1, 1, 1, false, true, {0, 1}, {0, 1}, {1, 1}, {0, 0}},  // Softplus-1
-  {175, 22, 1, 1, false, true, {3, 1}, {0, 1}, {1, 1}, {0, 0}},  // Softplus-22
-  {176, 1, 1, 1, false, true, {0, 1}, {2, 1}, {3, 1}, {0, 0}},  // Softsign-1
-  {176, 22, 1, 1, false, true, {3, 1}, {2, 1}, {3, 1}, {0, 0}},  // Softsign-22
-  {177, 1, 1, 1, false, true, {60, 1}, {2, 1}, {3, 1}, {127, 1}},  // SpaceToDepth-1
-  {177, 13, 1, 1, false, true, {61, 1}, {2, 1}, {3, 1}, {127, 1}},  // SpaceToDepth-13
-  {178, 1, 1, 1, false, true, {0, 1}, {336, 2}, {338, 1}, {407, 2}},  // Split-1
-  {178, 2, 1, 1, false, true, {60, 1}, {2, 1}, {339, 1}, {407, 2}},  // Split-2
-  {178, 11, 1, 1, false, true, {60, 1}, {2, 1}, {339, 1}, {407, 2}},  // Split-11
-  {178, 13, 1, 1, false, true, {56, 2}, {340, 2}, {339, 1}, {84, 1}},  // Split-13
-  {178, 18, 1, 1, false, true, {56, 2}, {340, 2}, {339, 1}, {409, 2}},  // Split-18
-  {179, 11, 1, 1, false, true, {368, 3}, {340, 2}, {342, 1}, {7, 2}},  // SplitToSequence-11
-  {179, 24, 1, 1, false, true, {371, 3}, {340, 2}, {342, 1}, {7, 2}},  // SplitToSequence-24
-  {180, 1, 1, 1, false, true, {0, 1}, {0, 1}, {1, 1}, {0, 1}},  // Sqrt-1
-  {180, 6, 1, 1, false, true, {0, 1}, {0, 1}, {1, 1}, {0, 0}},  // Sqrt-6
-  {180, 13, 1, 1, false, true, {3, 1}, {0, 1}, {1, 1}, {0, 0}},  // Sqrt-13
-  {181, 1, 1, 1, false, true, {60, 1}, {11, 1}, {343, 1}, {75, 1}},  // Squeeze-1
-  {181, 11, 1, 1, false, true, {60, 1}, {11, 1}, {343, 1}, {75, 1}},  // Squeeze-11
-  {181, 13, 1, 1, false, true, {56, 2}, {274, 2}, {343, 1}, {0, 0}},  // Squeeze-13
-  {181, 21, 1, 1, false, true, {310, 2}, {274, 2}, {343, 1}, {0, 0}},  // Squeeze-21
-  {181, 23, 1, 1, false, true, {312, 2}, {274, 2}, {343, 1}, {0, 0}},  // Squeeze-23
-  {181, 24, 1, 1, false, true, {314, 2}, {274, 2}, {343, 1}, {0, 0}},  // Squeeze-24
-  {181, 25, 1, 1, false, true, {316, 2}, {274, 2}, {343, 1}, {0, 0}},  // Squeeze-25
-  {182, 20, 2, 1, false, true, {374, 1}, {57, 2}, {59, 1}, {0, 0}},  // StringConcat-20
-  {183, 10, 1, 1, false, true, {375, 1}, {0, 1}, {1, 1}, {411, 4}},  // StringNormalizer-10
-  {184, 20, 1, 2, false, true, {376, 3}, {0, 1}, {344, 2}, {415, 2}},  // StringSplit-20
-  {185, 1, 2, 1, false, true, {0, 1}, {4, 2}, {6, 1}, {1, 3}},  // Sub-1
-  {185, 6, 2, 1, false, true, {4, 1}, {4, 2}, {6, 1}, {4, 2}},  // Sub-6
-  {185, 7, 2, 1, false, true, {4, 1}, {4, 2}, {6, 1}, {0, 0}},  // Sub-7
-  {185, 13, 2, 1, false, true, {5, 1}, {4, 2}, {6, 1}, {0, 0}},  // Sub-13
-  {185, 14, 2, 1, false, true, {2, 1}, {4, 2}, {6, 1}, {0, 0}},  // Sub-14
-  {186, 1, 1, 1, false, true, {0, 1}, {191, 1}, {346, 1}, {0, 1}},  // Sum-1
-  {186, 6, 1, 1, false, true, {0, 1}, {191, 1}, {346, 1}, {0, 0}},  // Sum-6
-  {186, 8, 1, 1, false, true, {0, 1}, {191, 1}, {346, 1}, {0, 0}},  // Sum-8
-  {186, 13, 1, 1, false, true, {3, 1}, {191, 1}, {346, 1}, {0, 0}},  // Sum-13
-  {187, 24, 1, 1, false, true, {3, 1}, {0, 1}, {1, 1}, {74, 1}},  // Swish-24
-  {188, 7, 1, 1, false, true, {0, 1}, {2, 1}, {3, 1}, {0, 0}},  // Tan-7
-  {188, 22, 1, 1, false, true, {3, 1}, {2, 1}, {3, 1}, {0, 0}},  // Tan-22
-  {189, 1, 1, 1, false, true, {0, 1}, {2, 1}, {3, 1}, {0, 1}},  // Tanh-1
-  {189, 6, 1, 1, false, true, {0, 1}, {2, 1}, {3, 1}, {0, 0}},  // Tanh-6
-  {189, 13, 1, 1, false, true, {3, 1}, {2, 1}, {3, 1}, {0, 0}},  // Tanh-13
-  {190, 24, 2, 1, false, true, {314, 2}, {347, 3}, {350, 1}, {417, 2}},  // TensorScatter-24
-  {191, 9, 1, 1, false, true, {379, 2}, {0, 1}, {156, 1}, {419, 9}},  // TfIdfVectorizer-9
-  {192, 10, 1, 1, false, true, {0, 1}, {0, 1}, {1, 1}, {74, 1}},  // ThresholdedRelu-10
-  {192, 22, 1, 1, false, true, {3, 1}, {0, 1}, {1, 1}, {74, 1}},  // ThresholdedRelu-22
-  {193, 1, 3, 1, false, true, {381, 2}, {351, 3}, {3, 1}, {0, 0}},  // Tile-1
-  {193, 6, 2, 1, false, true, {354, 2}, {354, 2}, {3, 1}, {0, 0}},  // Tile-6
-  {193, 13, 2, 1, false, true, {356, 2}, {354, 2}, {3, 1}, {0, 0}},  // Tile-13
-  {194, 1, 1, 2, false, true, {209, 2}, {0, 1}, {356, 2}, {428, 2}},  // TopK-1
-  {194, 10, 2, 2, false, true, {383, 3}, {358, 2}, {356, 2}, {84, 1}},  // TopK-10
-  {194, 11, 2, 2, false, true, {386, 3}, {358, 2}, {356, 2}, {430, 3}},  // TopK-11
-  {194, 24, 2, 2, false, true, {389, 3}, {358, 2}, {356, 2}, {430, 3}},  // TopK-24
-  {195, 1, 1, 1, false, true, {60, 1}, {11, 1}, {360, 1}, {433, 1}},  // Transpose-1
-  {195, 13, 1, 1, false, true, {61, 1}, {11, 1}, {360, 1}, {433, 1}},  // Transpose-13
-  {195, 21, 1, 1, false, true, {65, 1}, {11, 1}, {360, 1}, {433, 1}},  // Transpose-21
-  {195, 23, 1, 1, false, true, {66, 1}, {11, 1}, {360, 1}, {433, 1}},  // Transpose-23
-  {195, 24, 1, 1, false, true, {67, 1}, {11, 1}, {360, 1}, {433, 1}},  // Transpose-24
-  {195, 25, 1, 1, false, true, {68, 1}, {11, 1}, {360, 1}, {433, 1}},  // Transpose-25
-  {196, 14, 1, 1, false, true, {56, 2}, {361, 2}, {3, 1}, {434, 1}},  // Trilu-14
-  {197, 11, 1, 1, false, true, {130, 2}, {0, 1}, {363, 4}, {435, 2}},  // Unique-11
-  {198, 1, 1, 1, false, true, {60, 1}, {11, 1}, {367, 1}, {437, 1}},  // Unsqueeze-1
-  {198, 11, 1, 1, false, true, {60, 1}, {11, 1}, {367, 1}, {437, 1}},  // Unsqueeze-11
-  {198, 13, 2, 1, false, true, {56, 2}, {368, 2}, {367, 1}, {0, 0}},  // Unsqueeze-13
-  {198, 21, 2, 1, false, true, {310, 2}, {368, 2}, {367, 1}, {0, 0}},  // Unsqueeze-21
-  {198, 23, 2, 1, false, true, {312, 2}, {368, 2}, {367, 1}, {0, 0}},  // Unsqueeze-23
-  {198, 24, 2, 1, false, true, {314, 2}, {368, 2}, {367, 1}, {0, 0}},  // Unsqueeze-24
-  {198, 25, 2, 1, false, true, {316, 2}, {368, 2}, {367, 1}, {0, 0}},  // Unsqueeze-25
-  {199, 1, 1, 1, false, true, {392, 1}, {0, 1}, {1, 1}, {438, 3}},  // Upsample-1
-  {199, 7, 1, 1, false, true, {60, 1}, {0, 1}, {1, 1}, {441, 2}},  // Upsample-7
-  {199, 9, 2, 1, false, true, {318, 2}, {279, 2}, {1, 1}, {298, 1}},  // Upsample-9
-  {199, 10, 2, 1, true, true, {318, 2}, {279, 2}, {1, 1}, {298, 1}},  // Upsample-10
-  {200, 9, 3, 1, false, true, {393, 2}, {370, 3}, {56, 1}, {0, 0}},  // Where-9
-  {200, 16, 3, 1, false, true, {395, 2}, {370, 3}, {56, 1}, {0, 0}},  // Where-16
-  {201, 1, 2, 1, false, true, {8, 2}, {4, 2}, {10, 1}, {4, 2}},  // Xor-1
-  {201, 7, 2, 1, false, true, {8, 2}, {4, 2}, {10, 1}, {0, 0}},  // Xor-7
-  {202, 1, 2, 1, false, true, {397, 2}, {231, 2}, {59, 1}, {0, 0}},  // ai_onnx_ml_ArrayFeatureExtractor-1
-  {203, 1, 1, 1, false, true, {399, 1}, {0, 1}, {1, 1}, {443, 1}},  // ai_onnx_ml_Binarizer-1
-  {204, 1, 1, 1, false, true, {400, 2}, {0, 1}, {156, 1}, {444, 3}},  // ai_onnx_ml_CastMap-1
-  {205, 1, 1, 1, false, true, {402, 2}, {0, 1}, {156, 1}, {447, 4}},  // ai_onnx_ml_CategoryMapper-1
-  {206, 1, 1, 1, false, true, {404, 2}, {0, 1}, {156, 1}, {451, 2}},  // ai_onnx_ml_DictVectorizer-1
-  {207, 1, 1, 1, false, true, {406, 2}, {373, 1}, {156, 1}, {453, 1}},  // ai_onnx_ml_FeatureVectorizer-1
-  {208, 1, 1, 1, false, true, {399, 1}, {0, 1}, {1, 1}, {454, 4}},  // ai_onnx_ml_Imputer-1
-  {209, 1, 1, 1, false, true, {402, 2}, {0, 1}, {156, 1}, {458, 3}},  // ai_onnx_ml_LabelEncoder-1
-  {209, 2, 1, 1, false, true, {408, 2}, {0, 1}, {156, 1}, {461, 9}},  // ai_onnx_ml_LabelEncoder-2
-  {209, 4, 1, 1, false, true, {410, 2}, {0, 1}, {156, 1}, {470, 12}},  // ai_onnx_ml_LabelEncoder-4
-  {210, 1, 1, 2, false, true, {412, 3}, {0, 1}, {344, 2}, {482, 6}},  // ai_onnx_ml_LinearClassifier-1
-  {211, 1, 1, 1, false, true, {415, 2}, {0, 1}, {156, 1}, {488, 4}},  // ai_onnx_ml_LinearRegressor-1
-  {212, 1, 1, 1, false, true, {415, 2}, {0, 1}, {156, 1}, {492, 1}},  // ai_onnx_ml_Normalizer-1
-  {213, 1, 1, 1, false, true, {417, 2}, {0, 1}, {156, 1}, {493, 3}},  // ai_onnx_ml_OneHotEncoder-1
-  {214, 1, 1, 2, false, true, {412, 3}, {0, 1}, {344, 2}, {496, 11}},  // ai_onnx_ml_SVMClassifier-1
-  {215, 1, 1, 1, false, true, {415, 2}, {0, 1}, {156, 1}, {507, 8}},  // ai_onnx_ml_SVMRegressor-1
-  {216, 1, 1, 1, false, true, {415, 2}, {0, 1}, {156, 1}, {515, 2}},  // ai_onnx_ml_Scaler-1
-  {217, 5, 1, 1, false, true, {0, 1}, {0, 1}, {1, 1}, {517, 16}},  // ai_onnx_ml_TreeEnsemble-5
-  {218, 1, 1, 2, false, true, {412, 3}, {0, 1}, {344, 2}, {533, 17}},  // ai_onnx_ml_TreeEnsembleClassifier-1
-  {218, 3, 1, 2, false, true, {412, 3}, {0, 1}, {344, 2}, {550, 21}},  // ai_onnx_ml_TreeEnsembleClassifier-3
-  {218, 5, 1, 2, true, true, {412, 3}, {0, 1}, {344, 2}, {550, 21}},  // ai_onnx_ml_TreeEnsembleClassifier-5
-  {219, 1, 1, 1, false, true, {415, 2}, {0, 1}, {156, 1}, {571, 17}},  // ai_onnx_ml_TreeEnsembleRegressor-1
-  {219, 3, 1, 1, false, true, {415, 2}, {0, 1}, {156, 1}, {588, 21}},  // ai_onnx_ml_TreeEnsembleRegressor-3
-  {219, 5, 1, 1, true, true, {415, 2}, {0, 1}, {156, 1}, {588, 21}},  // ai_onnx_ml_TreeEnsembleRegressor-5
-  {220, 1, 1, 1, false, true, {419, 2}, {374, 1}, {59, 1}, {609, 2}},  // ai_onnx_ml_ZipMap-1
-  {221, 1, 3, 1, false, true, {421, 1}, {375, 3}, {1, 1}, {611, 4}},  // ai_onnx_preview_FlexAttention-1
-  {222, 1, 3, 1, false, true, {422, 3}, {378, 3}, {381, 1}, {615, 3}},  // ai_onnx_preview_training_Adagrad-1
-  {223, 1, 3, 1, false, true, {422, 3}, {378, 3}, {381, 1}, {618, 5}},  // ai_onnx_preview_training_Adam-1
-  {224, 1, 1, 1, false, true, {144, 2}, {382, 1}, {383, 1}, {623, 3}},  // ai_onnx_preview_training_Gradient-1
-  {225, 1, 3, 1, false, true, {422, 3}, {378, 3}, {381, 1}, {626, 4}},  // ai_onnx_preview_training_Momentum-1
-  {226, 1, 2, 1, false, false, {425, 2}, {384, 7}, {391, 2}, {630, 8}},  // com_microsoft_Attention-1
-  {227, 1, 2, 1, false, false, {3, 1}, {4, 2}, {6, 1}, {0, 0}},  // com_microsoft_BiasGelu-1
-  {228, 1, 1, 1, false, false, {3, 1}, {393, 2}, {1, 1}, {0, 0}},  // com_microsoft_FastGelu-1
-  {229, 1, 3, 1, false, false, {427, 3}, {395, 4}, {56, 1}, {638, 4}},  // com_microsoft_GatherBlockQuantized-1
-  {230, 1, 1, 1, false, false, {3, 1}, {0, 1}, {1, 1}, {0, 0}},  // com_microsoft_Gelu-1
-  {231, 1, 7, 1, false, false, {430, 5}, {399, 17}, {416, 4}, {642, 17}},  // com_microsoft_GroupQueryAttention-1
-  {232, 1, 3, 1, false, false, {435, 4}, {420, 6}, {1, 1}, {659, 6}},  // com_microsoft_MatMulNBits-1
-  {233, 1, 1, 1, false, false, {439, 3}, {426, 10}, {436, 4}, {665, 4}},  // com_microsoft_MultiHeadAttention-1
-  {234, 1, 1, 1, false, false, {3, 1}, {0, 1}, {1, 1}, {74, 1}},  // com_microsoft_QuickGelu-1
-  {235, 1, 4, 1, false, false, {328, 2}, {440, 4}, {3, 1}, {669, 5}},  // com_microsoft_RotaryEmbedding-1
-  {236, 1, 3, 1, false, false, {3, 1}, {444, 4}, {1, 1}, {674, 2}},  // tyke_Attention-1
-  {237, 1, 2, 1, false, false, {3, 1}, {448, 4}, {1, 1}, {676, 8}},  // tyke_FusedConv-1
-  {238, 1, 2, 1, false, false, {3, 1}, {452, 4}, {1, 1}, {684, 5}},  // tyke_FusedMatMul-1
-  {239, 1, 1, 1, false, false, {3, 1}, {0, 1}, {1, 1}, {178, 1}},  // tyke_Gelu-1
-  {240, 1, 2, 1, false, false, {3, 1}, {168, 3}, {1, 1}, {689, 2}},  // tyke_LayerNormalization-1
-  {241, 1, 2, 1, false, false, {3, 1}, {456, 2}, {1, 1}, {689, 2}},  // tyke_RMSNormalization-1
+  {169, 1, 2, 1, false, false, {181, 3}, {331, 2}, {333, 2}, {238, 3}},  // SimplifiedLayerNormalization-1
+  {170, 7, 1, 1, false, true, {0, 1}, {2, 1}, {3, 1}, {0, 0}},  // Sin-7
+  {170, 22, 1, 1, false, true, {3, 1}, {2, 1}, {3, 1}, {0, 0}},  // Sin-22
+  {171, 9, 1, 1, false, true, {0, 1}, {2, 1}, {3, 1}, {0, 0}},  // Sinh-9
+  {171, 22, 1, 1, false, true, {3, 1}, {2, 1}, {3, 1}, {0, 0}},  // Sinh-22
+  {172, 1, 1, 1, false, true, {357, 2}, {11, 1}, {335, 1}, {0, 0}},  // Size-1
+  {172, 13, 1, 1, false, true, {359, 2}, {11, 1}, {335, 1}, {0, 0}},  // Size-13
+  {172, 19, 1, 1, false, true, {361, 2}, {11, 1}, {335, 1}, {0, 0}},  // Size-19
+  {172, 21, 1, 1, false, true, {363, 2}, {11, 1}, {335, 1}, {0, 0}},  // Size-21
+  {172, 23, 1, 1, false, true, {365, 2}, {11, 1}, {335, 1}, {0, 0}},  // Size-23
+  {172, 24, 1, 1, false, true, {367, 2}, {11, 1}, {335, 1}, {0, 0}},  // Size-24
+  {172, 25, 1, 1, false, true, {369, 2}, {11, 1}, {335, 1}, {0, 0}},  // Size-25
+  {173, 1, 1, 1, false, true, {60, 1}, {11, 1}, {3, 1}, {404, 3}},  // Slice-1
+  {173, 10, 3, 1, false, true, {138, 2}, {336, 5}, {3, 1}, {0, 0}},  // Slice-10
+  {173, 11, 3, 1, false, true, {138, 2}, {336, 5}, {3, 1}, {0, 0}},  // Slice-11
+  {173, 13, 3, 1, false, true, {54, 2}, {336, 5}, {3, 1}, {0, 0}},  // Slice-13
+  {174, 1, 1, 1, false, true, {0, 1}, {2, 1}, {3, 1}, {84, 1}},  // Softmax-1
+  {174, 11, 1, 1, false, true, {0, 1}, {2, 1}, {3, 1}, {84, 1}},  // Softmax-11
+  {174, 13, 1, 1, false, true, {3, 1}, {2, 1}, {3, 1}, {84, 1}},  // Softmax-13
+  {175, 12, 2, 1, false, true, {227, 2}, {341, 3}, {344, 2}, {288, 2}},  // SoftmaxCrossEntropyLoss-12
+  {175, 13, 2, 1, false, true, {229, 2}, {341, 3}, {344, 2}, {288, 2}},  // SoftmaxCrossEntropyLoss-13
+  {176, 1, 1, 1, false, true, {0, 1}, {0, 1}, {1, 1}, {0, 0}},  // Softplus-1
+  {176, 22, 1, 1, false, true, {3, 1}, {0, 1}, {1, 1}, {0, 0}},  // Softplus-22
+  {177, 1, 1, 1, false, true, {0, 1}, {2, 1}, {3, 1}, {0, 0}},  // Softsign-1
+  {177, 22, 1, 1, false, true, {3, 1}, {2, 1}, {3, 1}, {0, 0}},  // Softsign-22
+  {178, 1, 1, 1, false, true, {60, 1}, {2, 1}, {3, 1}, {127, 1}},  // SpaceToDepth-1
+  {178, 13, 1, 1, false, true, {61, 1}, {2, 1}, {3, 1}, {127, 1}},  // SpaceToDepth-13
+  {179, 1, 1, 1, false, true, {0, 1}, {346, 2}, {348, 1}, {407, 2}},  // Split-1
+  {179, 2, 1, 1, false, true, {60, 1}, {2, 1}, {349, 1}, {407, 2}},  // Split-2
+  {179, 11, 1, 1, false, true, {60, 1}, {2, 1}, {349, 1}, {407, 2}},  // Split-11
+  {179, 13, 1, 1, false, true, {56, 2}, {350, 2}, {349, 1}, {84, 1}},  // Split-13
+  {179, 18, 1, 1, false, true, {56, 2}, {350, 2}, {349, 1}, {409, 2}},  // Split-18
+  {180, 11, 1, 1, false, true, {371, 3}, {350, 2}, {352, 1}, {7, 2}},  // SplitToSequence-11
+  {180, 24, 1, 1, false, true, {374, 3}, {350, 2}, {352, 1}, {7, 2}},  // SplitToSequence-24
+  {181, 1, 1, 1, false, true, {0, 1}, {0, 1}, {1, 1}, {0, 1}},  // Sqrt-1
+  {181, 6, 1, 1, false, true, {0, 1}, {0, 1}, {1, 1}, {0, 0}},  // Sqrt-6
+  {181, 13, 1, 1, false, true, {3, 1}, {0, 1}, {1, 1}, {0, 0}},  // Sqrt-13
+  {182, 1, 1, 1, false, true, {60, 1}, {11, 1}, {353, 1}, {75, 1}},  // Squeeze-1
+  {182, 11, 1, 1, false, true, {60, 1}, {11, 1}, {353, 1}, {75, 1}},  // Squeeze-11
+  {182, 13, 1, 1, false, true, {56, 2}, {280, 2}, {353, 1}, {0, 0}},  // Squeeze-13
+  {182, 21, 1, 1, false, true, {313, 2}, {280, 2}, {353, 1}, {0, 0}},  // Squeeze-21
+  {182, 23, 1, 1, false, true, {315, 2}, {280, 2}, {353, 1}, {0, 0}},  // Squeeze-23
+  {182, 24, 1, 1, false, true, {317, 2}, {280, 2}, {353, 1}, {0, 0}},  // Squeeze-24
+  {182, 25, 1, 1, false, true, {319, 2}, {280, 2}, {353, 1}, {0, 0}},  // Squeeze-25
+  {183, 20, 2, 1, false, true, {377, 1}, {57, 2}, {59, 1}, {0, 0}},  // StringConcat-20
+  {184, 10, 1, 1, false, true, {378, 1}, {0, 1}, {1, 1}, {411, 4}},  // StringNormalizer-10
+  {185, 20, 1, 2, false, true, {379, 3}, {0, 1}, {354, 2}, {415, 2}},  // StringSplit-20
+  {186, 1, 2, 1, false, true, {0, 1}, {4, 2}, {6, 1}, {1, 3}},  // Sub-1
+  {186, 6, 2, 1, false, true, {4, 1}, {4, 2}, {6, 1}, {4, 2}},  // Sub-6
+  {186, 7, 2, 1, false, true, {4, 1}, {4, 2}, {6, 1}, {0, 0}},  // Sub-7
+  {186, 13, 2, 1, false, true, {5, 1}, {4, 2}, {6, 1}, {0, 0}},  // Sub-13
+  {186, 14, 2, 1, false, true, {2, 1}, {4, 2}, {6, 1}, {0, 0}},  // Sub-14
+  {187, 1, 1, 1, false, true, {0, 1}, {197, 1}, {356, 1}, {0, 1}},  // Sum-1
+  {187, 6, 1, 1, false, true, {0, 1}, {197, 1}, {356, 1}, {0, 0}},  // Sum-6
+  {187, 8, 1, 1, false, true, {0, 1}, {197, 1}, {356, 1}, {0, 0}},  // Sum-8
+  {187, 13, 1, 1, false, true, {3, 1}, {197, 1}, {356, 1}, {0, 0}},  // Sum-13
+  {188, 24, 1, 1, false, true, {3, 1}, {0, 1}, {1, 1}, {74, 1}},  // Swish-24
+  {189, 7, 1, 1, false, true, {0, 1}, {2, 1}, {3, 1}, {0, 0}},  // Tan-7
+  {189, 22, 1, 1, false, true, {3, 1}, {2, 1}, {3, 1}, {0, 0}},  // Tan-22
+  {190, 1, 1, 1, false, true, {0, 1}, {2, 1}, {3, 1}, {0, 1}},  // Tanh-1
+  {190, 6, 1, 1, false, true, {0, 1}, {2, 1}, {3, 1}, {0, 0}},  // Tanh-6
+  {190, 13, 1, 1, false, true, {3, 1}, {2, 1}, {3, 1}, {0, 0}},  // Tanh-13
+  {191, 24, 2, 1, false, true, {317, 2}, {357, 3}, {360, 1}, {417, 2}},  // TensorScatter-24
+  {192, 9, 1, 1, false, true, {382, 2}, {0, 1}, {156, 1}, {419, 9}},  // TfIdfVectorizer-9
+  {193, 10, 1, 1, false, true, {0, 1}, {0, 1}, {1, 1}, {74, 1}},  // ThresholdedRelu-10
+  {193, 22, 1, 1, false, true, {3, 1}, {0, 1}, {1, 1}, {74, 1}},  // ThresholdedRelu-22
+  {194, 1, 3, 1, false, true, {384, 2}, {361, 3}, {3, 1}, {0, 0}},  // Tile-1
+  {194, 6, 2, 1, false, true, {357, 2}, {364, 2}, {3, 1}, {0, 0}},  // Tile-6
+  {194, 13, 2, 1, false, true, {359, 2}, {364, 2}, {3, 1}, {0, 0}},  // Tile-13
+  {195, 1, 1, 2, false, true, {212, 2}, {0, 1}, {366, 2}, {428, 2}},  // TopK-1
+  {195, 10, 2, 2, false, true, {386, 3}, {368, 2}, {366, 2}, {84, 1}},  // TopK-10
+  {195, 11, 2, 2, false, true, {389, 3}, {368, 2}, {366, 2}, {430, 3}},  // TopK-11
+  {195, 24, 2, 2, false, true, {392, 3}, {368, 2}, {366, 2}, {430, 3}},  // TopK-24
+  {196, 1, 1, 1, false, true, {60, 1}, {11, 1}, {370, 1}, {433, 1}},  // Transpose-1
+  {196, 13, 1, 1, false, true, {61, 1}, {11, 1}, {370, 1}, {433, 1}},  // Transpose-13
+  {196, 21, 1, 1, false, true, {65, 1}, {11, 1}, {370, 1}, {433, 1}},  // Transpose-21
+  {196, 23, 1, 1, false, true, {66, 1}, {11, 1}, {370, 1}, {433, 1}},  // Transpose-23
+  {196, 24, 1, 1, false, true, {67, 1}, {11, 1}, {370, 1}, {433, 1}},  // Transpose-24
+  {196, 25, 1, 1, false, true, {68, 1}, {11, 1}, {370, 1}, {433, 1}},  // Transpose-25
+  {197, 14, 1, 1, false, true, {56, 2}, {371, 2}, {3, 1}, {434, 1}},  // Trilu-14
+  {198, 11, 1, 1, false, true, {130, 2}, {0, 1}, {373, 4}, {435, 2}},  // Unique-11
+  {199, 1, 1, 1, false, true, {60, 1}, {11, 1}, {377, 1}, {437, 1}},  // Unsqueeze-1
+  {199, 11, 1, 1, false, true, {60, 1}, {11, 1}, {377, 1}, {437, 1}},  // Unsqueeze-11
+  {199, 13, 2, 1, false, true, {56, 2}, {378, 2}, {377, 1}, {0, 0}},  // Unsqueeze-13
+  {199, 21, 2, 1, false, true, {313, 2}, {378, 2}, {377, 1}, {0, 0}},  // Unsqueeze-21
+  {199, 23, 2, 1, false, true, {315, 2}, {378, 2}, {377, 1}, {0, 0}},  // Unsqueeze-23
+  {199, 24, 2, 1, false, true, {317, 2}, {378, 2}, {377, 1}, {0, 0}},  // Unsqueeze-24
+  {199, 25, 2, 1, false, true, {319, 2}, {378, 2}, {377, 1}, {0, 0}},  // Unsqueeze-25
+  {200, 1, 1, 1, false, true, {395, 1}, {0, 1}, {1, 1}, {438, 3}},  // Upsample-1
+  {200, 7, 1, 1, false, true, {60, 1}, {0, 1}, {1, 1}, {441, 2}},  // Upsample-7
+  {200, 9, 2, 1, false, true, {321, 2}, {285, 2}, {1, 1}, {298, 1}},  // Upsample-9
+  {200, 10, 2, 1, true, true, {321, 2}, {285, 2}, {1, 1}, {298, 1}},  // Upsample-10
+  {201, 9, 3, 1, false, true, {396, 2}, {380, 3}, {56, 1}, {0, 0}},  // Where-9
+  {201, 16, 3, 1, false, true, {398, 2}, {380, 3}, {56, 1}, {0, 0}},  // Where-16
+  {202, 1, 2, 1, false, true, {8, 2}, {4, 2}, {10, 1}, {4, 2}},  // Xor-1
+  {202, 7, 2, 1, false, true, {8, 2}, {4, 2}, {10, 1}, {0, 0}},  // Xor-7
+  {203, 1, 2, 1, false, true, {400, 2}, {237, 2}, {59, 1}, {0, 0}},  // ai_onnx_ml_ArrayFeatureExtractor-1
+  {204, 1, 1, 1, false, true, {402, 1}, {0, 1}, {1, 1}, {443, 1}},  // ai_onnx_ml_Binarizer-1
+  {205, 1, 1, 1, false, true, {403, 2}, {0, 1}, {156, 1}, {444, 3}},  // ai_onnx_ml_CastMap-1
+  {206, 1, 1, 1, false, true, {405, 2}, {0, 1}, {156, 1}, {447, 4}},  // ai_onnx_ml_CategoryMapper-1
+  {207, 1, 1, 1, false, true, {407, 2}, {0, 1}, {156, 1}, {451, 2}},  // ai_onnx_ml_DictVectorizer-1
+  {208, 1, 1, 1, false, true, {409, 2}, {383, 1}, {156, 1}, {453, 1}},  // ai_onnx_ml_FeatureVectorizer-1
+  {209, 1, 1, 1, false, true, {402, 1}, {0, 1}, {1, 1}, {454, 4}},  // ai_onnx_ml_Imputer-1
+  {210, 1, 1, 1, false, true, {405, 2}, {0, 1}, {156, 1}, {458, 3}},  // ai_onnx_ml_LabelEncoder-1
+  {210, 2, 1, 1, false, true, {411, 2}, {0, 1}, {156, 1}, {461, 9}},  // ai_onnx_ml_LabelEncoder-2
+  {210, 4, 1, 1, false, true, {413, 2}, {0, 1}, {156, 1}, {470, 12}},  // ai_onnx_ml_LabelEncoder-4
+  {211, 1, 1, 2, false, true, {415, 3}, {0, 1}, {354, 2}, {482, 6}},  // ai_onnx_ml_LinearClassifier-1
+  {212, 1, 1, 1, false, true, {418, 2}, {0, 1}, {156, 1}, {488, 4}},  // ai_onnx_ml_LinearRegressor-1
+  {213, 1, 1, 1, false, true, {418, 2}, {0, 1}, {156, 1}, {492, 1}},  // ai_onnx_ml_Normalizer-1
+  {214, 1, 1, 1, false, true, {420, 2}, {0, 1}, {156, 1}, {493, 3}},  // ai_onnx_ml_OneHotEncoder-1
+  {215, 1, 1, 2, false, true, {415, 3}, {0, 1}, {354, 2}, {496, 11}},  // ai_onnx_ml_SVMClassifier-1
+  {216, 1, 1, 1, false, true, {418, 2}, {0, 1}, {156, 1}, {507, 8}},  // ai_onnx_ml_SVMRegressor-1
+  {217, 1, 1, 1, false, true, {418, 2}, {0, 1}, {156, 1}, {515, 2}},  // ai_onnx_ml_Scaler-1
+  {218, 5, 1, 1, false, true, {0, 1}, {0, 1}, {1, 1}, {517, 16}},  // ai_onnx_ml_TreeEnsemble-5
+  {219, 1, 1, 2, false, true, {415, 3}, {0, 1}, {354, 2}, {533, 17}},  // ai_onnx_ml_TreeEnsembleClassifier-1
+  {219, 3, 1, 2, false, true, {415, 3}, {0, 1}, {354, 2}, {550, 21}},  // ai_onnx_ml_TreeEnsembleClassifier-3
+  {219, 5, 1, 2, true, true, {415, 3}, {0, 1}, {354, 2}, {550, 21}},  // ai_onnx_ml_TreeEnsembleClassifier-5
+  {220, 1, 1, 1, false, true, {418, 2}, {0, 1}, {156, 1}, {571, 17}},  // ai_onnx_ml_TreeEnsembleRegressor-1
+  {220, 3, 1, 1, false, true, {418, 2}, {0, 1}, {156, 1}, {588, 21}},  // ai_onnx_ml_TreeEnsembleRegressor-3
+  {220, 5, 1, 1, true, true, {418, 2}, {0, 1}, {156, 1}, {588, 21}},  // ai_onnx_ml_TreeEnsembleRegressor-5
+  {221, 1, 1, 1, false, true, {422, 2}, {384, 1}, {59, 1}, {609, 2}},  // ai_onnx_ml_ZipMap-1
+  {222, 1, 3, 1, false, true, {424, 1}, {385, 3}, {1, 1}, {611, 4}},  // ai_onnx_preview_FlexAttention-1
+  {223, 1, 3, 1, false, true, {425, 3}, {388, 3}, {391, 1}, {615, 3}},  // ai_onnx_preview_training_Adagrad-1
+  {224, 1, 3, 1, false, true, {425, 3}, {388, 3}, {391, 1}, {618, 5}},  // ai_onnx_preview_training_Adam-1
+  {225, 1, 1, 1, false, true, {144, 2}, {392, 1}, {393, 1}, {623, 3}},  // ai_onnx_preview_training_Gradient-1
+  {226, 1, 3, 1, false, true, {425, 3}, {388, 3}, {391, 1}, {626, 4}},  // ai_onnx_preview_training_Momentum-1
+  {227, 1, 2, 1, false, false, {428, 2}, {394, 7}, {401, 2}, {630, 8}},  // com_microsoft_Attention-1
+  {228, 1, 2, 1, false, false, {3, 1}, {4, 2}, {6, 1}, {0, 0}},  // com_microsoft_BiasGelu-1
+  {229, 1, 7, 1, false, false, {430, 2}, {403, 9}, {412, 3}, {638, 2}},  // com_microsoft_EmbedLayerNormalization-1
+  {230, 1, 1, 1, false, false, {3, 1}, {415, 2}, {1, 1}, {0, 0}},  // com_microsoft_FastGelu-1
+  {231, 1, 3, 1, false, false, {432, 3}, {417, 4}, {56, 1}, {640, 4}},  // com_microsoft_GatherBlockQuantized-1
+  {232, 1, 1, 1, false, false, {3, 1}, {0, 1}, {1, 1}, {0, 0}},  // com_microsoft_Gelu-1
+  {233, 1, 7, 1, false, false, {435, 5}, {421, 17}, {438, 4}, {644, 17}},  // com_microsoft_GroupQueryAttention-1
+  {234, 1, 3, 1, false, false, {440, 4}, {442, 6}, {1, 1}, {661, 6}},  // com_microsoft_MatMulNBits-1
+  {235, 1, 1, 1, false, false, {444, 3}, {448, 10}, {458, 4}, {667, 4}},  // com_microsoft_MultiHeadAttention-1
+  {236, 1, 1, 1, false, false, {3, 1}, {0, 1}, {1, 1}, {74, 1}},  // com_microsoft_QuickGelu-1
+  {237, 1, 4, 1, false, false, {331, 2}, {462, 4}, {3, 1}, {671, 5}},  // com_microsoft_RotaryEmbedding-1
+  {238, 1, 3, 1, false, false, {447, 2}, {466, 5}, {471, 4}, {208, 1}},  // com_microsoft_SkipLayerNormalization-1
+  {239, 1, 3, 1, false, false, {447, 2}, {475, 4}, {471, 4}, {208, 1}},  // com_microsoft_SkipSimplifiedLayerNormalization-1
+  {240, 1, 3, 1, false, false, {3, 1}, {479, 4}, {1, 1}, {676, 2}},  // tyke_Attention-1
+  {241, 1, 2, 1, false, false, {3, 1}, {483, 4}, {1, 1}, {678, 8}},  // tyke_FusedConv-1
+  {242, 1, 2, 1, false, false, {3, 1}, {487, 4}, {1, 1}, {686, 5}},  // tyke_FusedMatMul-1
+  {243, 1, 1, 1, false, false, {3, 1}, {0, 1}, {1, 1}, {178, 1}},  // tyke_Gelu-1
+  {244, 1, 2, 1, false, false, {3, 1}, {174, 3}, {1, 1}, {691, 2}},  // tyke_LayerNormalization-1
+  {245, 1, 2, 1, false, false, {3, 1}, {491, 2}, {1, 1}, {691, 2}},  // tyke_RMSNormalization-1
 };
 
 inline constexpr OperatorRow operators[] = {
@@ -2519,162 +2570,166 @@ inline constexpr OperatorRow operators[] = {
   {{1977, 5}, 0, {248, 3}},  // IsNaN
   {{1982, 3}, 0, {251, 2}},  // LRN
   {{2009, 4}, 0, {253, 4}},  // LSTM
-  {{2031, 18}, 0, {257, 1}},  // LayerNormalization
-  {{2049, 9}, 0, {258, 3}},  // LeakyRelu
-  {{2058, 4}, 0, {261, 4}},  // Less
-  {{2062, 11}, 0, {265, 2}},  // LessOrEqual
-  {{2104, 15}, 0, {267, 1}},  // LinearAttention
-  {{2119, 3}, 0, {268, 3}},  // Log
-  {{2122, 10}, 0, {271, 3}},  // LogSoftmax
-  {{2169, 4}, 0, {274, 9}},  // Loop
-  {{2173, 15}, 0, {283, 2}},  // LpNormalization
-  {{1694, 6}, 0, {285, 5}},  // LpPool
-  {{2188, 6}, 0, {290, 3}},  // MatMul
-  {{2218, 13}, 0, {293, 1}},  // MatMulInteger
-  {{231, 3}, 0, {294, 5}},  // Max
-  {{1706, 7}, 0, {299, 6}},  // MaxPool
-  {{2286, 10}, 0, {305, 2}},  // MaxRoiPool
-  {{2296, 9}, 0, {307, 3}},  // MaxUnpool
-  {{2018, 4}, 0, {310, 4}},  // Mean
-  {{2305, 25}, 0, {314, 2}},  // MeanVarianceNormalization
-  {{2385, 15}, 0, {316, 1}},  // MelWeightMatrix
-  {{237, 3}, 0, {317, 5}},  // Min
-  {{2400, 4}, 0, {322, 2}},  // Mish
-  {{2408, 3}, 0, {324, 2}},  // Mod
-  {{2191, 3}, 0, {326, 5}},  // Mul
-  {{2422, 11}, 0, {331, 2}},  // Multinomial
-  {{2433, 3}, 0, {333, 3}},  // Neg
-  {{2461, 25}, 0, {336, 3}},  // NegativeLogLikelihoodLoss
-  {{2583, 17}, 0, {339, 2}},  // NonMaxSuppression
-  {{2600, 7}, 0, {341, 2}},  // NonZero
-  {{685, 3}, 0, {343, 1}},  // Not
-  {{2618, 6}, 0, {344, 2}},  // OneHot
-  {{2624, 8}, 0, {346, 1}},  // Optional
-  {{2632, 18}, 0, {347, 2}},  // OptionalGetElement
-  {{2650, 18}, 0, {349, 2}},  // OptionalHasElement
-  {{695, 2}, 0, {351, 2}},  // Or
-  {{2673, 5}, 0, {353, 5}},  // PRelu
-  {{884, 3}, 0, {358, 10}},  // Pad
-  {{2700, 3}, 0, {368, 5}},  // Pow
-  {{2712, 11}, 0, {373, 1}},  // QLinearConv
-  {{2739, 13}, 0, {374, 2}},  // QLinearMatMul
-  {{1390, 14}, 0, {376, 7}},  // QuantizeLinear
-  {{2752, 16}, 0, {383, 1}},  // RMSNormalization
-  {{2768, 3}, 0, {384, 4}},  // RNN
-  {{2771, 12}, 0, {388, 2}},  // RandomNormal
-  {{2783, 16}, 0, {390, 2}},  // RandomNormalLike
-  {{2803, 13}, 0, {392, 2}},  // RandomUniform
-  {{2816, 17}, 0, {394, 2}},  // RandomUniformLike
-  {{2848, 5}, 0, {396, 2}},  // Range
-  {{2853, 10}, 0, {398, 3}},  // Reciprocal
-  {{2883, 8}, 0, {401, 4}},  // ReduceL1
-  {{2891, 8}, 0, {405, 4}},  // ReduceL2
-  {{2899, 12}, 0, {409, 4}},  // ReduceLogSum
-  {{2911, 15}, 0, {413, 4}},  // ReduceLogSumExp
-  {{2926, 9}, 0, {417, 6}},  // ReduceMax
-  {{2935, 10}, 0, {423, 4}},  // ReduceMean
-  {{2945, 9}, 0, {427, 6}},  // ReduceMin
-  {{2954, 10}, 0, {433, 4}},  // ReduceProd
-  {{2964, 9}, 0, {437, 3}},  // ReduceSum
-  {{2973, 15}, 0, {440, 4}},  // ReduceSumSquare
-  {{2995, 14}, 0, {444, 1}},  // RegexFullMatch
-  {{2054, 4}, 0, {445, 4}},  // Relu
-  {{3026, 7}, 0, {449, 9}},  // Reshape
-  {{3160, 6}, 0, {458, 5}},  // Resize
-  {{3185, 15}, 0, {463, 1}},  // ReverseSequence
-  {{3252, 8}, 0, {464, 3}},  // RoiAlign
-  {{3321, 15}, 0, {467, 1}},  // RotaryEmbedding
-  {{3336, 5}, 0, {468, 2}},  // Round
-  {{3375, 4}, 0, {470, 1}},  // STFT
-  {{3535, 4}, 0, {471, 9}},  // Scan
-  {{3546, 7}, 0, {480, 2}},  // Scatter
-  {{3553, 15}, 0, {482, 4}},  // ScatterElements
-  {{3568, 9}, 0, {486, 4}},  // ScatterND
-  {{3582, 4}, 0, {490, 3}},  // Selu
-  {{3586, 10}, 0, {493, 1}},  // SequenceAt
-  {{3596, 17}, 0, {494, 1}},  // SequenceConstruct
-  {{3613, 13}, 0, {495, 1}},  // SequenceEmpty
-  {{3626, 13}, 0, {496, 1}},  // SequenceErase
-  {{3639, 14}, 0, {497, 1}},  // SequenceInsert
-  {{3653, 14}, 0, {498, 1}},  // SequenceLength
-  {{3696, 11}, 0, {499, 1}},  // SequenceMap
-  {{1095, 5}, 0, {500, 8}},  // Shape
-  {{3715, 6}, 0, {508, 1}},  // Shrink
-  {{1821, 7}, 0, {509, 3}},  // Sigmoid
-  {{3721, 4}, 0, {512, 2}},  // Sign
-  {{3725, 3}, 0, {514, 2}},  // Sin
-  {{3728, 4}, 0, {516, 2}},  // Sinh
-  {{3732, 4}, 0, {518, 7}},  // Size
-  {{3751, 5}, 0, {525, 4}},  // Slice
-  {{2125, 7}, 0, {529, 3}},  // Softmax
-  {{3777, 23}, 0, {532, 2}},  // SoftmaxCrossEntropyLoss
-  {{3800, 8}, 0, {534, 2}},  // Softplus
-  {{3808, 8}, 0, {536, 2}},  // Softsign
-  {{3816, 12}, 0, {538, 2}},  // SpaceToDepth
-  {{3854, 5}, 0, {540, 5}},  // Split
-  {{3859, 15}, 0, {545, 2}},  // SplitToSequence
-  {{3874, 4}, 0, {547, 3}},  // Sqrt
-  {{3886, 7}, 0, {550, 7}},  // Squeeze
-  {{3893, 12}, 0, {557, 1}},  // StringConcat
-  {{3969, 16}, 0, {558, 1}},  // StringNormalizer
-  {{4002, 11}, 0, {559, 1}},  // StringSplit
-  {{4013, 3}, 0, {560, 5}},  // Sub
-  {{1214, 3}, 0, {565, 4}},  // Sum
-  {{1832, 5}, 0, {569, 1}},  // Swish
-  {{4016, 3}, 0, {570, 2}},  // Tan
-  {{4019, 4}, 0, {572, 3}},  // Tanh
-  {{4059, 13}, 0, {575, 1}},  // TensorScatter
-  {{4164, 15}, 0, {576, 1}},  // TfIdfVectorizer
-  {{4179, 15}, 0, {577, 2}},  // ThresholdedRelu
-  {{4206, 4}, 0, {579, 3}},  // Tile
-  {{4229, 4}, 0, {582, 4}},  // TopK
-  {{1172, 9}, 0, {586, 6}},  // Transpose
-  {{4247, 5}, 0, {592, 1}},  // Trilu
-  {{4267, 6}, 0, {593, 1}},  // Unique
-  {{4281, 9}, 0, {594, 7}},  // Unsqueeze
-  {{4313, 8}, 0, {601, 4}},  // Upsample
-  {{4321, 5}, 0, {605, 2}},  // Where
-  {{704, 3}, 0, {607, 2}},  // Xor
-  {{4326, 21}, 1, {609, 1}},  // ArrayFeatureExtractor
-  {{4347, 9}, 1, {610, 1}},  // Binarizer
-  {{4378, 7}, 1, {611, 1}},  // CastMap
-  {{4435, 14}, 1, {612, 1}},  // CategoryMapper
-  {{4482, 14}, 1, {613, 1}},  // DictVectorizer
-  {{4511, 17}, 1, {614, 1}},  // FeatureVectorizer
-  {{4608, 7}, 1, {615, 1}},  // Imputer
-  {{4755, 12}, 1, {616, 3}},  // LabelEncoder
-  {{4849, 16}, 1, {619, 1}},  // LinearClassifier
-  {{4872, 15}, 1, {620, 1}},  // LinearRegressor
-  {{3975, 10}, 1, {621, 1}},  // Normalizer
-  {{4896, 13}, 1, {622, 1}},  // OneHotEncoder
-  {{4980, 13}, 1, {623, 1}},  // SVMClassifier
-  {{5012, 12}, 1, {624, 1}},  // SVMRegressor
-  {{5024, 6}, 1, {625, 1}},  // Scaler
-  {{5260, 12}, 1, {626, 1}},  // TreeEnsemble
-  {{5477, 22}, 1, {627, 3}},  // TreeEnsembleClassifier
-  {{5575, 21}, 1, {630, 3}},  // TreeEnsembleRegressor
-  {{5596, 6}, 1, {633, 1}},  // ZipMap
-  {{5619, 13}, 2, {634, 1}},  // FlexAttention
-  {{5660, 7}, 3, {635, 1}},  // Adagrad
-  {{5688, 4}, 3, {636, 1}},  // Adam
-  {{5701, 8}, 3, {637, 1}},  // Gradient
-  {{5709, 8}, 3, {638, 1}},  // Momentum
-  {{411, 9}, 5, {639, 1}},  // Attention
-  {{5842, 8}, 5, {640, 1}},  // BiasGelu
-  {{5850, 8}, 5, {641, 1}},  // FastGelu
-  {{5897, 20}, 5, {642, 1}},  // GatherBlockQuantized
-  {{1651, 4}, 5, {643, 1}},  // Gelu
-  {{6188, 19}, 5, {644, 1}},  // GroupQueryAttention
-  {{6242, 11}, 5, {645, 1}},  // MatMulNBits
-  {{6286, 18}, 5, {646, 1}},  // MultiHeadAttention
-  {{6304, 9}, 5, {647, 1}},  // QuickGelu
-  {{3321, 15}, 5, {648, 1}},  // RotaryEmbedding
-  {{411, 9}, 6, {649, 1}},  // Attention
-  {{6356, 9}, 6, {650, 1}},  // FusedConv
-  {{6379, 11}, 6, {651, 1}},  // FusedMatMul
-  {{1651, 4}, 6, {652, 1}},  // Gelu
-  {{2031, 18}, 6, {653, 1}},  // LayerNormalization
-  {{2752, 16}, 6, {654, 1}},  // RMSNormalization
+  {{2031, 18}, 0, {257, 2}},  // LayerNormalization
+  {{2049, 9}, 0, {259, 3}},  // LeakyRelu
+  {{2058, 4}, 0, {262, 4}},  // Less
+  {{2062, 11}, 0, {266, 2}},  // LessOrEqual
+  {{2104, 15}, 0, {268, 1}},  // LinearAttention
+  {{2119, 3}, 0, {269, 3}},  // Log
+  {{2122, 10}, 0, {272, 3}},  // LogSoftmax
+  {{2169, 4}, 0, {275, 9}},  // Loop
+  {{2173, 15}, 0, {284, 2}},  // LpNormalization
+  {{1694, 6}, 0, {286, 5}},  // LpPool
+  {{2188, 6}, 0, {291, 3}},  // MatMul
+  {{2218, 13}, 0, {294, 1}},  // MatMulInteger
+  {{231, 3}, 0, {295, 5}},  // Max
+  {{1706, 7}, 0, {300, 6}},  // MaxPool
+  {{2286, 10}, 0, {306, 2}},  // MaxRoiPool
+  {{2296, 9}, 0, {308, 3}},  // MaxUnpool
+  {{2018, 4}, 0, {311, 4}},  // Mean
+  {{2305, 25}, 0, {315, 2}},  // MeanVarianceNormalization
+  {{2385, 15}, 0, {317, 1}},  // MelWeightMatrix
+  {{237, 3}, 0, {318, 5}},  // Min
+  {{2400, 4}, 0, {323, 2}},  // Mish
+  {{2408, 3}, 0, {325, 2}},  // Mod
+  {{2191, 3}, 0, {327, 5}},  // Mul
+  {{2422, 11}, 0, {332, 2}},  // Multinomial
+  {{2433, 3}, 0, {334, 3}},  // Neg
+  {{2461, 25}, 0, {337, 3}},  // NegativeLogLikelihoodLoss
+  {{2583, 17}, 0, {340, 2}},  // NonMaxSuppression
+  {{2600, 7}, 0, {342, 2}},  // NonZero
+  {{685, 3}, 0, {344, 1}},  // Not
+  {{2618, 6}, 0, {345, 2}},  // OneHot
+  {{2624, 8}, 0, {347, 1}},  // Optional
+  {{2632, 18}, 0, {348, 2}},  // OptionalGetElement
+  {{2650, 18}, 0, {350, 2}},  // OptionalHasElement
+  {{695, 2}, 0, {352, 2}},  // Or
+  {{2673, 5}, 0, {354, 5}},  // PRelu
+  {{884, 3}, 0, {359, 10}},  // Pad
+  {{2700, 3}, 0, {369, 5}},  // Pow
+  {{2712, 11}, 0, {374, 1}},  // QLinearConv
+  {{2739, 13}, 0, {375, 2}},  // QLinearMatMul
+  {{1390, 14}, 0, {377, 7}},  // QuantizeLinear
+  {{2752, 16}, 0, {384, 1}},  // RMSNormalization
+  {{2768, 3}, 0, {385, 4}},  // RNN
+  {{2771, 12}, 0, {389, 2}},  // RandomNormal
+  {{2783, 16}, 0, {391, 2}},  // RandomNormalLike
+  {{2803, 13}, 0, {393, 2}},  // RandomUniform
+  {{2816, 17}, 0, {395, 2}},  // RandomUniformLike
+  {{2848, 5}, 0, {397, 2}},  // Range
+  {{2853, 10}, 0, {399, 3}},  // Reciprocal
+  {{2883, 8}, 0, {402, 4}},  // ReduceL1
+  {{2891, 8}, 0, {406, 4}},  // ReduceL2
+  {{2899, 12}, 0, {410, 4}},  // ReduceLogSum
+  {{2911, 15}, 0, {414, 4}},  // ReduceLogSumExp
+  {{2926, 9}, 0, {418, 6}},  // ReduceMax
+  {{2935, 10}, 0, {424, 4}},  // ReduceMean
+  {{2945, 9}, 0, {428, 6}},  // ReduceMin
+  {{2954, 10}, 0, {434, 4}},  // ReduceProd
+  {{2964, 9}, 0, {438, 3}},  // ReduceSum
+  {{2973, 15}, 0, {441, 4}},  // ReduceSumSquare
+  {{2995, 14}, 0, {445, 1}},  // RegexFullMatch
+  {{2054, 4}, 0, {446, 4}},  // Relu
+  {{3026, 7}, 0, {450, 9}},  // Reshape
+  {{3160, 6}, 0, {459, 5}},  // Resize
+  {{3185, 15}, 0, {464, 1}},  // ReverseSequence
+  {{3252, 8}, 0, {465, 3}},  // RoiAlign
+  {{3321, 15}, 0, {468, 1}},  // RotaryEmbedding
+  {{3336, 5}, 0, {469, 2}},  // Round
+  {{3375, 4}, 0, {471, 1}},  // STFT
+  {{3535, 4}, 0, {472, 9}},  // Scan
+  {{3546, 7}, 0, {481, 2}},  // Scatter
+  {{3553, 15}, 0, {483, 4}},  // ScatterElements
+  {{3568, 9}, 0, {487, 4}},  // ScatterND
+  {{3582, 4}, 0, {491, 3}},  // Selu
+  {{3586, 10}, 0, {494, 1}},  // SequenceAt
+  {{3596, 17}, 0, {495, 1}},  // SequenceConstruct
+  {{3613, 13}, 0, {496, 1}},  // SequenceEmpty
+  {{3626, 13}, 0, {497, 1}},  // SequenceErase
+  {{3639, 14}, 0, {498, 1}},  // SequenceInsert
+  {{3653, 14}, 0, {499, 1}},  // SequenceLength
+  {{3696, 11}, 0, {500, 1}},  // SequenceMap
+  {{1095, 5}, 0, {501, 8}},  // Shape
+  {{3715, 6}, 0, {509, 1}},  // Shrink
+  {{1821, 7}, 0, {510, 3}},  // Sigmoid
+  {{3721, 4}, 0, {513, 2}},  // Sign
+  {{3736, 28}, 0, {515, 1}},  // SimplifiedLayerNormalization
+  {{3764, 3}, 0, {516, 2}},  // Sin
+  {{3767, 4}, 0, {518, 2}},  // Sinh
+  {{3771, 4}, 0, {520, 7}},  // Size
+  {{3790, 5}, 0, {527, 4}},  // Slice
+  {{2125, 7}, 0, {531, 3}},  // Softmax
+  {{3816, 23}, 0, {534, 2}},  // SoftmaxCrossEntropyLoss
+  {{3839, 8}, 0, {536, 2}},  // Softplus
+  {{3847, 8}, 0, {538, 2}},  // Softsign
+  {{3855, 12}, 0, {540, 2}},  // SpaceToDepth
+  {{3893, 5}, 0, {542, 5}},  // Split
+  {{3898, 15}, 0, {547, 2}},  // SplitToSequence
+  {{3913, 4}, 0, {549, 3}},  // Sqrt
+  {{3925, 7}, 0, {552, 7}},  // Squeeze
+  {{3932, 12}, 0, {559, 1}},  // StringConcat
+  {{4008, 16}, 0, {560, 1}},  // StringNormalizer
+  {{4041, 11}, 0, {561, 1}},  // StringSplit
+  {{4052, 3}, 0, {562, 5}},  // Sub
+  {{1214, 3}, 0, {567, 4}},  // Sum
+  {{1832, 5}, 0, {571, 1}},  // Swish
+  {{4055, 3}, 0, {572, 2}},  // Tan
+  {{4058, 4}, 0, {574, 3}},  // Tanh
+  {{4098, 13}, 0, {577, 1}},  // TensorScatter
+  {{4203, 15}, 0, {578, 1}},  // TfIdfVectorizer
+  {{4218, 15}, 0, {579, 2}},  // ThresholdedRelu
+  {{4245, 4}, 0, {581, 3}},  // Tile
+  {{4268, 4}, 0, {584, 4}},  // TopK
+  {{1172, 9}, 0, {588, 6}},  // Transpose
+  {{4286, 5}, 0, {594, 1}},  // Trilu
+  {{4306, 6}, 0, {595, 1}},  // Unique
+  {{4320, 9}, 0, {596, 7}},  // Unsqueeze
+  {{4352, 8}, 0, {603, 4}},  // Upsample
+  {{4360, 5}, 0, {607, 2}},  // Where
+  {{704, 3}, 0, {609, 2}},  // Xor
+  {{4365, 21}, 1, {611, 1}},  // ArrayFeatureExtractor
+  {{4386, 9}, 1, {612, 1}},  // Binarizer
+  {{4417, 7}, 1, {613, 1}},  // CastMap
+  {{4474, 14}, 1, {614, 1}},  // CategoryMapper
+  {{4521, 14}, 1, {615, 1}},  // DictVectorizer
+  {{4550, 17}, 1, {616, 1}},  // FeatureVectorizer
+  {{4647, 7}, 1, {617, 1}},  // Imputer
+  {{4794, 12}, 1, {618, 3}},  // LabelEncoder
+  {{4888, 16}, 1, {621, 1}},  // LinearClassifier
+  {{4911, 15}, 1, {622, 1}},  // LinearRegressor
+  {{4014, 10}, 1, {623, 1}},  // Normalizer
+  {{4935, 13}, 1, {624, 1}},  // OneHotEncoder
+  {{5019, 13}, 1, {625, 1}},  // SVMClassifier
+  {{5051, 12}, 1, {626, 1}},  // SVMRegressor
+  {{5063, 6}, 1, {627, 1}},  // Scaler
+  {{5299, 12}, 1, {628, 1}},  // TreeEnsemble
+  {{5516, 22}, 1, {629, 3}},  // TreeEnsembleClassifier
+  {{5614, 21}, 1, {632, 3}},  // TreeEnsembleRegressor
+  {{5635, 6}, 1, {635, 1}},  // ZipMap
+  {{5658, 13}, 2, {636, 1}},  // FlexAttention
+  {{5699, 7}, 3, {637, 1}},  // Adagrad
+  {{5727, 4}, 3, {638, 1}},  // Adam
+  {{5740, 8}, 3, {639, 1}},  // Gradient
+  {{5748, 8}, 3, {640, 1}},  // Momentum
+  {{411, 9}, 5, {641, 1}},  // Attention
+  {{5881, 8}, 5, {642, 1}},  // BiasGelu
+  {{5986, 23}, 5, {643, 1}},  // EmbedLayerNormalization
+  {{6009, 8}, 5, {644, 1}},  // FastGelu
+  {{6056, 20}, 5, {645, 1}},  // GatherBlockQuantized
+  {{1651, 4}, 5, {646, 1}},  // Gelu
+  {{6347, 19}, 5, {647, 1}},  // GroupQueryAttention
+  {{6401, 11}, 5, {648, 1}},  // MatMulNBits
+  {{6445, 18}, 5, {649, 1}},  // MultiHeadAttention
+  {{6463, 9}, 5, {650, 1}},  // QuickGelu
+  {{3321, 15}, 5, {651, 1}},  // RotaryEmbedding
+  {{6509, 22}, 5, {652, 1}},  // SkipLayerNormalization
+  {{6531, 32}, 5, {653, 1}},  // SkipSimplifiedLayerNormalization
+  {{411, 9}, 6, {654, 1}},  // Attention
+  {{6588, 9}, 6, {655, 1}},  // FusedConv
+  {{6611, 11}, 6, {656, 1}},  // FusedMatMul
+  {{1651, 4}, 6, {657, 1}},  // Gelu
+  {{2031, 18}, 6, {658, 1}},  // LayerNormalization
+  {{2752, 16}, 6, {659, 1}},  // RMSNormalization
 };
 
 inline constexpr DomainRow domains[] = {

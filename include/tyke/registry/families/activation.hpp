@@ -23,6 +23,9 @@
 #if TYKE_DETAIL_WANTS(Sigmoid) || TYKE_DETAIL_WANTS(Swish) || TYKE_DETAIL_WANTS(HardSigmoid) || TYKE_DETAIL_WANTS(HardSwish) || TYKE_DETAIL_WANTS(Softsign)
 #include "tyke/ops/activation/sigmoid.hpp"
 #endif
+#if TYKE_DETAIL_WANTS(Softmax) || TYKE_DETAIL_WANTS(LogSoftmax) || TYKE_DETAIL_WANTS(Hardmax)
+#include "tyke/ops/activation/softmax.hpp"
+#endif
 #if TYKE_DETAIL_WANTS(Softplus) || TYKE_DETAIL_WANTS(Mish)
 #include "tyke/ops/activation/softplus.hpp"
 #endif
@@ -33,13 +36,16 @@ struct Elu;
 struct Gelu;
 struct HardSigmoid;
 struct HardSwish;
+struct Hardmax;
 struct LeakyRelu;
+struct LogSoftmax;
 struct Mish;
 struct PRelu;
 struct Relu;
 struct Selu;
 struct Shrink;
 struct Sigmoid;
+struct Softmax;
 struct Softplus;
 struct Softsign;
 struct Swish;
@@ -54,13 +60,16 @@ using activation = Registry<
   Selected<ops::Gelu, OpName::Gelu, Choice>,
   Selected<ops::HardSigmoid, OpName::HardSigmoid, Choice>,
   Selected<ops::HardSwish, OpName::HardSwish, Choice>,
+  Selected<ops::Hardmax, OpName::Hardmax, Choice>,
   Selected<ops::LeakyRelu, OpName::LeakyRelu, Choice>,
+  Selected<ops::LogSoftmax, OpName::LogSoftmax, Choice>,
   Selected<ops::Mish, OpName::Mish, Choice>,
   Selected<ops::PRelu, OpName::PRelu, Choice>,
   Selected<ops::Relu, OpName::Relu, Choice>,
   Selected<ops::Selu, OpName::Selu, Choice>,
   Selected<ops::Shrink, OpName::Shrink, Choice>,
   Selected<ops::Sigmoid, OpName::Sigmoid, Choice>,
+  Selected<ops::Softmax, OpName::Softmax, Choice>,
   Selected<ops::Softplus, OpName::Softplus, Choice>,
   Selected<ops::Softsign, OpName::Softsign, Choice>,
   Selected<ops::Swish, OpName::Swish, Choice>,

@@ -8,6 +8,9 @@
 #if TYKE_DETAIL_WANTS(com_microsoft_Attention)
 #include "tyke/ops/contrib/attention.hpp"
 #endif
+#if TYKE_DETAIL_WANTS(com_microsoft_EmbedLayerNormalization)
+#include "tyke/ops/contrib/embed_layer_normalization.hpp"
+#endif
 #if TYKE_DETAIL_WANTS(com_microsoft_GatherBlockQuantized)
 #include "tyke/ops/contrib/gather_block_quantized.hpp"
 #endif
@@ -26,10 +29,18 @@
 #if TYKE_DETAIL_WANTS(com_microsoft_RotaryEmbedding)
 #include "tyke/ops/contrib/rotary_embedding.hpp"
 #endif
+#if TYKE_DETAIL_WANTS(SimplifiedLayerNormalization)
+#include "tyke/ops/contrib/simplified_layer_normalization.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(com_microsoft_SkipLayerNormalization) || TYKE_DETAIL_WANTS(com_microsoft_SkipSimplifiedLayerNormalization)
+#include "tyke/ops/contrib/skip_layer_normalization.hpp"
+#endif
 
 namespace tyke::ops::inline TYKE_ISA {
+struct SimplifiedLayerNormalization;
 struct com_microsoft_Attention;
 struct com_microsoft_BiasGelu;
+struct com_microsoft_EmbedLayerNormalization;
 struct com_microsoft_FastGelu;
 struct com_microsoft_GatherBlockQuantized;
 struct com_microsoft_Gelu;
@@ -38,13 +49,17 @@ struct com_microsoft_MatMulNBits;
 struct com_microsoft_MultiHeadAttention;
 struct com_microsoft_QuickGelu;
 struct com_microsoft_RotaryEmbedding;
+struct com_microsoft_SkipLayerNormalization;
+struct com_microsoft_SkipSimplifiedLayerNormalization;
 }  // namespace tyke::ops::inline TYKE_ISA
 
 namespace tyke::detail::families::inline TYKE_ISA {
 template <class Choice>
 using contrib = Registry<
+  Selected<ops::SimplifiedLayerNormalization, OpName::SimplifiedLayerNormalization, Choice>,
   Selected<ops::com_microsoft_Attention, OpName::com_microsoft_Attention, Choice>,
   Selected<ops::com_microsoft_BiasGelu, OpName::com_microsoft_BiasGelu, Choice>,
+  Selected<ops::com_microsoft_EmbedLayerNormalization, OpName::com_microsoft_EmbedLayerNormalization, Choice>,
   Selected<ops::com_microsoft_FastGelu, OpName::com_microsoft_FastGelu, Choice>,
   Selected<ops::com_microsoft_GatherBlockQuantized, OpName::com_microsoft_GatherBlockQuantized, Choice>,
   Selected<ops::com_microsoft_Gelu, OpName::com_microsoft_Gelu, Choice>,
@@ -52,5 +67,7 @@ using contrib = Registry<
   Selected<ops::com_microsoft_MatMulNBits, OpName::com_microsoft_MatMulNBits, Choice>,
   Selected<ops::com_microsoft_MultiHeadAttention, OpName::com_microsoft_MultiHeadAttention, Choice>,
   Selected<ops::com_microsoft_QuickGelu, OpName::com_microsoft_QuickGelu, Choice>,
-  Selected<ops::com_microsoft_RotaryEmbedding, OpName::com_microsoft_RotaryEmbedding, Choice>>;
+  Selected<ops::com_microsoft_RotaryEmbedding, OpName::com_microsoft_RotaryEmbedding, Choice>,
+  Selected<ops::com_microsoft_SkipLayerNormalization, OpName::com_microsoft_SkipLayerNormalization, Choice>,
+  Selected<ops::com_microsoft_SkipSimplifiedLayerNormalization, OpName::com_microsoft_SkipSimplifiedLayerNormalization, Choice>>;
 }  // namespace tyke::detail::families::inline TYKE_ISA

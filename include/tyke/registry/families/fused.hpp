@@ -17,12 +17,17 @@
 #if TYKE_DETAIL_WANTS(tyke_Gelu)
 #include "tyke/ops/fused/gelu.hpp"
 #endif
+#if TYKE_DETAIL_WANTS(tyke_LayerNormalization) || TYKE_DETAIL_WANTS(tyke_RMSNormalization)
+#include "tyke/ops/fused/normalization.hpp"
+#endif
 
 namespace tyke::ops::inline TYKE_ISA {
 struct tyke_Attention;
 struct tyke_FusedConv;
 struct tyke_FusedMatMul;
 struct tyke_Gelu;
+struct tyke_LayerNormalization;
+struct tyke_RMSNormalization;
 }  // namespace tyke::ops::inline TYKE_ISA
 
 namespace tyke::detail::families::inline TYKE_ISA {
@@ -31,5 +36,7 @@ using fused = Registry<
   Selected<ops::tyke_Attention, OpName::tyke_Attention, Choice>,
   Selected<ops::tyke_FusedConv, OpName::tyke_FusedConv, Choice>,
   Selected<ops::tyke_FusedMatMul, OpName::tyke_FusedMatMul, Choice>,
-  Selected<ops::tyke_Gelu, OpName::tyke_Gelu, Choice>>;
+  Selected<ops::tyke_Gelu, OpName::tyke_Gelu, Choice>,
+  Selected<ops::tyke_LayerNormalization, OpName::tyke_LayerNormalization, Choice>,
+  Selected<ops::tyke_RMSNormalization, OpName::tyke_RMSNormalization, Choice>>;
 }  // namespace tyke::detail::families::inline TYKE_ISA

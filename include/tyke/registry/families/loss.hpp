@@ -5,11 +5,21 @@
 #include "tyke/registry/macros.hpp"
 #include "tyke/registry/selected.hpp"
 
+#if TYKE_DETAIL_WANTS(NegativeLogLikelihoodLoss)
+#include "tyke/ops/loss/negative_log_likelihood.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(SoftmaxCrossEntropyLoss)
+#include "tyke/ops/loss/softmax_cross_entropy.hpp"
+#endif
 
 namespace tyke::ops::inline TYKE_ISA {
+struct NegativeLogLikelihoodLoss;
+struct SoftmaxCrossEntropyLoss;
 }  // namespace tyke::ops::inline TYKE_ISA
 
 namespace tyke::detail::families::inline TYKE_ISA {
 template <class Choice>
-using loss = Registry<>;
+using loss = Registry<
+  Selected<ops::NegativeLogLikelihoodLoss, OpName::NegativeLogLikelihoodLoss, Choice>,
+  Selected<ops::SoftmaxCrossEntropyLoss, OpName::SoftmaxCrossEntropyLoss, Choice>>;
 }  // namespace tyke::detail::families::inline TYKE_ISA

@@ -11,6 +11,9 @@
 #if TYKE_DETAIL_WANTS(Clip)
 #include "tyke/ops/math/clip.hpp"
 #endif
+#if TYKE_DETAIL_WANTS(CumSum) || TYKE_DETAIL_WANTS(CumProd)
+#include "tyke/ops/math/cumulative.hpp"
+#endif
 #if TYKE_DETAIL_WANTS(Erf)
 #include "tyke/ops/math/erf.hpp"
 #endif
@@ -52,6 +55,8 @@ struct Ceil;
 struct Clip;
 struct Cos;
 struct Cosh;
+struct CumProd;
+struct CumSum;
 struct Div;
 struct Erf;
 struct Exp;
@@ -91,6 +96,8 @@ using math = Registry<
   Selected<ops::Clip, OpName::Clip, Choice>,
   Selected<ops::Cos, OpName::Cos, Choice>,
   Selected<ops::Cosh, OpName::Cosh, Choice>,
+  Selected<ops::CumProd, OpName::CumProd, Choice>,
+  Selected<ops::CumSum, OpName::CumSum, Choice>,
   Selected<ops::Div, OpName::Div, Choice>,
   Selected<ops::Erf, OpName::Erf, Choice>,
   Selected<ops::Exp, OpName::Exp, Choice>,

@@ -5,11 +5,45 @@
 #include "tyke/registry/macros.hpp"
 #include "tyke/registry/selected.hpp"
 
+#if TYKE_DETAIL_WANTS(BatchNormalization)
+#include "tyke/ops/normalization/batch.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(InstanceNormalization) || TYKE_DETAIL_WANTS(GroupNormalization)
+#include "tyke/ops/normalization/group.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(LayerNormalization) || TYKE_DETAIL_WANTS(RMSNormalization)
+#include "tyke/ops/normalization/layer.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(LpNormalization)
+#include "tyke/ops/normalization/lp.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(LRN)
+#include "tyke/ops/normalization/lrn.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(MeanVarianceNormalization)
+#include "tyke/ops/normalization/mean_variance.hpp"
+#endif
 
 namespace tyke::ops::inline TYKE_ISA {
+struct BatchNormalization;
+struct GroupNormalization;
+struct InstanceNormalization;
+struct LRN;
+struct LayerNormalization;
+struct LpNormalization;
+struct MeanVarianceNormalization;
+struct RMSNormalization;
 }  // namespace tyke::ops::inline TYKE_ISA
 
 namespace tyke::detail::families::inline TYKE_ISA {
 template <class Choice>
-using normalization = Registry<>;
+using normalization = Registry<
+  Selected<ops::BatchNormalization, OpName::BatchNormalization, Choice>,
+  Selected<ops::GroupNormalization, OpName::GroupNormalization, Choice>,
+  Selected<ops::InstanceNormalization, OpName::InstanceNormalization, Choice>,
+  Selected<ops::LRN, OpName::LRN, Choice>,
+  Selected<ops::LayerNormalization, OpName::LayerNormalization, Choice>,
+  Selected<ops::LpNormalization, OpName::LpNormalization, Choice>,
+  Selected<ops::MeanVarianceNormalization, OpName::MeanVarianceNormalization, Choice>,
+  Selected<ops::RMSNormalization, OpName::RMSNormalization, Choice>>;
 }  // namespace tyke::detail::families::inline TYKE_ISA

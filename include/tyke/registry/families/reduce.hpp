@@ -5,11 +5,47 @@
 #include "tyke/registry/macros.hpp"
 #include "tyke/registry/selected.hpp"
 
+#if TYKE_DETAIL_WANTS(ReduceMax) || TYKE_DETAIL_WANTS(ReduceMin) || TYKE_DETAIL_WANTS(ArgMax) || TYKE_DETAIL_WANTS(ArgMin)
+#include "tyke/ops/reduce/extremes.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(ReduceLogSumExp)
+#include "tyke/ops/reduce/log_sum_exp.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(ReduceMean)
+#include "tyke/ops/reduce/mean.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(ReduceSum) || TYKE_DETAIL_WANTS(ReduceSumSquare) || TYKE_DETAIL_WANTS(ReduceL1) || TYKE_DETAIL_WANTS(ReduceL2) || TYKE_DETAIL_WANTS(ReduceLogSum) || TYKE_DETAIL_WANTS(ReduceProd)
+#include "tyke/ops/reduce/sums.hpp"
+#endif
 
 namespace tyke::ops::inline TYKE_ISA {
+struct ArgMax;
+struct ArgMin;
+struct ReduceL1;
+struct ReduceL2;
+struct ReduceLogSum;
+struct ReduceLogSumExp;
+struct ReduceMax;
+struct ReduceMean;
+struct ReduceMin;
+struct ReduceProd;
+struct ReduceSum;
+struct ReduceSumSquare;
 }  // namespace tyke::ops::inline TYKE_ISA
 
 namespace tyke::detail::families::inline TYKE_ISA {
 template <class Choice>
-using reduce = Registry<>;
+using reduce = Registry<
+  Selected<ops::ArgMax, OpName::ArgMax, Choice>,
+  Selected<ops::ArgMin, OpName::ArgMin, Choice>,
+  Selected<ops::ReduceL1, OpName::ReduceL1, Choice>,
+  Selected<ops::ReduceL2, OpName::ReduceL2, Choice>,
+  Selected<ops::ReduceLogSum, OpName::ReduceLogSum, Choice>,
+  Selected<ops::ReduceLogSumExp, OpName::ReduceLogSumExp, Choice>,
+  Selected<ops::ReduceMax, OpName::ReduceMax, Choice>,
+  Selected<ops::ReduceMean, OpName::ReduceMean, Choice>,
+  Selected<ops::ReduceMin, OpName::ReduceMin, Choice>,
+  Selected<ops::ReduceProd, OpName::ReduceProd, Choice>,
+  Selected<ops::ReduceSum, OpName::ReduceSum, Choice>,
+  Selected<ops::ReduceSumSquare, OpName::ReduceSumSquare, Choice>>;
 }  // namespace tyke::detail::families::inline TYKE_ISA

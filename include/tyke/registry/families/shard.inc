@@ -2,7 +2,7 @@
 // clang-format off
 // The body of shard.cpp.
 
-#if defined(TYKE_SHARD_activation) && (TYKE_DETAIL_WANTS(Celu) || TYKE_DETAIL_WANTS(Elu) || TYKE_DETAIL_WANTS(Gelu) || TYKE_DETAIL_WANTS(HardSigmoid) || TYKE_DETAIL_WANTS(HardSwish) || TYKE_DETAIL_WANTS(LeakyRelu) || TYKE_DETAIL_WANTS(Mish) || TYKE_DETAIL_WANTS(PRelu) || TYKE_DETAIL_WANTS(Relu) || TYKE_DETAIL_WANTS(Selu) || TYKE_DETAIL_WANTS(Shrink) || TYKE_DETAIL_WANTS(Sigmoid) || TYKE_DETAIL_WANTS(Softplus) || TYKE_DETAIL_WANTS(Softsign) || TYKE_DETAIL_WANTS(Swish) || TYKE_DETAIL_WANTS(ThresholdedRelu))
+#if defined(TYKE_SHARD_activation) && (TYKE_DETAIL_WANTS(Celu) || TYKE_DETAIL_WANTS(Elu) || TYKE_DETAIL_WANTS(Gelu) || TYKE_DETAIL_WANTS(HardSigmoid) || TYKE_DETAIL_WANTS(HardSwish) || TYKE_DETAIL_WANTS(Hardmax) || TYKE_DETAIL_WANTS(LeakyRelu) || TYKE_DETAIL_WANTS(LogSoftmax) || TYKE_DETAIL_WANTS(Mish) || TYKE_DETAIL_WANTS(PRelu) || TYKE_DETAIL_WANTS(Relu) || TYKE_DETAIL_WANTS(Selu) || TYKE_DETAIL_WANTS(Shrink) || TYKE_DETAIL_WANTS(Sigmoid) || TYKE_DETAIL_WANTS(Softmax) || TYKE_DETAIL_WANTS(Softplus) || TYKE_DETAIL_WANTS(Softsign) || TYKE_DETAIL_WANTS(Swish) || TYKE_DETAIL_WANTS(ThresholdedRelu))
 #include "tyke/registry/families/activation.hpp"
 #include "tyke/registry/macro_selection.hpp"
 TYKE_DETAIL_EXPORT_FAMILY(activation)
@@ -26,7 +26,7 @@ TYKE_DETAIL_EXPORT_FAMILY(cast)
 TYKE_DETAIL_EXPORT_NOTHING(cast)
 #endif
 
-#if defined(TYKE_SHARD_contrib) && (TYKE_DETAIL_WANTS(com_microsoft_Attention) || TYKE_DETAIL_WANTS(com_microsoft_BiasGelu) || TYKE_DETAIL_WANTS(com_microsoft_FastGelu) || TYKE_DETAIL_WANTS(com_microsoft_GatherBlockQuantized) || TYKE_DETAIL_WANTS(com_microsoft_Gelu) || TYKE_DETAIL_WANTS(com_microsoft_GroupQueryAttention) || TYKE_DETAIL_WANTS(com_microsoft_MatMulNBits) || TYKE_DETAIL_WANTS(com_microsoft_MultiHeadAttention) || TYKE_DETAIL_WANTS(com_microsoft_QuickGelu) || TYKE_DETAIL_WANTS(com_microsoft_RotaryEmbedding))
+#if defined(TYKE_SHARD_contrib) && (TYKE_DETAIL_WANTS(SimplifiedLayerNormalization) || TYKE_DETAIL_WANTS(com_microsoft_Attention) || TYKE_DETAIL_WANTS(com_microsoft_BiasGelu) || TYKE_DETAIL_WANTS(com_microsoft_EmbedLayerNormalization) || TYKE_DETAIL_WANTS(com_microsoft_FastGelu) || TYKE_DETAIL_WANTS(com_microsoft_GatherBlockQuantized) || TYKE_DETAIL_WANTS(com_microsoft_Gelu) || TYKE_DETAIL_WANTS(com_microsoft_GroupQueryAttention) || TYKE_DETAIL_WANTS(com_microsoft_MatMulNBits) || TYKE_DETAIL_WANTS(com_microsoft_MultiHeadAttention) || TYKE_DETAIL_WANTS(com_microsoft_QuickGelu) || TYKE_DETAIL_WANTS(com_microsoft_RotaryEmbedding) || TYKE_DETAIL_WANTS(com_microsoft_SkipLayerNormalization) || TYKE_DETAIL_WANTS(com_microsoft_SkipSimplifiedLayerNormalization))
 #include "tyke/registry/families/contrib.hpp"
 #include "tyke/registry/macro_selection.hpp"
 TYKE_DETAIL_EXPORT_FAMILY(contrib)
@@ -50,7 +50,7 @@ TYKE_DETAIL_EXPORT_FAMILY(conv)
 TYKE_DETAIL_EXPORT_NOTHING(conv)
 #endif
 
-#if defined(TYKE_SHARD_fused) && (TYKE_DETAIL_WANTS(tyke_Attention) || TYKE_DETAIL_WANTS(tyke_FusedConv) || TYKE_DETAIL_WANTS(tyke_FusedMatMul) || TYKE_DETAIL_WANTS(tyke_Gelu))
+#if defined(TYKE_SHARD_fused) && (TYKE_DETAIL_WANTS(tyke_Attention) || TYKE_DETAIL_WANTS(tyke_FusedConv) || TYKE_DETAIL_WANTS(tyke_FusedMatMul) || TYKE_DETAIL_WANTS(tyke_Gelu) || TYKE_DETAIL_WANTS(tyke_LayerNormalization) || TYKE_DETAIL_WANTS(tyke_RMSNormalization))
 #include "tyke/registry/families/fused.hpp"
 #include "tyke/registry/macro_selection.hpp"
 TYKE_DETAIL_EXPORT_FAMILY(fused)
@@ -98,7 +98,7 @@ TYKE_DETAIL_EXPORT_FAMILY(logic)
 TYKE_DETAIL_EXPORT_NOTHING(logic)
 #endif
 
-#if defined(TYKE_SHARD_loss) && (0)
+#if defined(TYKE_SHARD_loss) && (TYKE_DETAIL_WANTS(NegativeLogLikelihoodLoss) || TYKE_DETAIL_WANTS(SoftmaxCrossEntropyLoss))
 #include "tyke/registry/families/loss.hpp"
 #include "tyke/registry/macro_selection.hpp"
 TYKE_DETAIL_EXPORT_FAMILY(loss)
@@ -106,7 +106,7 @@ TYKE_DETAIL_EXPORT_FAMILY(loss)
 TYKE_DETAIL_EXPORT_NOTHING(loss)
 #endif
 
-#if defined(TYKE_SHARD_math) && (TYKE_DETAIL_WANTS(Abs) || TYKE_DETAIL_WANTS(Acos) || TYKE_DETAIL_WANTS(Acosh) || TYKE_DETAIL_WANTS(Add) || TYKE_DETAIL_WANTS(Asin) || TYKE_DETAIL_WANTS(Asinh) || TYKE_DETAIL_WANTS(Atan) || TYKE_DETAIL_WANTS(Atanh) || TYKE_DETAIL_WANTS(Ceil) || TYKE_DETAIL_WANTS(Clip) || TYKE_DETAIL_WANTS(Cos) || TYKE_DETAIL_WANTS(Cosh) || TYKE_DETAIL_WANTS(Div) || TYKE_DETAIL_WANTS(Erf) || TYKE_DETAIL_WANTS(Exp) || TYKE_DETAIL_WANTS(Floor) || TYKE_DETAIL_WANTS(Log) || TYKE_DETAIL_WANTS(Max) || TYKE_DETAIL_WANTS(Mean) || TYKE_DETAIL_WANTS(Min) || TYKE_DETAIL_WANTS(Mod) || TYKE_DETAIL_WANTS(Mul) || TYKE_DETAIL_WANTS(Neg) || TYKE_DETAIL_WANTS(Pow) || TYKE_DETAIL_WANTS(Reciprocal) || TYKE_DETAIL_WANTS(Round) || TYKE_DETAIL_WANTS(Sign) || TYKE_DETAIL_WANTS(Sin) || TYKE_DETAIL_WANTS(Sinh) || TYKE_DETAIL_WANTS(Sqrt) || TYKE_DETAIL_WANTS(Sub) || TYKE_DETAIL_WANTS(Sum) || TYKE_DETAIL_WANTS(Tan) || TYKE_DETAIL_WANTS(Tanh))
+#if defined(TYKE_SHARD_math) && (TYKE_DETAIL_WANTS(Abs) || TYKE_DETAIL_WANTS(Acos) || TYKE_DETAIL_WANTS(Acosh) || TYKE_DETAIL_WANTS(Add) || TYKE_DETAIL_WANTS(Asin) || TYKE_DETAIL_WANTS(Asinh) || TYKE_DETAIL_WANTS(Atan) || TYKE_DETAIL_WANTS(Atanh) || TYKE_DETAIL_WANTS(Ceil) || TYKE_DETAIL_WANTS(Clip) || TYKE_DETAIL_WANTS(Cos) || TYKE_DETAIL_WANTS(Cosh) || TYKE_DETAIL_WANTS(CumProd) || TYKE_DETAIL_WANTS(CumSum) || TYKE_DETAIL_WANTS(Div) || TYKE_DETAIL_WANTS(Erf) || TYKE_DETAIL_WANTS(Exp) || TYKE_DETAIL_WANTS(Floor) || TYKE_DETAIL_WANTS(Log) || TYKE_DETAIL_WANTS(Max) || TYKE_DETAIL_WANTS(Mean) || TYKE_DETAIL_WANTS(Min) || TYKE_DETAIL_WANTS(Mod) || TYKE_DETAIL_WANTS(Mul) || TYKE_DETAIL_WANTS(Neg) || TYKE_DETAIL_WANTS(Pow) || TYKE_DETAIL_WANTS(Reciprocal) || TYKE_DETAIL_WANTS(Round) || TYKE_DETAIL_WANTS(Sign) || TYKE_DETAIL_WANTS(Sin) || TYKE_DETAIL_WANTS(Sinh) || TYKE_DETAIL_WANTS(Sqrt) || TYKE_DETAIL_WANTS(Sub) || TYKE_DETAIL_WANTS(Sum) || TYKE_DETAIL_WANTS(Tan) || TYKE_DETAIL_WANTS(Tanh))
 #include "tyke/registry/families/math.hpp"
 #include "tyke/registry/macro_selection.hpp"
 TYKE_DETAIL_EXPORT_FAMILY(math)
@@ -122,7 +122,7 @@ TYKE_DETAIL_EXPORT_FAMILY(ml)
 TYKE_DETAIL_EXPORT_NOTHING(ml)
 #endif
 
-#if defined(TYKE_SHARD_normalization) && (0)
+#if defined(TYKE_SHARD_normalization) && (TYKE_DETAIL_WANTS(BatchNormalization) || TYKE_DETAIL_WANTS(GroupNormalization) || TYKE_DETAIL_WANTS(InstanceNormalization) || TYKE_DETAIL_WANTS(LRN) || TYKE_DETAIL_WANTS(LayerNormalization) || TYKE_DETAIL_WANTS(LpNormalization) || TYKE_DETAIL_WANTS(MeanVarianceNormalization) || TYKE_DETAIL_WANTS(RMSNormalization))
 #include "tyke/registry/families/normalization.hpp"
 #include "tyke/registry/macro_selection.hpp"
 TYKE_DETAIL_EXPORT_FAMILY(normalization)
@@ -162,7 +162,7 @@ TYKE_DETAIL_EXPORT_FAMILY(recurrent)
 TYKE_DETAIL_EXPORT_NOTHING(recurrent)
 #endif
 
-#if defined(TYKE_SHARD_reduce) && (0)
+#if defined(TYKE_SHARD_reduce) && (TYKE_DETAIL_WANTS(ArgMax) || TYKE_DETAIL_WANTS(ArgMin) || TYKE_DETAIL_WANTS(ReduceL1) || TYKE_DETAIL_WANTS(ReduceL2) || TYKE_DETAIL_WANTS(ReduceLogSum) || TYKE_DETAIL_WANTS(ReduceLogSumExp) || TYKE_DETAIL_WANTS(ReduceMax) || TYKE_DETAIL_WANTS(ReduceMean) || TYKE_DETAIL_WANTS(ReduceMin) || TYKE_DETAIL_WANTS(ReduceProd) || TYKE_DETAIL_WANTS(ReduceSum) || TYKE_DETAIL_WANTS(ReduceSumSquare))
 #include "tyke/registry/families/reduce.hpp"
 #include "tyke/registry/macro_selection.hpp"
 TYKE_DETAIL_EXPORT_FAMILY(reduce)
