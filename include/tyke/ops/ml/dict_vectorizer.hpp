@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "tyke/compute/slices.hpp"
+#include "tyke/core/operator.hpp"
+#include "tyke/ops/ml/column.hpp"
+
+namespace tyke::ops::inline TYKE_ISA {
+
+/// A map's values at the positions of their keys in a vocabulary. The other positions are zero or empty.
+struct ai_onnx_ml_DictVectorizer {
+  static constexpr OpId id{"DictVectorizer", "ai.onnx.ml"};
+  static constexpr Dispatch dispatch = Dispatch::as_stored;
+
+  std::span<const std::int64_t> int64_vocabulary{};
+  std::span<const std::string_view> string_vocabulary{};
+
+  void attributes(AttributeReader& read) {
+    read("int64_vocabulary", int64_vocabulary);
+    read("string_vocabulary", string_vocabulary);
+  }
+
+  struct State {
+    detail::Column vocabulary;
+    detail::KeyTable positions;
+  };
+
+  Status prepare(State& state) const {
+    TYKE_ASSIGN(state.vocabulary,
+                detail::Column::one_of("vocabulary", {int64_vocabulary, string_vocabulary}));
+    state.positions = state.vocabulary.positions();
+    return {};
+  }
+
+  static Status run(Context& context, const State& state, In<> x, Out<> y) {
+    if (x.type() != y.type()) return invalid("a map of {} cannot give a tensor of {}", x.type(), y.type());
+    TYKE_ASSIGN(ValueHost* const host, context.values());
+    const detail::Column keys(host->input(0).keys().view());
+    if (keys.size() != 0) TYKE_TRY(state.vocabulary.check_type("words of the vocabulary", keys.type()));
+    const Shape shape{static_cast<std::int64_t>(state.vocabulary.size())};
+    TYKE_ASSIGN(const Tensor result, detail::make_zeros(*host, y.type(), shape));
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+      const std::size_t position = state.positions.find(keys.key(i));
+      if (position == detail::KeyTable::absent) continue;
+      detail::copy_along_axis(host->input(0).values().view(), i, result.view(), position, 0, 1);
+    }
+    return host->set_output(0, result);
+  }
+};
+
+}  // namespace tyke::ops::inline TYKE_ISA

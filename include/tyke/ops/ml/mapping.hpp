@@ -1,0 +1,55 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+
+#include "tyke/compute/room.hpp"
+#include "tyke/core/operator.hpp"
+#include "tyke/ops/ml/column.hpp"
+
+namespace tyke::detail::inline TYKE_ISA {
+
+/// Replaces each element by the value of its key, or by a default.
+class Mapping {
+ public:
+  /// `fallback` has one element. `bitwise` is as for `Column::key`.
+  [[gnu::noinline]] Status prepare(const Preparer& preparer, const Column& keys, const Column& values,
+                                   const Column& fallback, bool bitwise = false) {
+    if (keys.size() != values.size())
+      return invalid("there are {} keys, but {} values", keys.size(), values.size());
+    TYKE_TRY(keys.check_type("keys", preparer.type(0)));
+    TYKE_TRY(values.check_type("values", preparer.output_type(0)));
+    const bool strings = preparer.output_type(0) == ElementType::string;
+    if (fallback.size() != 1 || (fallback.type() == ElementType::string) != strings) {
+      return invalid("the default must be one {}", preparer.output_type(0));
+    }
+    positions_ = keys.positions(bitwise);
+    values_ = values;
+    fallback_ = fallback;
+    longest_text_ = std::max(values.longest_text(), fallback.longest_text());
+    bitwise_ = bitwise;
+    return {};
+  }
+
+  [[gnu::noinline]] Status apply(Context& context, const Column& input, const TensorView& output) const {
+    TYKE_TRY(check_room(context, input.size(), longest_text_));
+    for (std::size_t i = 0; i < input.size(); ++i) {
+      const std::size_t position = positions_.find(input.key(i, bitwise_));
+      if (position == KeyTable::absent) {
+        fallback_.store(0, output, i);
+      } else {
+        values_.store(position, output, i);
+      }
+    }
+    return {};
+  }
+
+ private:
+  KeyTable positions_;
+  Column values_;
+  Column fallback_;
+  std::size_t longest_text_ = 0;
+  bool bitwise_ = false;
+};
+
+}  // namespace tyke::detail::inline TYKE_ISA

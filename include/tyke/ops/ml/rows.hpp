@@ -1,0 +1,79 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "tyke/core/operator.hpp"
+#include "tyke/ops/ml/column.hpp"
+
+namespace tyke::detail::inline TYKE_ISA {
+
+/// An input of shape [N, F], or [F] for one row.
+struct FeatureRows {
+  std::size_t count = 0;
+  std::size_t width = 0;
+
+  [[gnu::noinline]] static Result<FeatureRows> of(const Shape& shape) {
+    if (shape.rank() != 1 && shape.rank() != 2)
+      return invalid("expected [N, F] or [F], but got shape {}", shape);
+    return FeatureRows{shape.count(0, shape.rank() - 1), shape.extent(shape.rank() - 1)};
+  }
+
+  Shape with_width(std::size_t columns) const {
+    return {static_cast<std::int64_t>(count), static_cast<std::int64_t>(columns)};
+  }
+};
+
+/// Some consecutive rows, as a model's task gets them.
+struct RowBlock {
+  std::size_t first;
+  std::size_t count;
+  std::size_t width;
+  const double* features;  ///< `width` for each row.
+  double* work;            ///< Uninitialised, as many for each row as were asked for.
+};
+
+struct RowNeeds {
+  std::size_t work = 0;   ///< Doubles for each row.
+  std::size_t cost = 0;   ///< Of one row, as for `parallel_for`.
+  std::size_t block = 1;  ///< The most rows in one task.
+};
+
+/// Calls `task` on all rows of `x`, converted to double, on several threads.
+[[gnu::noinline]] inline Status for_each_row(Context& context, const TensorView& x, RowNeeds needs,
+                                             FunctionRef<void(const RowBlock&)> task) {
+  TYKE_ASSIGN(const FeatureRows rows, FeatureRows::of(x.shape));
+  const std::size_t block = std::min(needs.block, rows.count);
+  const std::size_t share = round_up(block * (rows.width + needs.work), buffer_alignment / sizeof(double));
+  TYKE_ASSIGN(double* const memory, context.scratch<double>(share * context.concurrency()));
+  const Column input(x);
+  context.parallel_for(rows.count, needs.cost + rows.width,
+                       [&](std::size_t begin, std::size_t end, std::size_t worker) {
+                         double* const features = memory + worker * share;
+                         for (std::size_t first = begin; first < end; first += block) {
+                           const std::size_t count = std::min(block, end - first);
+                           for (std::size_t i = 0; i < count * rows.width; ++i)
+                             features[i] = input.number(first * rows.width + i);
+                           task({first, count, rows.width, features, features + block * rows.width});
+                         }
+                       });
+  return {};
+}
+
+/// The sum of `weights[i] * values[i]`.
+inline double weighted_sum(std::span<const float> weights, const double* values) {
+  double sum = 0;
+  for (std::size_t i = 0; i < weights.size(); ++i) sum += static_cast<double>(weights[i]) * values[i];
+  return sum;
+}
+
+/// Fails unless a list has one value for all features, or one for each position on the last axis.
+[[gnu::noinline]] inline Status check_per_feature(const char* name, std::size_t length, const Shape& shape) {
+  if (length == 1 || (shape.rank() != 0 && length == shape.extent(shape.rank() - 1))) return {};
+  return invalid("'{}' has {} values, but needs one, or one for each feature of shape {}", name, length,
+                 shape);
+}
+
+}  // namespace tyke::detail::inline TYKE_ISA
