@@ -5,7 +5,7 @@ import argparse
 import pathlib
 import sys
 
-from generators import operator_lists, spec_table
+from generators import case_table, operator_lists, spec_table
 
 ROOT = pathlib.Path(__file__).resolve().parent.parent
 INCLUDE = ROOT / "include" / "tyke"
@@ -19,7 +19,7 @@ def main() -> int:
     unlisted = {folder.name for folder in (INCLUDE / "ops").glob("*/")} - set(families)
     if unlisted:
         sys.exit(f"add {', '.join(sorted(unlisted))} to src/families.txt")
-    files = spec_table.generate() | operator_lists.generate(INCLUDE, families)
+    files = spec_table.generate() | case_table.generate() | operator_lists.generate(INCLUDE, families)
     stale = False
     for name, text in files.items():
         path = INCLUDE / name
