@@ -248,6 +248,7 @@ enum class OpName : std::uint16_t {
   com_microsoft_RotaryEmbedding,
   com_microsoft_SkipLayerNormalization,
   com_microsoft_SkipSimplifiedLayerNormalization,
+  com_microsoft_Tokenizer,
   tyke_Attention,
   tyke_FusedConv,
   tyke_FusedMatMul,
@@ -499,12 +500,13 @@ enum class OpName : std::uint16_t {
 #define TYKE_DETAIL_OP_com_microsoft_RotaryEmbedding 238
 #define TYKE_DETAIL_OP_com_microsoft_SkipLayerNormalization 239
 #define TYKE_DETAIL_OP_com_microsoft_SkipSimplifiedLayerNormalization 240
-#define TYKE_DETAIL_OP_tyke_Attention 241
-#define TYKE_DETAIL_OP_tyke_FusedConv 242
-#define TYKE_DETAIL_OP_tyke_FusedMatMul 243
-#define TYKE_DETAIL_OP_tyke_Gelu 244
-#define TYKE_DETAIL_OP_tyke_LayerNormalization 245
-#define TYKE_DETAIL_OP_tyke_RMSNormalization 246
+#define TYKE_DETAIL_OP_com_microsoft_Tokenizer 241
+#define TYKE_DETAIL_OP_tyke_Attention 242
+#define TYKE_DETAIL_OP_tyke_FusedConv 243
+#define TYKE_DETAIL_OP_tyke_FusedMatMul 244
+#define TYKE_DETAIL_OP_tyke_Gelu 245
+#define TYKE_DETAIL_OP_tyke_LayerNormalization 246
+#define TYKE_DETAIL_OP_tyke_RMSNormalization 247
 
 // Whether a list of names holds the operator numbered n.
 // NOLINTBEGIN(bugprone-macro-parentheses)

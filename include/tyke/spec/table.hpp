@@ -71,7 +71,8 @@ inline constexpr char text[] =
   "_CACHEseqlens_ktotal_sequence_lengthhead_sinkk_scalev_scaleq_norm_weightk_norm_weightquery_seqlensoutput"
   "_qkGroupQueryAttentionaccuracy_levelweight_prepackedg_idxMatMulNBitskey_padding_maskcache_indirectionMul"
   "tiHeadAttentionQuickGeluis_packed_batchinginput_skip_bias_sumSkipLayerNormalizationSkipSimplifiedLayerNo"
-  "rmalizationactivation_paramsresidualFusedConvtrans_atrans_bFusedMatMul";
+  "rmalizationmarkmincharnumpad_valueseparatorstokenexpTokenizeractivation_paramsresidualFusedConvtrans_atr"
+  "ans_bFusedMatMul";
 
 inline constexpr TypeSetRow type_sets[] = {
   {0xc02, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0},
@@ -1115,11 +1116,11 @@ inline constexpr ArgumentRow arguments[] = {
   {{98, 1}, 0, Arity::single},  // X
   {{738, 1}, 0, Arity::single},  // W
   {{131, 1}, 0, Arity::optional},  // B
-  {{6580, 8}, 0, Arity::optional},  // residual
+  {{6630, 8}, 0, Arity::optional},  // residual
   {{100, 1}, 0, Arity::single},  // A
   {{131, 1}, 0, Arity::single},  // B
   {{797, 4}, 0, Arity::optional},  // bias
-  {{6580, 8}, 0, Arity::optional},  // residual
+  {{6630, 8}, 0, Arity::optional},  // residual
   {{98, 1}, 0, Arity::single},  // X
   {{2013, 5}, 0, Arity::single},  // Scale
 };
@@ -1801,6 +1802,11 @@ inline constexpr AttributeRow attribute_rows[] = {
   {{270, 9}, AttributeKind::integer, false},  // num_heads
   {{3271, 20}, AttributeKind::integer, false},  // rotary_embedding_dim
   {{311, 5}, AttributeKind::floating, false},  // scale
+  {{6563, 4}, AttributeKind::integer, true},  // mark
+  {{6567, 10}, AttributeKind::integer, true},  // mincharnum
+  {{6577, 9}, AttributeKind::string, true},  // pad_value
+  {{6586, 10}, AttributeKind::strings, false},  // separators
+  {{6596, 8}, AttributeKind::string, false},  // tokenexp
   {{274, 5}, AttributeKind::integer, false},  // heads
   {{311, 5}, AttributeKind::floating, true},  // scale
   {{420, 8}, AttributeKind::string, false},  // auto_pad
@@ -1810,12 +1816,12 @@ inline constexpr AttributeRow attribute_rows[] = {
   {{440, 4}, AttributeKind::integers, false},  // pads
   {{444, 7}, AttributeKind::integers, false},  // strides
   {{781, 10}, AttributeKind::string, false},  // activation
-  {{6563, 17}, AttributeKind::floats, false},  // activation_params
+  {{6613, 17}, AttributeKind::floats, false},  // activation_params
   {{847, 5}, AttributeKind::floating, false},  // alpha
-  {{6597, 7}, AttributeKind::integer, false},  // trans_a
-  {{6604, 7}, AttributeKind::integer, false},  // trans_b
+  {{6647, 7}, AttributeKind::integer, false},  // trans_a
+  {{6654, 7}, AttributeKind::integer, false},  // trans_b
   {{781, 10}, AttributeKind::string, false},  // activation
-  {{6563, 17}, AttributeKind::floats, false},  // activation_params
+  {{6613, 17}, AttributeKind::floats, false},  // activation_params
   {{118, 4}, AttributeKind::integer, false},  // axis
   {{497, 7}, AttributeKind::floating, false},  // epsilon
 };
@@ -2475,12 +2481,13 @@ inline constexpr SchemaRow schemas[] = {
   {237, 1, 4, 1, false, false, {331, 2}, {462, 4}, {3, 1}, {671, 5}},  // com_microsoft_RotaryEmbedding-1
   {238, 1, 3, 1, false, false, {447, 2}, {466, 5}, {471, 4}, {208, 1}},  // com_microsoft_SkipLayerNormalization-1
   {239, 1, 3, 1, false, false, {447, 2}, {475, 4}, {471, 4}, {208, 1}},  // com_microsoft_SkipSimplifiedLayerNormalization-1
-  {240, 1, 3, 1, false, false, {3, 1}, {479, 4}, {1, 1}, {676, 2}},  // tyke_Attention-1
-  {241, 1, 2, 1, false, false, {3, 1}, {483, 4}, {1, 1}, {678, 8}},  // tyke_FusedConv-1
-  {242, 1, 2, 1, false, false, {3, 1}, {487, 4}, {1, 1}, {686, 5}},  // tyke_FusedMatMul-1
-  {243, 1, 1, 1, false, false, {3, 1}, {0, 1}, {1, 1}, {178, 1}},  // tyke_Gelu-1
-  {244, 1, 2, 1, false, false, {3, 1}, {174, 3}, {1, 1}, {691, 2}},  // tyke_LayerNormalization-1
-  {245, 1, 2, 1, false, false, {3, 1}, {491, 2}, {1, 1}, {691, 2}},  // tyke_RMSNormalization-1
+  {240, 1, 1, 1, false, false, {377, 1}, {0, 1}, {1, 1}, {676, 5}},  // com_microsoft_Tokenizer-1
+  {241, 1, 3, 1, false, false, {3, 1}, {479, 4}, {1, 1}, {681, 2}},  // tyke_Attention-1
+  {242, 1, 2, 1, false, false, {3, 1}, {483, 4}, {1, 1}, {683, 8}},  // tyke_FusedConv-1
+  {243, 1, 2, 1, false, false, {3, 1}, {487, 4}, {1, 1}, {691, 5}},  // tyke_FusedMatMul-1
+  {244, 1, 1, 1, false, false, {3, 1}, {0, 1}, {1, 1}, {178, 1}},  // tyke_Gelu-1
+  {245, 1, 2, 1, false, false, {3, 1}, {174, 3}, {1, 1}, {696, 2}},  // tyke_LayerNormalization-1
+  {246, 1, 2, 1, false, false, {3, 1}, {491, 2}, {1, 1}, {696, 2}},  // tyke_RMSNormalization-1
 };
 
 inline constexpr OperatorRow operators[] = {
@@ -2724,12 +2731,13 @@ inline constexpr OperatorRow operators[] = {
   {{3321, 15}, 5, {651, 1}},  // RotaryEmbedding
   {{6509, 22}, 5, {652, 1}},  // SkipLayerNormalization
   {{6531, 32}, 5, {653, 1}},  // SkipSimplifiedLayerNormalization
-  {{411, 9}, 6, {654, 1}},  // Attention
-  {{6588, 9}, 6, {655, 1}},  // FusedConv
-  {{6611, 11}, 6, {656, 1}},  // FusedMatMul
-  {{1651, 4}, 6, {657, 1}},  // Gelu
-  {{2031, 18}, 6, {658, 1}},  // LayerNormalization
-  {{2752, 16}, 6, {659, 1}},  // RMSNormalization
+  {{6604, 9}, 5, {654, 1}},  // Tokenizer
+  {{411, 9}, 6, {655, 1}},  // Attention
+  {{6638, 9}, 6, {656, 1}},  // FusedConv
+  {{6661, 11}, 6, {657, 1}},  // FusedMatMul
+  {{1651, 4}, 6, {658, 1}},  // Gelu
+  {{2031, 18}, 6, {659, 1}},  // LayerNormalization
+  {{2752, 16}, 6, {660, 1}},  // RMSNormalization
 };
 
 inline constexpr DomainRow domains[] = {

@@ -11,6 +11,9 @@
 #if TYKE_DETAIL_WANTS(GridSample)
 #include "tyke/ops/image/grid_sample.hpp"
 #endif
+#if TYKE_DETAIL_WANTS(ImageDecoder)
+#include "tyke/ops/image/image_decoder.hpp"
+#endif
 #if TYKE_DETAIL_WANTS(NonMaxSuppression)
 #include "tyke/ops/image/non_max_suppression.hpp"
 #endif
@@ -24,6 +27,7 @@
 namespace tyke::ops::inline TYKE_ISA {
 struct AffineGrid;
 struct GridSample;
+struct ImageDecoder;
 struct NonMaxSuppression;
 struct Resize;
 struct Upsample;
@@ -34,6 +38,7 @@ template <class Choice>
 using image = Registry<
   Selected<ops::AffineGrid, OpName::AffineGrid, Choice>,
   Selected<ops::GridSample, OpName::GridSample, Choice>,
+  Selected<ops::ImageDecoder, OpName::ImageDecoder, Choice>,
   Selected<ops::NonMaxSuppression, OpName::NonMaxSuppression, Choice>,
   Selected<ops::Resize, OpName::Resize, Choice>,
   Selected<ops::Upsample, OpName::Upsample, Choice>>;

@@ -5,11 +5,106 @@
 #include "tyke/registry/macros.hpp"
 #include "tyke/registry/selected.hpp"
 
+#if TYKE_DETAIL_WANTS(ai_onnx_ml_ArrayFeatureExtractor)
+#include "tyke/ops/ml/array_feature_extractor.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(ai_onnx_ml_Binarizer)
+#include "tyke/ops/ml/binarizer.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(ai_onnx_ml_CastMap)
+#include "tyke/ops/ml/cast_map.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(ai_onnx_ml_CategoryMapper)
+#include "tyke/ops/ml/category_mapper.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(ai_onnx_ml_DictVectorizer)
+#include "tyke/ops/ml/dict_vectorizer.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(ai_onnx_ml_FeatureVectorizer)
+#include "tyke/ops/ml/feature_vectorizer.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(ai_onnx_ml_Imputer)
+#include "tyke/ops/ml/imputer.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(ai_onnx_ml_LabelEncoder)
+#include "tyke/ops/ml/label_encoder.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(ai_onnx_ml_LinearClassifier)
+#include "tyke/ops/ml/linear_classifier.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(ai_onnx_ml_LinearRegressor)
+#include "tyke/ops/ml/linear_regressor.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(ai_onnx_ml_Normalizer)
+#include "tyke/ops/ml/normalizer.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(ai_onnx_ml_OneHotEncoder)
+#include "tyke/ops/ml/one_hot_encoder.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(ai_onnx_ml_Scaler)
+#include "tyke/ops/ml/scaler.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(ai_onnx_ml_SVMClassifier)
+#include "tyke/ops/ml/svm_classifier.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(ai_onnx_ml_SVMRegressor)
+#include "tyke/ops/ml/svm_regressor.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(ai_onnx_ml_TreeEnsemble)
+#include "tyke/ops/ml/tree_ensemble.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(ai_onnx_ml_TreeEnsembleClassifier)
+#include "tyke/ops/ml/tree_ensemble_classifier.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(ai_onnx_ml_TreeEnsembleRegressor)
+#include "tyke/ops/ml/tree_ensemble_regressor.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(ai_onnx_ml_ZipMap)
+#include "tyke/ops/ml/zip_map.hpp"
+#endif
 
 namespace tyke::ops::inline TYKE_ISA {
+struct ai_onnx_ml_ArrayFeatureExtractor;
+struct ai_onnx_ml_Binarizer;
+struct ai_onnx_ml_CastMap;
+struct ai_onnx_ml_CategoryMapper;
+struct ai_onnx_ml_DictVectorizer;
+struct ai_onnx_ml_FeatureVectorizer;
+struct ai_onnx_ml_Imputer;
+struct ai_onnx_ml_LabelEncoder;
+struct ai_onnx_ml_LinearClassifier;
+struct ai_onnx_ml_LinearRegressor;
+struct ai_onnx_ml_Normalizer;
+struct ai_onnx_ml_OneHotEncoder;
+struct ai_onnx_ml_SVMClassifier;
+struct ai_onnx_ml_SVMRegressor;
+struct ai_onnx_ml_Scaler;
+struct ai_onnx_ml_TreeEnsemble;
+struct ai_onnx_ml_TreeEnsembleClassifier;
+struct ai_onnx_ml_TreeEnsembleRegressor;
+struct ai_onnx_ml_ZipMap;
 }  // namespace tyke::ops::inline TYKE_ISA
 
 namespace tyke::detail::families::inline TYKE_ISA {
 template <class Choice>
-using ml = Registry<>;
+using ml = Registry<
+  Selected<ops::ai_onnx_ml_ArrayFeatureExtractor, OpName::ai_onnx_ml_ArrayFeatureExtractor, Choice>,
+  Selected<ops::ai_onnx_ml_Binarizer, OpName::ai_onnx_ml_Binarizer, Choice>,
+  Selected<ops::ai_onnx_ml_CastMap, OpName::ai_onnx_ml_CastMap, Choice>,
+  Selected<ops::ai_onnx_ml_CategoryMapper, OpName::ai_onnx_ml_CategoryMapper, Choice>,
+  Selected<ops::ai_onnx_ml_DictVectorizer, OpName::ai_onnx_ml_DictVectorizer, Choice>,
+  Selected<ops::ai_onnx_ml_FeatureVectorizer, OpName::ai_onnx_ml_FeatureVectorizer, Choice>,
+  Selected<ops::ai_onnx_ml_Imputer, OpName::ai_onnx_ml_Imputer, Choice>,
+  Selected<ops::ai_onnx_ml_LabelEncoder, OpName::ai_onnx_ml_LabelEncoder, Choice>,
+  Selected<ops::ai_onnx_ml_LinearClassifier, OpName::ai_onnx_ml_LinearClassifier, Choice>,
+  Selected<ops::ai_onnx_ml_LinearRegressor, OpName::ai_onnx_ml_LinearRegressor, Choice>,
+  Selected<ops::ai_onnx_ml_Normalizer, OpName::ai_onnx_ml_Normalizer, Choice>,
+  Selected<ops::ai_onnx_ml_OneHotEncoder, OpName::ai_onnx_ml_OneHotEncoder, Choice>,
+  Selected<ops::ai_onnx_ml_SVMClassifier, OpName::ai_onnx_ml_SVMClassifier, Choice>,
+  Selected<ops::ai_onnx_ml_SVMRegressor, OpName::ai_onnx_ml_SVMRegressor, Choice>,
+  Selected<ops::ai_onnx_ml_Scaler, OpName::ai_onnx_ml_Scaler, Choice>,
+  Selected<ops::ai_onnx_ml_TreeEnsemble, OpName::ai_onnx_ml_TreeEnsemble, Choice>,
+  Selected<ops::ai_onnx_ml_TreeEnsembleClassifier, OpName::ai_onnx_ml_TreeEnsembleClassifier, Choice>,
+  Selected<ops::ai_onnx_ml_TreeEnsembleRegressor, OpName::ai_onnx_ml_TreeEnsembleRegressor, Choice>,
+  Selected<ops::ai_onnx_ml_ZipMap, OpName::ai_onnx_ml_ZipMap, Choice>>;
 }  // namespace tyke::detail::families::inline TYKE_ISA

@@ -5,11 +5,37 @@
 #include "tyke/registry/macros.hpp"
 #include "tyke/registry/selected.hpp"
 
+#if TYKE_DETAIL_WANTS(Bernoulli)
+#include "tyke/ops/random/bernoulli.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(RandomNormal) || TYKE_DETAIL_WANTS(RandomNormalLike) || TYKE_DETAIL_WANTS(RandomUniform) || TYKE_DETAIL_WANTS(RandomUniformLike)
+#include "tyke/ops/random/distributions.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(Dropout)
+#include "tyke/ops/random/dropout.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(Multinomial)
+#include "tyke/ops/random/multinomial.hpp"
+#endif
 
 namespace tyke::ops::inline TYKE_ISA {
+struct Bernoulli;
+struct Dropout;
+struct Multinomial;
+struct RandomNormal;
+struct RandomNormalLike;
+struct RandomUniform;
+struct RandomUniformLike;
 }  // namespace tyke::ops::inline TYKE_ISA
 
 namespace tyke::detail::families::inline TYKE_ISA {
 template <class Choice>
-using random = Registry<>;
+using random = Registry<
+  Selected<ops::Bernoulli, OpName::Bernoulli, Choice>,
+  Selected<ops::Dropout, OpName::Dropout, Choice>,
+  Selected<ops::Multinomial, OpName::Multinomial, Choice>,
+  Selected<ops::RandomNormal, OpName::RandomNormal, Choice>,
+  Selected<ops::RandomNormalLike, OpName::RandomNormalLike, Choice>,
+  Selected<ops::RandomUniform, OpName::RandomUniform, Choice>,
+  Selected<ops::RandomUniformLike, OpName::RandomUniformLike, Choice>>;
 }  // namespace tyke::detail::families::inline TYKE_ISA

@@ -58,7 +58,7 @@ TYKE_DETAIL_EXPORT_FAMILY(fused)
 TYKE_DETAIL_EXPORT_NOTHING(fused)
 #endif
 
-#if defined(TYKE_SHARD_image) && (TYKE_DETAIL_WANTS(AffineGrid) || TYKE_DETAIL_WANTS(GridSample) || TYKE_DETAIL_WANTS(NonMaxSuppression) || TYKE_DETAIL_WANTS(Resize) || TYKE_DETAIL_WANTS(Upsample))
+#if defined(TYKE_SHARD_image) && (TYKE_DETAIL_WANTS(AffineGrid) || TYKE_DETAIL_WANTS(GridSample) || TYKE_DETAIL_WANTS(ImageDecoder) || TYKE_DETAIL_WANTS(NonMaxSuppression) || TYKE_DETAIL_WANTS(Resize) || TYKE_DETAIL_WANTS(Upsample))
 #include "tyke/registry/families/image.hpp"
 #include "tyke/registry/macro_selection.hpp"
 TYKE_DETAIL_EXPORT_FAMILY(image)
@@ -114,7 +114,7 @@ TYKE_DETAIL_EXPORT_FAMILY(math)
 TYKE_DETAIL_EXPORT_NOTHING(math)
 #endif
 
-#if defined(TYKE_SHARD_ml) && (0)
+#if defined(TYKE_SHARD_ml) && (TYKE_DETAIL_WANTS(ai_onnx_ml_ArrayFeatureExtractor) || TYKE_DETAIL_WANTS(ai_onnx_ml_Binarizer) || TYKE_DETAIL_WANTS(ai_onnx_ml_CastMap) || TYKE_DETAIL_WANTS(ai_onnx_ml_CategoryMapper) || TYKE_DETAIL_WANTS(ai_onnx_ml_DictVectorizer) || TYKE_DETAIL_WANTS(ai_onnx_ml_FeatureVectorizer) || TYKE_DETAIL_WANTS(ai_onnx_ml_Imputer) || TYKE_DETAIL_WANTS(ai_onnx_ml_LabelEncoder) || TYKE_DETAIL_WANTS(ai_onnx_ml_LinearClassifier) || TYKE_DETAIL_WANTS(ai_onnx_ml_LinearRegressor) || TYKE_DETAIL_WANTS(ai_onnx_ml_Normalizer) || TYKE_DETAIL_WANTS(ai_onnx_ml_OneHotEncoder) || TYKE_DETAIL_WANTS(ai_onnx_ml_SVMClassifier) || TYKE_DETAIL_WANTS(ai_onnx_ml_SVMRegressor) || TYKE_DETAIL_WANTS(ai_onnx_ml_Scaler) || TYKE_DETAIL_WANTS(ai_onnx_ml_TreeEnsemble) || TYKE_DETAIL_WANTS(ai_onnx_ml_TreeEnsembleClassifier) || TYKE_DETAIL_WANTS(ai_onnx_ml_TreeEnsembleRegressor) || TYKE_DETAIL_WANTS(ai_onnx_ml_ZipMap))
 #include "tyke/registry/families/ml.hpp"
 #include "tyke/registry/macro_selection.hpp"
 TYKE_DETAIL_EXPORT_FAMILY(ml)
@@ -146,7 +146,7 @@ TYKE_DETAIL_EXPORT_FAMILY(quantize)
 TYKE_DETAIL_EXPORT_NOTHING(quantize)
 #endif
 
-#if defined(TYKE_SHARD_random) && (0)
+#if defined(TYKE_SHARD_random) && (TYKE_DETAIL_WANTS(Bernoulli) || TYKE_DETAIL_WANTS(Dropout) || TYKE_DETAIL_WANTS(Multinomial) || TYKE_DETAIL_WANTS(RandomNormal) || TYKE_DETAIL_WANTS(RandomNormalLike) || TYKE_DETAIL_WANTS(RandomUniform) || TYKE_DETAIL_WANTS(RandomUniformLike))
 #include "tyke/registry/families/random.hpp"
 #include "tyke/registry/macro_selection.hpp"
 TYKE_DETAIL_EXPORT_FAMILY(random)
@@ -202,7 +202,7 @@ TYKE_DETAIL_EXPORT_FAMILY(sort)
 TYKE_DETAIL_EXPORT_NOTHING(sort)
 #endif
 
-#if defined(TYKE_SHARD_text) && (0)
+#if defined(TYKE_SHARD_text) && (TYKE_DETAIL_WANTS(RegexFullMatch) || TYKE_DETAIL_WANTS(StringConcat) || TYKE_DETAIL_WANTS(StringNormalizer) || TYKE_DETAIL_WANTS(StringSplit) || TYKE_DETAIL_WANTS(TfIdfVectorizer) || TYKE_DETAIL_WANTS(com_microsoft_Tokenizer))
 #include "tyke/registry/families/text.hpp"
 #include "tyke/registry/macro_selection.hpp"
 TYKE_DETAIL_EXPORT_FAMILY(text)
@@ -210,7 +210,7 @@ TYKE_DETAIL_EXPORT_FAMILY(text)
 TYKE_DETAIL_EXPORT_NOTHING(text)
 #endif
 
-#if defined(TYKE_SHARD_training) && (0)
+#if defined(TYKE_SHARD_training) && (TYKE_DETAIL_WANTS(ai_onnx_preview_training_Adagrad) || TYKE_DETAIL_WANTS(ai_onnx_preview_training_Adam) || TYKE_DETAIL_WANTS(ai_onnx_preview_training_Momentum))
 #include "tyke/registry/families/training.hpp"
 #include "tyke/registry/macro_selection.hpp"
 TYKE_DETAIL_EXPORT_FAMILY(training)

@@ -5,11 +5,41 @@
 #include "tyke/registry/macros.hpp"
 #include "tyke/registry/selected.hpp"
 
+#if TYKE_DETAIL_WANTS(RegexFullMatch)
+#include "tyke/ops/text/regex_full_match.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(StringConcat)
+#include "tyke/ops/text/string_concat.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(StringNormalizer)
+#include "tyke/ops/text/string_normalizer.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(StringSplit)
+#include "tyke/ops/text/string_split.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(TfIdfVectorizer)
+#include "tyke/ops/text/tf_idf_vectorizer.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(com_microsoft_Tokenizer)
+#include "tyke/ops/text/tokenizer.hpp"
+#endif
 
 namespace tyke::ops::inline TYKE_ISA {
+struct RegexFullMatch;
+struct StringConcat;
+struct StringNormalizer;
+struct StringSplit;
+struct TfIdfVectorizer;
+struct com_microsoft_Tokenizer;
 }  // namespace tyke::ops::inline TYKE_ISA
 
 namespace tyke::detail::families::inline TYKE_ISA {
 template <class Choice>
-using text = Registry<>;
+using text = Registry<
+  Selected<ops::RegexFullMatch, OpName::RegexFullMatch, Choice>,
+  Selected<ops::StringConcat, OpName::StringConcat, Choice>,
+  Selected<ops::StringNormalizer, OpName::StringNormalizer, Choice>,
+  Selected<ops::StringSplit, OpName::StringSplit, Choice>,
+  Selected<ops::TfIdfVectorizer, OpName::TfIdfVectorizer, Choice>,
+  Selected<ops::com_microsoft_Tokenizer, OpName::com_microsoft_Tokenizer, Choice>>;
 }  // namespace tyke::detail::families::inline TYKE_ISA

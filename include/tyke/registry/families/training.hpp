@@ -5,11 +5,26 @@
 #include "tyke/registry/macros.hpp"
 #include "tyke/registry/selected.hpp"
 
+#if TYKE_DETAIL_WANTS(ai_onnx_preview_training_Adagrad)
+#include "tyke/ops/training/adagrad.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(ai_onnx_preview_training_Adam)
+#include "tyke/ops/training/adam.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(ai_onnx_preview_training_Momentum)
+#include "tyke/ops/training/momentum.hpp"
+#endif
 
 namespace tyke::ops::inline TYKE_ISA {
+struct ai_onnx_preview_training_Adagrad;
+struct ai_onnx_preview_training_Adam;
+struct ai_onnx_preview_training_Momentum;
 }  // namespace tyke::ops::inline TYKE_ISA
 
 namespace tyke::detail::families::inline TYKE_ISA {
 template <class Choice>
-using training = Registry<>;
+using training = Registry<
+  Selected<ops::ai_onnx_preview_training_Adagrad, OpName::ai_onnx_preview_training_Adagrad, Choice>,
+  Selected<ops::ai_onnx_preview_training_Adam, OpName::ai_onnx_preview_training_Adam, Choice>,
+  Selected<ops::ai_onnx_preview_training_Momentum, OpName::ai_onnx_preview_training_Momentum, Choice>>;
 }  // namespace tyke::detail::families::inline TYKE_ISA
