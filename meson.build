@@ -40,4 +40,6 @@ if top_level
       subdir(folder)
     endif
   endforeach
+  # Here, so that the program lies at the top of the build folder.
+  tyke_program = executable('tyke', link_whole: tyke_commands, link_with: [kernels, command_line], install: true)
 endif

@@ -15,8 +15,8 @@ class ModelWriter {
  public:
   /// Where tensors of at least `smallest` bytes go instead of into the message.
   struct External {
-    OutputFile* file = nullptr;
-    std::string location;
+    OutputFile* file = nullptr;  ///< Without one their elements are dropped.
+    std::string location{};      ///< Without one they stay in the message.
     std::size_t smallest = 0;
   };
 
@@ -147,16 +147,17 @@ class ModelWriter {
     const Tensor& tensor = stored.tensor;
     write_annotations(stored.annotations, to);
     if (!name.empty()) to.set_name(name);
-    if (external_.file == nullptr || tensor.type() == ElementType::string ||
+    if (external_.location.empty() || tensor.type() == ElementType::string ||
         tensor.byte_size() < external_.smallest) {
       write_tensor(tensor, to);
       return {};
     }
-    OutputFile& file = *external_.file;
-    TYKE_TRY(file.write(std::string(round_up(file.size(), buffer_alignment) - file.size(), '\0')));
     write_layout(tensor, to);
     to.set_data_location(proto::TensorProto::EXTERNAL);
     add_entry(*to.mutable_external_data(), "location", external_.location);
+    if (external_.file == nullptr) return {};
+    OutputFile& file = *external_.file;
+    TYKE_TRY(file.write(std::string(round_up(file.size(), buffer_alignment) - file.size(), '\0')));
     add_entry(*to.mutable_external_data(), "offset", format("{}", file.size()));
     add_entry(*to.mutable_external_data(), "length", format("{}", tensor.byte_size()));
     return file.write(raw_bytes(tensor));

@@ -52,8 +52,7 @@ inline Result<std::string> serialize_model(const Model& model) { return detail::
   for (const Function& function : model.functions) tensor_bytes += detail::tensor_bytes_in(function.body);
   detail::OutputFile data(path + ".data");
   const std::string location = path.substr(path.rfind('/') + 1) + ".data";
-  const detail::ModelWriter writer(
-      {tensor_bytes > options.max_embedded_bytes ? &data : nullptr, location, 1024});
+  const detail::ModelWriter writer({&data, tensor_bytes > options.max_embedded_bytes ? location : "", 1024});
   TYKE_ASSIGN(const std::string bytes, detail::serialize_with(writer, model));
   detail::OutputFile file(path);
   TYKE_TRY(file.write(bytes));

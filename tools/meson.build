@@ -1,0 +1,11 @@
+# Every file of tyke/ is part of the program. They compile as one unit, so that the headers they share are
+# parsed and instantiated once; their file-local names must therefore differ.
+command_files = run_command('find', 'tyke', '-name', '*.cpp', '!', '-name', 'main.cpp', check: true).stdout().split()
+
+# The parser of arguments is apart and unoptimised: CLI11 is slow to compile, and its speed does not matter.
+command_line = static_library('tyke_main', 'tyke/main.cpp', override_options: ['optimization=0'],
+                              dependencies: [minimal_dep, dependency('CLI11', include_type: 'system')])
+
+tyke_commands = static_library('tyke_commands', command_files,
+                               dependencies: [checked_dep, kernels_dep, dependency('nlohmann_json', include_type: 'system')],
+                               override_options: optimization + ['unity=on', 'unity_size=100'])

@@ -1,0 +1,104 @@
+#include "sessions.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <filesystem>
+
+#include "files.hpp"
+#include "tyke/graph/passes/optimize.hpp"
+#include "tyke/registry/builtin.hpp"
+
+namespace tyke::cli {
+
+void SessionFlags::declare(Flags& flags) {
+  flags.add("--passes", "LIST", passes_,
+            "Graph passes, separated by commas: all (the default), none, a pass, or no_ and a pass. "
+            "`tyke optimize --help` lists them");
+  flags.add("--strict", strict_,
+            "Refuse what the ONNX standard lacks, such as narrow floats beyond the spec");
+  flags.add_size("--memory-limit", memory_, "Memory for a run's tensors, such as 512MB (default 4GB)");
+  flags.add("--time-limit", "SECONDS", seconds_, "Time for a run (default none)");
+  flags.add("--trip-limit", "N", trips_, "Trips of all loops in a run (default 10000000)");
+  flags.add("--rank-limit", "N", rank_, "Axes of a tensor (default and at most 16)", 0, max_rank);
+  flags.add("--depth-limit", "N", depth_, "Nesting of subgraphs and function calls (default 32)", 0, 256);
+}
+
+void SessionFlags::declare_threads(Flags& flags) {
+  flags.add("--threads", "N", threads_, "Threads to use (default 0: one for each core)", 0, 1024);
+}
+
+Result<SessionOptions> SessionFlags::options() const {
+  if (!(seconds_ >= 0 && seconds_ <= 1e9))
+    return fail(Code::bad_argument, "--time-limit must be from 0 to 1e9 seconds");
+  SessionOptions options{.threads = static_cast<std::size_t>(threads_), .strict = strict_};
+  TYKE_ASSIGN(options.passes, PassSet::parse(passes_));
+  options.limits.memory = memory_;
+  options.limits.rank = static_cast<std::size_t>(rank_);
+  options.limits.depth = static_cast<std::size_t>(depth_);
+  options.limits.trips = trips_;
+  options.limits.time = std::chrono::milliseconds(static_cast<std::int64_t>(std::ceil(seconds_ * 1000)));
+  return options;
+}
+
+Result<Session> SessionFlags::open(const std::string& path, const Log& log) const {
+  TYKE_ASSIGN(SessionOptions settings, options());
+  settings.log = log;
+  TYKE_ASSIGN(Model model, read_model(path));
+  Result<Session> session = Session::create(std::move(model), builtin_kernels(), settings);
+  return session.ok() ? session : detail::within(path, session.status());
+}
+
+Result<PassReport> SessionFlags::optimize(Model& model) const {
+  TYKE_ASSIGN(const SessionOptions settings, options());
+  PassContext context = pass_context(builtin_kernels(), settings);
+  context.passes = settings.passes;
+  return tyke::optimize(model, context);
+}
+
+void InputFlags::declare(Flags& flags) {
+  flags.add("--input", "NAME=FILE", assignments, "An input from a .npy or .pb file; may be repeated");
+  flags.add("--input-dir", "DIR", folder,
+            "A folder of input_N.pb, N counting the inputs that have no initializer");
+}
+
+namespace {
+
+/// A name may itself hold '=', so the longest that the model has counts.
+Result<NamedValue> read_assignment(const Session& session, const std::string& assignment) {
+  std::size_t equals = assignment.find('=');
+  if (equals == std::string::npos)
+    return detail::fail_long(Code::bad_argument, "--input takes NAME=FILE, not '{}'", assignment);
+  ValueType type;
+  for (const NodeArg* input : session.graph().inputs()) {
+    if (input->name().size() < equals || !assignment.starts_with(input->name() + '=')) continue;
+    equals = input->name().size();
+    type = input->value_type();
+  }
+  TYKE_ASSIGN(Value value, read_value(assignment.substr(equals + 1), type));
+  return NamedValue{assignment.substr(0, equals), std::move(value)};
+}
+
+}  // namespace
+
+Result<std::vector<NamedValue>> InputFlags::read(const Session& session) const {
+  std::vector<NamedValue> values;
+  for (const std::string& assignment : assignments) {
+    TYKE_ASSIGN(values.emplace_back(), read_assignment(session, assignment));
+  }
+  if (folder.empty()) return values;
+  if (std::error_code error; !std::filesystem::is_directory(folder, error)) {
+    return detail::fail_long(Code::bad_argument, "there is no folder '{}'", folder);
+  }
+  for (std::size_t i = 0; i < session.inputs().size(); ++i) {
+    const NodeArg& input = *session.inputs()[i];
+    const std::span assigned(values.data(), assignments.size());
+    if (std::ranges::find(assigned, input.name(), &NamedValue::name) != assigned.end()) continue;
+    const Result<Value> value = read_value(detail::format("{}/input_{}.pb", folder, i), input.value_type());
+    if (!value.ok()) return detail::within(detail::format("input '{}'", input.name()), value.status());
+    values.push_back({input.name(), *value});
+  }
+  return values;
+}
+
+}  // namespace tyke::cli

@@ -1,0 +1,48 @@
+#pragma once
+
+// What the commands that make a session share.
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "command.hpp"
+#include "tyke/runtime/session.hpp"
+
+namespace tyke::cli {
+
+class SessionFlags {
+ public:
+  /// Adds `--passes`, `--strict` and the limits.
+  void declare(Flags& flags);
+  void declare_threads(Flags& flags);
+
+  Result<SessionOptions> options() const;
+
+  /// Loads a model for this build's kernels.
+  Result<Session> open(const std::string& path, const Log& log = {}) const;
+
+  /// Runs only the portable passes.
+  Result<PassReport> optimize(Model& model) const;
+
+ private:
+  std::uint64_t threads_ = 0;
+  std::string passes_ = "all";
+  bool strict_ = false;
+  std::uint64_t memory_ = Limits().memory;
+  std::uint64_t rank_ = Limits().rank;
+  std::uint64_t depth_ = Limits().depth;
+  std::uint64_t trips_ = Limits().trips;
+  double seconds_ = 0;
+};
+
+/// Where a run's inputs come from.
+struct InputFlags {
+  std::vector<std::string> assignments;  ///< NAME=FILE
+  std::string folder;                    ///< Holds input_N.pb for those that are not assigned.
+
+  void declare(Flags& flags);
+  Result<std::vector<NamedValue>> read(const Session& session) const;
+};
+
+}  // namespace tyke::cli
