@@ -27,7 +27,7 @@ struct ai_onnx_preview_training_Adagrad {
   Status run(Context& context) const {
     TYKE_ASSIGN(const auto schedule, detail::Schedule::read(context));
     const double rate = schedule.rate / (1 + static_cast<double>(schedule.count) * decay_factor);
-    return layout.run(context, [&](detail::Parameter& x) {
+    return layout.run(context, [&](detail::TrainedElement& x) {
       const double gradient = norm_coefficient * x.value + x.gradient;
       double& squares = x.history[0];
       squares += gradient * gradient;

@@ -33,7 +33,7 @@ struct ai_onnx_preview_training_Adam {
     const auto count = static_cast<double>(schedule.count);
     const double correction =
         count > 0 ? std::sqrt(1 - std::pow(double{beta}, count)) / (1 - std::pow(double{alpha}, count)) : 1;
-    return layout.run(context, [&](detail::Parameter& x) {
+    return layout.run(context, [&](detail::TrainedElement& x) {
       const double gradient = norm_coefficient * x.value + x.gradient;
       auto& [mean, mean_square] = x.history;
       mean = alpha * mean + (1.0 - alpha) * gradient;

@@ -30,7 +30,7 @@ struct ai_onnx_preview_training_Momentum {
   Status run(Context& context) const {
     TYKE_ASSIGN(const auto schedule, detail::Schedule::read(context));
     const double gain = schedule.count > 0 ? beta : 1;
-    return layout.run(context, [&](detail::Parameter& x) {
+    return layout.run(context, [&](detail::TrainedElement& x) {
       const double gradient = norm_coefficient * x.value + x.gradient;
       double& momentum = x.history[0];
       momentum = alpha * momentum + gain * gradient;

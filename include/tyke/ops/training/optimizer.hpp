@@ -11,7 +11,7 @@
 namespace tyke::detail::inline TYKE_ISA {
 
 /// One element of an optimised tensor, with what belongs to it. An update changes all but the gradient.
-struct Parameter {
+struct TrainedElement {
   double value;
   double gradient;
   std::array<double, 2> history;
@@ -59,7 +59,7 @@ struct OptimizerLayout {
   }
 
   /// Updates every element, in double.
-  [[gnu::noinline]] Status run(Context& context, FunctionRef<void(Parameter&)> update) const {
+  [[gnu::noinline]] Status run(Context& context, FunctionRef<void(TrainedElement&)> update) const {
     const std::size_t tensors = context.output_count() / (1 + histories);
     for (std::size_t tensor = 0; tensor < tensors; ++tensor) {
       const auto scope = context.scratch_scope();
@@ -80,7 +80,7 @@ struct OptimizerLayout {
           return inputs[kind]
                        [broadcast_source(context.input(input(kind, tensor, tensors)).shape(), *shape, i)];
         };
-        Parameter parameter{element(0), element(1), {element(2), element(3)}};
+        TrainedElement parameter{element(0), element(1), {element(2), element(3)}};
         update(parameter);
         for (std::size_t kind = 0; kind <= histories; ++kind) {
           if (outputs[kind] != nullptr)
