@@ -2,11 +2,11 @@
 
 import pytest
 
-from sweep.framework.cells import schemas_by_operator
+from sweep.framework.cells import extra_schemas_by_operator, schemas_by_operator
 from sweep.framework.generators import all_generators
 from sweep.framework.runner import sweep_operator
 
-SCHEMAS = schemas_by_operator()
+SCHEMAS = schemas_by_operator() | extra_schemas_by_operator()
 SHOWN = 12
 
 

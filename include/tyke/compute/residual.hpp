@@ -4,9 +4,16 @@
 
 #include "tyke/compute/activation.hpp"
 #include "tyke/compute/row.hpp"
-#include "tyke/core/context.hpp"
+#include "tyke/core/operator.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {
+
+/// Gives output 0 the shape of a result plus input `residual`, which may be omitted.
+inline Status plan_sum(Planner& planner, const Shape& result, std::size_t residual) {
+  if (!planner.has_input(residual)) return planner.output(0, result);
+  TYKE_ASSIGN(const Shape shape, broadcast_shapes(result, planner.shape(residual)));
+  return planner.output(0, shape);
+}
 
 /// The flat index in a tensor of shape `from` of the element that broadcasts to `index` of shape `to`.
 inline std::size_t broadcast_source(std::size_t index, const Shape& from, const Shape& to) {

@@ -29,8 +29,7 @@ struct tyke_FusedConv {
     TYKE_TRY(
         detail::describe_conv(detail::window_spec(*this), group, planner.shape(0), planner.shape(1), conv));
     TYKE_TRY(detail::check_bias(planner.has_input(2), planner.shape(2), conv));
-    TYKE_ASSIGN(const Shape shape, detail::broadcast_shapes(conv.result(), planner.shape(3)));
-    return planner.output(0, shape);
+    return detail::plan_sum(planner, conv.result(), 3);
   }
 
   template <class T>

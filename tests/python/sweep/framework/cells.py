@@ -5,9 +5,10 @@ from collections import defaultdict
 
 from onnx import defs
 
+from generators.schemas import all_schemas
 from harness import NARROW_FLOATS, Type
 
-from .generators import call_with
+from .generators import all_generators, call_with
 
 
 def schemas_by_operator():
@@ -17,6 +18,33 @@ def schemas_by_operator():
         if schema.name != "Gradient":
             found[schema.name].append(schema)
     return dict(found)
+
+
+def extra_schemas_by_operator():
+    """The operators that onnx lacks and that have a generator. The others have tests of their own."""
+
+    def formals(arguments):
+        options = defs.OpSchema.FormalParameterOption
+        return [
+            defs.OpSchema.FormalParameter(each.name, each.variable, param_option=getattr(options, each.arity.title()))
+            for each in arguments
+        ]
+
+    wanted = all_generators().keys() - schemas_by_operator().keys()
+    return {
+        each.name: [
+            defs.OpSchema(
+                each.name,
+                each.domain,
+                each.since,
+                inputs=formals(each.inputs),
+                outputs=formals(each.outputs),
+                type_constraints=[(variable, types, "") for variable, types in each.variables.items()],
+            )
+        ]
+        for each in all_schemas()
+        if each.name in wanted
+    }
 
 
 def allowed_types(schema, only=None):

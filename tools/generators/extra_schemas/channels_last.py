@@ -1,0 +1,40 @@
+"""The operators that a session lowers convolutional networks to. They are never saved."""
+
+from ..schemas import extra
+
+WINDOW = "auto_pad:string dilations:ints kernel_shape:ints pads:ints strides:ints"
+CONV = f"{WINDOW} group:int activation:string activation_params:floats"
+FLOAT = "tensor(float)"
+CODES = "int8 uint8"
+
+SCHEMAS = [
+    extra(
+        "tyke",
+        "ChannelsLastConv",
+        1,
+        types={"T": "float16 bfloat16 float"},
+        inputs=f"W:T B:T? residual:{FLOAT}? scale:{FLOAT}? shift:{FLOAT}? X:{FLOAT}*",
+        outputs=f"Y:{FLOAT}",
+        attributes=f"{CONV} input_relu:int pixels:int",
+    ),
+    extra(
+        "tyke",
+        "ChannelsLastPool",
+        1,
+        types={},
+        inputs=f"X:{FLOAT}",
+        outputs=f"Y:{FLOAT}",
+        attributes=f"{WINDOW} average:int ceil_mode:int count_include_pad:int",
+    ),
+    extra(
+        "tyke",
+        "ChannelsLastQLinearConv",
+        1,
+        types={"T1": CODES, "T2": CODES, "T3": CODES},
+        inputs=f"x:T1 x_scale:{FLOAT} x_zero_point:T1 w:T2 w_scale:{FLOAT} w_zero_point:T2? "
+        f"y_scale:{FLOAT} y_zero_point:T3 B:tensor(int32)? residual:T3? residual_scale:{FLOAT}? "
+        f"residual_zero_point:T3? sum_scale:{FLOAT}? sum_zero_point:T3? real_bias:{FLOAT}?",
+        outputs="y:T3",
+        attributes=f"{CONV} sum_relu:int",
+    ),
+]
