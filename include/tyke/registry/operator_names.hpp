@@ -250,6 +250,9 @@ enum class OpName : std::uint16_t {
   com_microsoft_SkipSimplifiedLayerNormalization,
   com_microsoft_Tokenizer,
   tyke_Attention,
+  tyke_ChannelsLastConv,
+  tyke_ChannelsLastPool,
+  tyke_ChannelsLastQLinearConv,
   tyke_FusedConv,
   tyke_FusedMatMul,
   tyke_Gelu,
@@ -502,11 +505,14 @@ enum class OpName : std::uint16_t {
 #define TYKE_DETAIL_OP_com_microsoft_SkipSimplifiedLayerNormalization 240
 #define TYKE_DETAIL_OP_com_microsoft_Tokenizer 241
 #define TYKE_DETAIL_OP_tyke_Attention 242
-#define TYKE_DETAIL_OP_tyke_FusedConv 243
-#define TYKE_DETAIL_OP_tyke_FusedMatMul 244
-#define TYKE_DETAIL_OP_tyke_Gelu 245
-#define TYKE_DETAIL_OP_tyke_LayerNormalization 246
-#define TYKE_DETAIL_OP_tyke_RMSNormalization 247
+#define TYKE_DETAIL_OP_tyke_ChannelsLastConv 243
+#define TYKE_DETAIL_OP_tyke_ChannelsLastPool 244
+#define TYKE_DETAIL_OP_tyke_ChannelsLastQLinearConv 245
+#define TYKE_DETAIL_OP_tyke_FusedConv 246
+#define TYKE_DETAIL_OP_tyke_FusedMatMul 247
+#define TYKE_DETAIL_OP_tyke_Gelu 248
+#define TYKE_DETAIL_OP_tyke_LayerNormalization 249
+#define TYKE_DETAIL_OP_tyke_RMSNormalization 250
 
 // Whether a list of names holds the operator numbered n.
 // NOLINTBEGIN(bugprone-macro-parentheses)

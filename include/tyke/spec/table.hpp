@@ -71,8 +71,9 @@ inline constexpr char text[] =
   "_CACHEseqlens_ktotal_sequence_lengthhead_sinkk_scalev_scaleq_norm_weightk_norm_weightquery_seqlensoutput"
   "_qkGroupQueryAttentionaccuracy_levelweight_prepackedg_idxMatMulNBitskey_padding_maskcache_indirectionMul"
   "tiHeadAttentionQuickGeluis_packed_batchinginput_skip_bias_sumSkipLayerNormalizationSkipSimplifiedLayerNo"
-  "rmalizationmarkmincharnumpad_valueseparatorstokenexpTokenizeractivation_paramsresidualFusedConvtrans_atr"
-  "ans_bFusedMatMul";
+  "rmalizationmarkmincharnumpad_valueseparatorstokenexpTokenizeractivation_paramsinput_relupixelsresidualsh"
+  "iftChannelsLastConvaverageChannelsLastPoolsum_relutensor(int32)residual_scaleresidual_zero_pointsum_scal"
+  "esum_zero_pointreal_biasChannelsLastQLinearConvFusedConvtrans_atrans_bFusedMatMul";
 
 inline constexpr TypeSetRow type_sets[] = {
   {0xc02, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0},
@@ -627,6 +628,14 @@ inline constexpr VariableRow variables[] = {
   {{231, 1}, 37, Role::whole},  // M
   {{97, 1}, 3, Role::data},  // T
   {{340, 1}, 22, Role::data},  // U
+  {{97, 1}, 21, Role::data},  // T
+  {{1288, 13}, 22, Role::fixed},  // tensor(float)
+  {{1288, 13}, 22, Role::fixed},  // tensor(float)
+  {{149, 2}, 36, Role::data},  // T1
+  {{151, 2}, 36, Role::data},  // T2
+  {{1105, 2}, 36, Role::data},  // T3
+  {{1288, 13}, 22, Role::fixed},  // tensor(float)
+  {{6706, 13}, 37, Role::fixed},  // tensor(int32)
 };
 
 inline constexpr ArgumentRow arguments[] = {
@@ -1113,14 +1122,35 @@ inline constexpr ArgumentRow arguments[] = {
   {{342, 1}, 0, Arity::single},  // K
   {{343, 1}, 0, Arity::single},  // V
   {{349, 4}, 0, Arity::optional},  // mask
+  {{738, 1}, 0, Arity::single},  // W
+  {{131, 1}, 0, Arity::optional},  // B
+  {{6646, 8}, 1, Arity::optional},  // residual
+  {{311, 5}, 1, Arity::optional},  // scale
+  {{6654, 5}, 1, Arity::optional},  // shift
+  {{98, 1}, 1, Arity::variadic},  // X
+  {{6, 1}, 0, Arity::single},  // x
+  {{1301, 7}, 3, Arity::single},  // x_scale
+  {{1107, 12}, 0, Arity::single},  // x_zero_point
+  {{24, 1}, 1, Arity::single},  // w
+  {{2705, 7}, 3, Arity::single},  // w_scale
+  {{1119, 12}, 1, Arity::optional},  // w_zero_point
+  {{1364, 7}, 3, Arity::single},  // y_scale
+  {{1371, 12}, 2, Arity::single},  // y_zero_point
+  {{131, 1}, 4, Arity::optional},  // B
+  {{6646, 8}, 2, Arity::optional},  // residual
+  {{6719, 14}, 3, Arity::optional},  // residual_scale
+  {{6733, 19}, 2, Arity::optional},  // residual_zero_point
+  {{6752, 9}, 3, Arity::optional},  // sum_scale
+  {{6761, 14}, 2, Arity::optional},  // sum_zero_point
+  {{6775, 9}, 3, Arity::optional},  // real_bias
   {{98, 1}, 0, Arity::single},  // X
   {{738, 1}, 0, Arity::single},  // W
   {{131, 1}, 0, Arity::optional},  // B
-  {{6630, 8}, 0, Arity::optional},  // residual
+  {{6646, 8}, 0, Arity::optional},  // residual
   {{100, 1}, 0, Arity::single},  // A
   {{131, 1}, 0, Arity::single},  // B
   {{797, 4}, 0, Arity::optional},  // bias
-  {{6630, 8}, 0, Arity::optional},  // residual
+  {{6646, 8}, 0, Arity::optional},  // residual
   {{98, 1}, 0, Arity::single},  // X
   {{2013, 5}, 0, Arity::single},  // Scale
 };
@@ -1811,6 +1841,33 @@ inline constexpr AttributeRow attribute_rows[] = {
   {{311, 5}, AttributeKind::floating, true},  // scale
   {{420, 8}, AttributeKind::string, false},  // auto_pad
   {{477, 9}, AttributeKind::integers, false},  // dilations
+  {{428, 12}, AttributeKind::integers, false},  // kernel_shape
+  {{440, 4}, AttributeKind::integers, false},  // pads
+  {{444, 7}, AttributeKind::integers, false},  // strides
+  {{1100, 5}, AttributeKind::integer, false},  // group
+  {{781, 10}, AttributeKind::string, false},  // activation
+  {{6613, 17}, AttributeKind::floats, false},  // activation_params
+  {{6630, 10}, AttributeKind::integer, false},  // input_relu
+  {{6640, 6}, AttributeKind::integer, false},  // pixels
+  {{420, 8}, AttributeKind::string, false},  // auto_pad
+  {{477, 9}, AttributeKind::integers, false},  // dilations
+  {{428, 12}, AttributeKind::integers, false},  // kernel_shape
+  {{440, 4}, AttributeKind::integers, false},  // pads
+  {{444, 7}, AttributeKind::integers, false},  // strides
+  {{6675, 7}, AttributeKind::integer, false},  // average
+  {{468, 9}, AttributeKind::integer, false},  // ceil_mode
+  {{451, 17}, AttributeKind::integer, false},  // count_include_pad
+  {{420, 8}, AttributeKind::string, false},  // auto_pad
+  {{477, 9}, AttributeKind::integers, false},  // dilations
+  {{428, 12}, AttributeKind::integers, false},  // kernel_shape
+  {{440, 4}, AttributeKind::integers, false},  // pads
+  {{444, 7}, AttributeKind::integers, false},  // strides
+  {{1100, 5}, AttributeKind::integer, false},  // group
+  {{781, 10}, AttributeKind::string, false},  // activation
+  {{6613, 17}, AttributeKind::floats, false},  // activation_params
+  {{6698, 8}, AttributeKind::integer, false},  // sum_relu
+  {{420, 8}, AttributeKind::string, false},  // auto_pad
+  {{477, 9}, AttributeKind::integers, false},  // dilations
   {{1100, 5}, AttributeKind::integer, false},  // group
   {{428, 12}, AttributeKind::integers, false},  // kernel_shape
   {{440, 4}, AttributeKind::integers, false},  // pads
@@ -1818,8 +1875,8 @@ inline constexpr AttributeRow attribute_rows[] = {
   {{781, 10}, AttributeKind::string, false},  // activation
   {{6613, 17}, AttributeKind::floats, false},  // activation_params
   {{847, 5}, AttributeKind::floating, false},  // alpha
-  {{6647, 7}, AttributeKind::integer, false},  // trans_a
-  {{6654, 7}, AttributeKind::integer, false},  // trans_b
+  {{6816, 7}, AttributeKind::integer, false},  // trans_a
+  {{6823, 7}, AttributeKind::integer, false},  // trans_b
   {{781, 10}, AttributeKind::string, false},  // activation
   {{6613, 17}, AttributeKind::floats, false},  // activation_params
   {{118, 4}, AttributeKind::integer, false},  // axis
@@ -2483,11 +2540,14 @@ inline constexpr SchemaRow schemas[] = {
   {239, 1, 3, 1, false, false, {447, 2}, {475, 4}, {471, 4}, {208, 1}},  // com_microsoft_SkipSimplifiedLayerNormalization-1
   {240, 1, 1, 1, false, false, {377, 1}, {0, 1}, {1, 1}, {676, 5}},  // com_microsoft_Tokenizer-1
   {241, 1, 3, 1, false, false, {3, 1}, {479, 4}, {1, 1}, {681, 2}},  // tyke_Attention-1
-  {242, 1, 2, 1, false, false, {3, 1}, {483, 4}, {1, 1}, {683, 8}},  // tyke_FusedConv-1
-  {243, 1, 2, 1, false, false, {3, 1}, {487, 4}, {1, 1}, {691, 5}},  // tyke_FusedMatMul-1
-  {244, 1, 1, 1, false, false, {3, 1}, {0, 1}, {1, 1}, {178, 1}},  // tyke_Gelu-1
-  {245, 1, 2, 1, false, false, {3, 1}, {174, 3}, {1, 1}, {696, 2}},  // tyke_LayerNormalization-1
-  {246, 1, 2, 1, false, false, {3, 1}, {491, 2}, {1, 1}, {696, 2}},  // tyke_RMSNormalization-1
+  {242, 1, 6, 1, false, false, {449, 2}, {483, 6}, {156, 1}, {683, 10}},  // tyke_ChannelsLastConv-1
+  {243, 1, 1, 1, false, false, {451, 1}, {0, 1}, {1, 1}, {693, 8}},  // tyke_ChannelsLastPool-1
+  {244, 1, 8, 1, false, false, {452, 5}, {489, 15}, {91, 1}, {701, 9}},  // tyke_ChannelsLastQLinearConv-1
+  {245, 1, 2, 1, false, false, {3, 1}, {504, 4}, {1, 1}, {710, 8}},  // tyke_FusedConv-1
+  {246, 1, 2, 1, false, false, {3, 1}, {508, 4}, {1, 1}, {718, 5}},  // tyke_FusedMatMul-1
+  {247, 1, 1, 1, false, false, {3, 1}, {0, 1}, {1, 1}, {178, 1}},  // tyke_Gelu-1
+  {248, 1, 2, 1, false, false, {3, 1}, {174, 3}, {1, 1}, {723, 2}},  // tyke_LayerNormalization-1
+  {249, 1, 2, 1, false, false, {3, 1}, {512, 2}, {1, 1}, {723, 2}},  // tyke_RMSNormalization-1
 };
 
 inline constexpr OperatorRow operators[] = {
@@ -2733,11 +2793,14 @@ inline constexpr OperatorRow operators[] = {
   {{6531, 32}, 5, {653, 1}},  // SkipSimplifiedLayerNormalization
   {{6604, 9}, 5, {654, 1}},  // Tokenizer
   {{411, 9}, 6, {655, 1}},  // Attention
-  {{6638, 9}, 6, {656, 1}},  // FusedConv
-  {{6661, 11}, 6, {657, 1}},  // FusedMatMul
-  {{1651, 4}, 6, {658, 1}},  // Gelu
-  {{2031, 18}, 6, {659, 1}},  // LayerNormalization
-  {{2752, 16}, 6, {660, 1}},  // RMSNormalization
+  {{6659, 16}, 6, {656, 1}},  // ChannelsLastConv
+  {{6682, 16}, 6, {657, 1}},  // ChannelsLastPool
+  {{6784, 23}, 6, {658, 1}},  // ChannelsLastQLinearConv
+  {{6807, 9}, 6, {659, 1}},  // FusedConv
+  {{6830, 11}, 6, {660, 1}},  // FusedMatMul
+  {{1651, 4}, 6, {661, 1}},  // Gelu
+  {{2031, 18}, 6, {662, 1}},  // LayerNormalization
+  {{2752, 16}, 6, {663, 1}},  // RMSNormalization
 };
 
 inline constexpr DomainRow domains[] = {

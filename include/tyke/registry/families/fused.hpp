@@ -8,6 +8,15 @@
 #if TYKE_DETAIL_WANTS(tyke_Attention)
 #include "tyke/ops/fused/attention.hpp"
 #endif
+#if TYKE_DETAIL_WANTS(tyke_ChannelsLastConv)
+#include "tyke/ops/fused/channels_last_conv.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(tyke_ChannelsLastPool)
+#include "tyke/ops/fused/channels_last_pool.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(tyke_ChannelsLastQLinearConv)
+#include "tyke/ops/fused/channels_last_qlinear_conv.hpp"
+#endif
 #if TYKE_DETAIL_WANTS(tyke_FusedConv)
 #include "tyke/ops/fused/fused_conv.hpp"
 #endif
@@ -23,6 +32,9 @@
 
 namespace tyke::ops::inline TYKE_ISA {
 struct tyke_Attention;
+struct tyke_ChannelsLastConv;
+struct tyke_ChannelsLastPool;
+struct tyke_ChannelsLastQLinearConv;
 struct tyke_FusedConv;
 struct tyke_FusedMatMul;
 struct tyke_Gelu;
@@ -34,6 +46,9 @@ namespace tyke::detail::families::inline TYKE_ISA {
 template <class Choice>
 using fused = Registry<
   Selected<ops::tyke_Attention, OpName::tyke_Attention, Choice>,
+  Selected<ops::tyke_ChannelsLastConv, OpName::tyke_ChannelsLastConv, Choice>,
+  Selected<ops::tyke_ChannelsLastPool, OpName::tyke_ChannelsLastPool, Choice>,
+  Selected<ops::tyke_ChannelsLastQLinearConv, OpName::tyke_ChannelsLastQLinearConv, Choice>,
   Selected<ops::tyke_FusedConv, OpName::tyke_FusedConv, Choice>,
   Selected<ops::tyke_FusedMatMul, OpName::tyke_FusedMatMul, Choice>,
   Selected<ops::tyke_Gelu, OpName::tyke_Gelu, Choice>,
