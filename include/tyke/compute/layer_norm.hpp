@@ -29,7 +29,7 @@ struct LayerNorm {
     const Shape& shape = planner.shape(0);
     TYKE_TRY(normalize_axis(axis, shape.rank()).status());
     for (const std::size_t parameter : {1U, 2U}) {
-      if (!broadcasts_to(planner.shape(parameter), shape)) {
+      if (planner.has_input(parameter) && !broadcasts_to(planner.shape(parameter), shape)) {
         return invalid("a scale or bias of shape {} does not broadcast to {}", planner.shape(parameter),
                        shape);
       }

@@ -56,7 +56,7 @@ struct Clip {
 
   static Status plan(Planner& planner) {
     for (const std::size_t bound : {1U, 2U}) {
-      if (planner.shape(bound).count() != 1)
+      if (planner.has_input(bound) && planner.shape(bound).count() != 1)
         return invalid("a bound must be a scalar, not {}", planner.shape(bound));
     }
     return planner.output(0, planner.shape(0));

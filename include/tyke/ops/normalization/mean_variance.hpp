@@ -28,23 +28,21 @@ struct MeanVarianceNormalization {
 
   template <class T>
   static Status run(Context& context, const Plan& plan, In<T> x, Out<T> y) {
-    using Sum = detail::SumOf<T>;
+    using Total = detail::SumOf<T>;
     using Squares = detail::SumOf<T, detail::term::Square>;
     TensorView statistic{x.type(), detail::reduced_shape(x.shape(), plan.axes, true)};
     TYKE_ASSIGN(statistic.data, context.scratch<T>(statistic.size()));
 
-    detail::reduce<Sum>(context, nullptr, x, plan.axes, statistic, [](const Sum& sum, std::size_t count) {
+    detail::reduce<Total>(context, nullptr, x, plan.axes, statistic, [](const Total& sum, std::size_t count) {
       return static_cast<T>(sum.result() / static_cast<double>(count));
     });
-    detail::map_elements<T>(
-        context, [](T value, T mean) { return value - mean; }, y, x, statistic);
+    detail::map_elements<T>(context, [](T value, T mean) { return value - mean; }, y, x, statistic);
     detail::reduce<Squares>(context, nullptr, y, plan.axes, statistic,
                             [](const Squares& sum, std::size_t count) {
                               return static_cast<T>(std::sqrt(sum.result() / static_cast<double>(count)) +
                                                     static_cast<double>(1e-9F));
                             });
-    detail::map_elements<T>(
-        context, [](T value, T deviation) { return value / deviation; }, y, y, statistic);
+    detail::map_elements<T>(context, [](T value, T deviation) { return value / deviation; }, y, y, statistic);
     return {};
   }
 };
