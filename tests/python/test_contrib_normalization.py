@@ -6,8 +6,8 @@ import pytest
 from harness import (
     NARROW_FLOATS,
     Code,
-    Type,
     TykeError,
+    Type,
     assert_close,
     assert_exact,
     node_model,

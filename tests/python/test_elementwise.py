@@ -4,7 +4,7 @@ and bad shapes and attributes."""
 import numpy as np
 import pytest
 
-from harness import Code, Type, TykeError, assert_exact, assert_ulps, model, node, round_to, run, run_node, wide
+from harness import Code, TykeError, Type, assert_exact, assert_ulps, model, node, round_to, run, run_node, wide
 
 
 @pytest.mark.parametrize("seed", range(120))
