@@ -29,12 +29,14 @@ def random_resize(rng, mode):
 
 
 @pytest.mark.parametrize("seed", range(150))
-def test_filtered_resize_agrees_with_the_reference(seed):
+def test_filtered_resize(seed):
+    """Sizes give whole positions, next to which ONNX's reference can pick the wrong element. Fractions judge those."""
     rng = np.random.default_rng(seed)
     inputs, how = random_resize(rng, str(rng.choice(["linear", "cubic"])))
     how |= {"antialias": int(rng.integers(2)), "exclude_outside": int(rng.integers(2)), "cubic_coeff_a": -0.5}
     model, feed = node_model("Resize", inputs, **how)
-    assert_close(run(model, feed), run_reference(model, feed), rtol=1e-5, atol=1e-5)
+    expected = run_reference(model, feed) if inputs[3] is None else [resize(*inputs, **how).astype(np.float32)]
+    assert_close(run(model, feed), expected, rtol=1e-5, atol=1e-5)
 
 
 @pytest.mark.parametrize("seed", range(150))
@@ -57,7 +59,8 @@ def test_large_image_agrees_with_onnxruntime_on_any_thread_count(mode, scale):
 
 
 @pytest.mark.parametrize("seed", range(60))
-def test_grid_sample_agrees_with_onnxruntime(seed):
+def test_grid_sample(seed):
+    """Outside a border, ONNX Runtime's cubic overshoots the border's values that the text asks for."""
     rng = np.random.default_rng(seed)
     axes = int(rng.integers(2, 4))
     x = rng.normal(size=(2, 3, *rng.integers(2, 12, axes))).astype(np.float32)
@@ -68,4 +71,5 @@ def test_grid_sample_agrees_with_onnxruntime(seed):
         "align_corners": int(rng.integers(2)),
     }
     model, feed = node_model("GridSample", [x, grid], opset=20, **how)
-    assert_close(run(model, feed, threads=2), run_onnxruntime(model, feed), rtol=1e-4, atol=1e-4)
+    oracle = run_reference if (how["mode"], how["padding_mode"]) == ("cubic", "border") else run_onnxruntime
+    assert_close(run(model, feed, threads=2), oracle(model, feed), rtol=1e-4, atol=1e-4)

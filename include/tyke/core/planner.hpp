@@ -27,7 +27,7 @@ class Planner {
 
   /// An input with its elements. Asking tells the caller that shapes depend on this input's values.
   const TensorView& values(std::size_t input) {
-    call_.inputs_read_to_plan |= std::uint64_t{1} << std::min<std::size_t>(input, 63);
+    if (has_input(input)) call_.inputs_read_to_plan |= std::uint64_t{1} << std::min<std::size_t>(input, 63);
     return call_.input(input);
   }
   Result<Dims> integers(std::size_t input) { return detail::integer_list(values(input)); }

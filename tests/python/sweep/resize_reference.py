@@ -2,6 +2,7 @@
 
 import math
 from fractions import Fraction
+from functools import cache
 
 import numpy as np
 
@@ -15,7 +16,7 @@ NEAREST = {
 
 
 def filter_weight(mode, distance, a):
-    d = abs(float(distance))
+    d = abs(distance)
     if mode == "linear":
         return max(1 - d, 0)
     return (a + 2) * d**3 - (a + 3) * d**2 + 1 if d <= 1 else a * (d**3 - 5 * d**2 + 8 * d - 4) if d < 2 else 0
@@ -33,16 +34,17 @@ def positions(transform, old, new, scale, start, end):
         "tf_half_pixel_for_nn": lambda x: (x + HALF) / scale,
         "tf_crop_and_resize": lambda x: (old - 1) * (start + (end - start) * (x / (new - 1) if new > 1 else HALF)),
     }[transform]
-    return [rule(Fraction(x)) for x in range(new)]
+    return tuple(rule(Fraction(x)) for x in range(new))
 
 
+@cache
 def weights(places, old, scale, mode, antialias=0, exclude_outside=0, cubic_coeff_a=-0.75):
     stretch = max(1 / scale, 1) if antialias and places else 1
     matrix = np.zeros((len(places), old))
     for row, at in zip(matrix, places, strict=True):
         for tap in range(math.floor(at - 2 * stretch), math.ceil(at + 2 * stretch) + 1):
             if 0 <= tap < old or not exclude_outside:
-                row[min(max(tap, 0), old - 1)] += filter_weight(mode, (tap - at) / stretch, cubic_coeff_a)
+                row[min(max(tap, 0), old - 1)] += filter_weight(mode, (tap - at) / stretch, Fraction(cubic_coeff_a))
         row /= row.sum() or 1
     return matrix
 

@@ -20,7 +20,7 @@ struct Trilu {
   static Status plan(Planner& planner) {
     const Shape& shape = planner.shape(0);
     if (shape.rank() < 2) return invalid("the input must have at least 2 axes, but has shape {}", shape);
-    if (planner.shape(1).count() != 1)
+    if (planner.has_input(1) && planner.shape(1).count() != 1)
       return invalid("k must be a scalar, but has shape {}", planner.shape(1));
     return planner.output(0, shape);
   }
