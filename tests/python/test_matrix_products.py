@@ -120,4 +120,4 @@ def bad(op, shapes, cause, element="f4", **attributes):
 def test_bad_input_is_refused_with_its_cause(op, inputs, cause, attributes):
     with pytest.raises(TykeError, match=cause) as refusal:
         run_node(op, inputs, **attributes)
-    assert refusal.value.code == Code.invalid_model
+    assert refusal.value.code == Code.INVALID_MODEL

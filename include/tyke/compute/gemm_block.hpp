@@ -161,24 +161,32 @@ class BlockMultiplier {
     return block.columns;
   }
 
-  /// A step's rows of one panel of B as floats: where they lie, or a copy.
-  FloatRows read_panel(const Step& step, std::size_t column, std::size_t columns,
-                       std::size_t rows_of_a) const {
+  /// A step's rows of one panel of B as floats. If `stored` is set, the first tile has yet to make them from
+  /// it.
+  struct Panel {
+    FloatRows floats{};
+    StoredPanel stored{};
+  };
+
+  Panel read_panel(const Step& step, std::size_t column, std::size_t columns, std::size_t rows_of_a) const {
     float* const copy = workspace_ + b_at_;
-    if (step.depth() == 0) return {copy, 0};
+    if (step.depth() == 0) return {{copy, 0}};
     if (product_.computed_b != nullptr) {
       (*product_.computed_b)(step.first, step.depth(), column, columns, copy);
-      return {copy, panel_columns};
+      return {{copy, panel_columns}};
     }
-    const bool packed = product_.b.packed();
     const Matrix b = product_.b.panel(step.first, column);
     const std::size_t width = round_up(columns, lanes<float>);
-    const bool copy_repays = rows_of_a > 2 * tile_rows && b.row_stride > width;
-    if (b.is_float() && (packed || (b.column_stride == 1 && columns == width && !copy_repays))) {
-      return {static_cast<const float*>(b.data), b.row_stride};
+    const std::size_t readable = product_.b.packed() ? width : columns;
+    const bool in_vectors = b.column_stride == 1 && readable == width;
+    const bool copy_repays = rows_of_a > 2 * tile_rows && b.row_stride > panel_columns;
+    if (in_vectors && b.is_float() && !copy_repays)
+      return {{static_cast<const float*>(b.data), b.row_stride}};
+    if (in_vectors && width == panel_columns) {
+      return {{copy, width}, {b.data, b.row_stride, rows_of_a > tile_rows ? copy : nullptr}};
     }
-    widen_matrix(b, step.depth(), packed ? width : columns, copy, width);
-    return {copy, width};
+    widen_matrix(b, step.depth(), readable, copy, width);
+    return {{copy, width}};
   }
 
   /// The packed weights that follow this panel's step, spread over the block's tiles.
@@ -201,19 +209,29 @@ class BlockMultiplier {
   /// Adds one step to a panel's sums, unless they are `ready`, and finishes them after the last step.
   void multiply_panel(const TilePlace& block, std::size_t column, const Step& step, bool ready) const {
     const std::size_t columns = std::min(panel_columns, block.columns - column);
-    const FloatRows b = ready ? FloatRows{} : read_panel(step, block.column + column, columns, block.rows);
-    Prefetch prefetch = ready ? Prefetch{} : next_weights(block, column, step);
-    for (std::size_t row = 0; row < block.rows; row += tile_rows) {
-      const std::size_t rows = std::min(tile_rows, block.rows - row);
-      if (!ready) {
-        multiply_tile({table() + row * step.taps, rows, step.taps, step.run, b.data, b.stride, columns,
-                       sums(row, column), step.first != 0, prefetch});
-        prefetch.from += prefetch.step * step.depth();
+    const Panel b = ready ? Panel{} : read_panel(step, block.column + column, columns, block.rows);
+    TileProduct tile{table(),         0,       step.taps, step.run,       b.floats.data,
+                     b.floats.stride, columns, nullptr,   step.first != 0};
+    if (!ready) tile.prefetch = next_weights(block, column, step);
+    const bool last = step.first + step.depth() == product_.depth;
+    const bool plain =
+        last && !ready && columns % lanes<float> == 0 && is_plain(product_.epilogue, product_.y);
+    const bool uncached = last && product_.rows * product_.columns > 2 * block_rows * block_columns;
+    for (std::size_t row = 0; row < block.rows; row += tile_rows, tile.a += tile_rows * step.taps) {
+      tile.rows = std::min(tile_rows, block.rows - row);
+      tile.sums = sums(row, column);
+      const TilePlace place{block.row + row, block.column + column, tile.rows, columns};
+      const bool in_registers = plain && tile.rows == tile_rows;
+      tile.epilogue = in_registers ? plain_epilogue(product_.epilogue, product_.y, place.row, place.column)
+                                   : PlainEpilogue{};
+      if (uncached) prefetch_tile(product_.epilogue, place, product_.y);
+      if (row == 0 && b.stored.data != nullptr) {
+        product_.b.format->first_tile(tile, b.stored);
+      } else if (!ready) {
+        multiply_tile(tile);
       }
-      if (step.first + step.depth() == product_.depth) {
-        finish_tile(product_.epilogue, sums(row, column),
-                    {block.row + row, block.column + column, rows, columns}, product_.y);
-      }
+      tile.prefetch.from += tile.prefetch.step * step.depth();
+      if (last && !in_registers) finish_tile(product_.epilogue, tile.sums, place, product_.y);
     }
   }
 

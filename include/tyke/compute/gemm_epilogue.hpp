@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 
 #include "tyke/compute/activation.hpp"
@@ -60,6 +61,44 @@ inline FloatRows read_tile(const Matrix& matrix, const TilePlace& place, float* 
   return {buffer, one_row ? 0 : panel_columns};
 }
 
+/// Whether a `PlainEpilogue` can stand for this one, on whole vectors.
+inline bool is_plain(const Epilogue& epilogue, const OutputMatrix& y) {
+  const auto in_rows = [](const Matrix& matrix) {
+    return !matrix || (matrix.is_float() && matrix.column_stride == 1);
+  };
+  return epilogue.alpha == 1 && epilogue.beta == 1 && !epilogue.scale && epilogue.activation.only_clamps() &&
+         in_rows(epilogue.bias) && epilogue.bias.row_stride == 0 && in_rows(epilogue.residual) &&
+         y.format->codec == nullptr;
+}
+
+/// The epilogue, which `is_plain`, for the tile that starts here.
+inline PlainEpilogue plain_epilogue(const Epilogue& epilogue, const OutputMatrix& y, std::size_t row,
+                                    std::size_t column) {
+  const auto start = [&](const Matrix& matrix) {
+    return matrix ? static_cast<const float*>(matrix.data) + row * matrix.row_stride + column : nullptr;
+  };
+  return {static_cast<float*>(y.data) + row * y.row_stride + column,
+          y.row_stride,
+          start(epilogue.bias),
+          start(epilogue.residual),
+          epilogue.residual.row_stride,
+          epilogue.activation.low(),
+          epilogue.activation.high()};
+}
+
+/// Asks for the memory that `finish_tile` will use, so that it arrives while the sums are computed.
+[[gnu::always_inline]] inline void prefetch_tile(const Epilogue& epilogue, const TilePlace& place,
+                                                 const OutputMatrix& y) {
+  for (const Matrix& matrix : {Matrix{y.data, y.row_stride, 1, y.format}, epilogue.residual}) {
+    if (!matrix) return;
+    const std::size_t bytes = matrix.format->element_bytes;
+    auto start = reinterpret_cast<std::uintptr_t>(matrix.at(place.row, place.column));
+    for (std::size_t row = 0; row < place.rows; ++row, start += matrix.row_stride * bytes) {
+      for (std::size_t at = 0; at < place.columns * bytes; at += cache_line_bytes) prefetch_line(start + at);
+    }
+  }
+}
+
 /// Applies the epilogue to `sums`, a tile from `multiply_tile` that it overwrites, and stores the results.
 [[gnu::noinline]] inline void finish_tile(const Epilogue& epilogue, float* sums, const TilePlace& place,
                                           const OutputMatrix& y) {
@@ -79,13 +118,27 @@ inline FloatRows read_tile(const Matrix& matrix, const TilePlace& place, float* 
   const bool direct = codec == nullptr && columns % lanes<float> == 0 && epilogue.activation.only_clamps();
   float* const target = direct ? static_cast<float*>(y.data) + first : sums;
   const std::size_t stride = direct ? y.row_stride : panel_columns;
-  for (std::size_t row = 0; row < rows; ++row) {
-    for (std::size_t column = 0; column < columns; column += lanes<float>) {
-      Batch<float> value = Batch<float>::load_unaligned(sums + row * panel_columns + column) * alpha;
-      if (scale.data != nullptr) value *= scale.load(row, column);
-      if (bias.data != nullptr) value = xsimd::fma(bias.load(row, column), beta, value);
+  const bool by_column = scale.stride == 0 && bias.stride == 0;
+  for (std::size_t column = 0; column < columns; column += lanes<float>) {
+    const auto factor = [&](std::size_t row) {
+      return scale.data != nullptr ? alpha * scale.load(row, column) : alpha;
+    };
+    const auto addend = [&](std::size_t row) {
+      return bias.data != nullptr ? beta * bias.load(row, column) : Batch<float>(-0.0F);
+    };
+    const auto finish = [&](std::size_t row, Batch<float> times, Batch<float> plus) {
+      Batch<float> value =
+          xsimd::fma(Batch<float>::load_unaligned(sums + row * panel_columns + column), times, plus);
       if (residual.data != nullptr) value += residual.load(row, column);
       math::clamp(value, low, high).store_unaligned(target + row * stride + column);
+    };
+    if (by_column && rows == tile_rows) {
+      const Batch<float> times = factor(0);
+      const Batch<float> plus = addend(0);
+#pragma GCC unroll 6
+      for (std::size_t row = 0; row < tile_rows; ++row) finish(row, times, plus);
+    } else {
+      for (std::size_t row = 0; row < rows; ++row) finish(row, factor(row), addend(row));
     }
   }
   if (direct) return;

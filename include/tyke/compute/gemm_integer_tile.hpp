@@ -33,21 +33,7 @@ inline IntegerLanes add_group_products(IntegerLanes sums, IntegerLanes a, Intege
 
 using IntegerTerm = std::uint16_t;
 
-/// Sign-extends a pair of bytes to the halves of each lane.
-inline IntegerLanes load_weight_groups(const std::int8_t* source) {
-#if defined(TYKE_DETAIL_LANES_AVX512) && defined(__AVX512BW__)
-  return _mm512_cvtepi8_epi16(load_register<__m256i>(source));
-#elif defined(TYKE_DETAIL_LANES_AVX2)
-  return _mm256_cvtepi8_epi16(load_register<__m128i>(source));
-#elif defined(TYKE_DETAIL_LANES_NEON)
-  return vreinterpretq_u32_s16(vmovl_s8(vld1_s8(source)));
-#else
-  const auto pairs = xsimd::bitwise_cast<std::uint32_t>(load_codes<2>(source));
-  const IntegerLanes spread = (pairs | (pairs << 8)) & IntegerLanes(0x00FF00FF);
-  const IntegerLanes signs = spread & IntegerLanes(0x00800080);
-  return spread | ((signs << 9) - (signs << 1));
-#endif
-}
+inline IntegerLanes load_weight_groups(const std::int8_t* source) { return load_byte_pairs(source); }
 
 inline IntegerLanes add_group_products(IntegerLanes sums, IntegerLanes a, IntegerLanes b) {
 #if defined(TYKE_DETAIL_LANES_AVX512) && defined(__AVX512BW__)

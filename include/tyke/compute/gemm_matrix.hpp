@@ -21,16 +21,22 @@ struct MatrixFormat {
   const Codec* codec;  ///< Null for float.
   std::size_t element_bytes;
   void (*copy)(const BlockCopy& block);
+  void (*first_tile)(const TileProduct& tile, const StoredPanel& panel);
   void (*row)(const RowProduct& product);
   void (*dots)(const DotProducts& product);
 };
 
 template <class T>
-inline constexpr MatrixFormat matrix_format{&codec_instance<T>, sizeof(T), &copy_block<typename T::Bits>,
-                                            &multiply_row<T>, &multiply_dots<T>};
+inline constexpr MatrixFormat matrix_format{
+    &codec_instance<T>,      sizeof(T),        &copy_block<typename T::Bits>,
+    &multiply_first_tile<T>, &multiply_row<T>, &multiply_dots<T>};
 template <>
-inline constexpr MatrixFormat matrix_format<float>{nullptr, sizeof(float), &copy_block<std::uint32_t>,
-                                                   &multiply_row<float>, &multiply_dots<float>};
+inline constexpr MatrixFormat matrix_format<float>{nullptr,
+                                                   sizeof(float),
+                                                   &copy_block<std::uint32_t>,
+                                                   &multiply_first_tile<float>,
+                                                   &multiply_row<float>,
+                                                   &multiply_dots<float>};
 
 /// `type` must be float or in `narrow_floats`.
 inline const MatrixFormat* matrix_format_of(ElementType type) {

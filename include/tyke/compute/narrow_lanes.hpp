@@ -66,6 +66,23 @@ inline Batch<std::int32_t> load_codes(const void* source) {
 #endif
 }
 
+/// Sign-extends a pair of bytes to the halves of each 32-bit lane.
+inline Batch<std::uint32_t> load_byte_pairs(const void* source) {
+#if defined(TYKE_DETAIL_LANES_AVX512) && defined(__AVX512BW__)
+  return _mm512_cvtepi8_epi16(load_register<__m256i>(source));
+#elif defined(TYKE_DETAIL_LANES_AVX2)
+  return _mm256_cvtepi8_epi16(load_register<__m128i>(source));
+#elif defined(TYKE_DETAIL_LANES_NEON)
+  return vreinterpretq_u32_s16(vmovl_s8(load_register<int8x8_t>(source)));
+#else
+  using Words = Batch<std::uint32_t>;
+  const auto pairs = xsimd::bitwise_cast<std::uint32_t>(load_codes<2>(source));
+  const Words spread = (pairs | (pairs << 8)) & Words(0x00FF00FF);
+  const Words signs = spread & Words(0x00800080);
+  return spread | ((signs << 9) - (signs << 1));
+#endif
+}
+
 /// Stores each lane, which must fit in `Bytes` unsigned bytes (1 or 2).
 template <std::size_t Bytes>
 inline void store_codes(Batch<std::int32_t> codes, void* target) {
