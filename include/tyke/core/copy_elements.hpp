@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <string>
 
 #include "tyke/core/tensor_view.hpp"
 #include "tyke/types/packed.hpp"
@@ -23,6 +25,12 @@ inline void copy_numbers(const TensorView& source, std::size_t offset, const Ten
   std::memset(to, 0, byte_size(target.type, count));
   for (std::size_t i = 0; i < count; ++i)
     set_packed_code(bits, to, i, get_packed_code(bits, from, offset + i));
+}
+
+/// The same for any type.
+inline void copy_elements(const TensorView& source, std::size_t offset, const TensorView& target) {
+  if (source.type != ElementType::string) return copy_numbers(source, offset, target);
+  std::copy_n(static_cast<const std::string*>(source.data) + offset, target.size(), static_cast<std::string*>(target.data));
 }
 
 }  // namespace tyke::detail

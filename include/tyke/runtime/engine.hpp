@@ -28,7 +28,7 @@ class Engine {
 
   Engine(Model model, SessionOptions options) : model_(std::move(model)), options_(std::move(options)) {}
 
-  [[gnu::cold]] Status load(const KernelRegistry& kernels, const PassContext& context) {
+  [[gnu::cold]] Status load(const KernelRegistry& kernels, const PassContext& context, bool retain = true) {
     if (options_.executor == nullptr && options_.threads != 1) {
       own_pool_ = std::make_unique<ThreadPool>(options_.threads);
       options_.executor = own_pool_.get();
@@ -41,7 +41,7 @@ class Engine {
       inputs_.push_back(all[position]);
       positions_.push_back(position);
     }
-    TYKE_ASSIGN(program_, ProgramBuilder(partition, options_.executor).build(model_.graph));
+    TYKE_ASSIGN(program_, ProgramBuilder(partition, options_.executor, retain).build(model_.graph));
     for (const NodeArg* input : inputs_) {
       if (input->value_type().known()) continue;
       return fail_long(

@@ -9,11 +9,12 @@
 #include "tyke/graph/graph.hpp"
 #include "tyke/registry/kernel_registry.hpp"
 #include "tyke/registry/missing_kernels.hpp"
+#include "tyke/registry/support.hpp"
 
 namespace tyke::detail {
 
 /// Calls `visit(variable, element_type)` for each argument of known type. The node must have a schema.
-inline void each_cell(const Node& node, FunctionRef<void(spec::Variable, ElementType)> visit) {
+inline void each_argument_type(const Node& node, FunctionRef<void(spec::Variable, ElementType)> visit) {
   if (!node.schema) return;
   const spec::Schema schema = *node.schema;
   const auto one = [&](const NodeArg* value, const spec::ArgumentRow* formal) {
@@ -28,7 +29,7 @@ inline void each_cell(const Node& node, FunctionRef<void(spec::Variable, Element
 /// The types on a node's data variables, which a selection has to hold.
 inline ElementSet data_types_of(const Node& node) {
   ElementSet types;
-  each_cell(node, [&](spec::Variable variable, ElementType type) {
+  each_argument_type(node, [&](spec::Variable variable, ElementType type) {
     if (variable.role() == spec::Role::data) types = types | ElementSet{type};
   });
   return types;
@@ -45,7 +46,7 @@ inline ElementType dispatched_type(const Registration& kernel, const Node& node)
 inline bool takes_types(const Registration& kernel, const Node& node) {
   if (!node.schema) return custom_types(kernel.def).contains(dispatched_type(kernel, node));
   bool all = true;
-  each_cell(node, [&](spec::Variable variable, ElementType type) {
+  each_argument_type(node, [&](spec::Variable variable, ElementType type) {
     all = all && admitted_types(kernel.def, variable.name(), variable.role()).contains(type);
   });
   return all;
@@ -67,7 +68,7 @@ inline bool takes_types(const Registration& kernel, const Node& node) {
                                           MissingKernels& missing) {
   const std::string op = spelling_of(node.domain, node.op_type);
   const auto candidates = kernels.candidates(node.domain, node.op_type);
-  if (node.is("Gradient", "ai.onnx.preview.training")) {
+  if (node.schema && !is_implemented(node.op_type)) {
     return missing.add_unsupported(op, describe(node), "tyke does not differentiate graphs");
   }
   if (!node.schema) {
@@ -78,7 +79,7 @@ inline bool takes_types(const Registration& kernel, const Node& node) {
                                    format("no kernel is registered for {} at this opset", type));
   }
   std::string cells;
-  each_cell(node, [&](spec::Variable variable, ElementType type) {
+  each_argument_type(node, [&](spec::Variable variable, ElementType type) {
     const std::string cell = format("{} = {}, ", variable.name(), type);
     if (variable.role() != spec::Role::fixed && cells.find(cell) == std::string::npos) cells += cell;
   });

@@ -6,7 +6,6 @@
 #include <cstddef>
 #include <functional>
 #include <span>
-#include <string>
 #include <vector>
 
 #include "tyke/core/copy_elements.hpp"
@@ -54,14 +53,6 @@ inline Status bind_destinations(RunState& state, std::span<NodeArg* const> outpu
   return {};
 }
 
-inline void copy_elements(const Tensor& source, const TensorView& target) {
-  if (source.type() == ElementType::string) {
-    std::ranges::copy(source.elements<std::string>(), static_cast<std::string*>(target.data));
-  } else {
-    copy_numbers(source.view(), 0, target);
-  }
-}
-
 /// The value, with a copy of each tensor that only borrows its elements or that lies in one of `buffers`.
 inline Result<Value> detach(RunState& state, const Value& value, std::span<const Tensor> buffers) {
   if (value.kind() == Value::Kind::sequence) {
@@ -75,7 +66,7 @@ inline Result<Value> detach(RunState& state, const Value& value, std::span<const
   if (value.kind() != Value::Kind::tensor || (value.tensor().owner() && std::ranges::none_of(buffers, holds)))
     return value;
   TYKE_ASSIGN(const Tensor copy, state.make_tensor(value.element_type(), value.tensor().shape()));
-  copy_elements(value.tensor(), copy.view());
+  copy_elements(value.tensor().view(), 0, copy.view());
   return Value(copy);
 }
 
@@ -102,7 +93,7 @@ inline Status collect_outputs(RunState& state, std::span<NodeArg* const> declare
     const Tensor* const buffer = buffer_of(i);
     if (buffer == nullptr || buffer->data() == outputs[i].tensor().data()) continue;
     const TensorView target{buffer->type(), outputs[i].tensor().shape(), buffer->view().data};
-    copy_elements(outputs[i].tensor(), target);
+    copy_elements(outputs[i].tensor().view(), 0, target);
     outputs[i] = Tensor(target, buffer->owner());
   }
   return {};

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <memory>
-#include <span>
+#include <algorithm>
 #include <unordered_map>
 
+#include "tyke/graph/fuse.hpp"
 #include "tyke/runtime/kernel_lookup.hpp"
 #include "tyke/runtime/provider.hpp"
 
@@ -21,12 +21,20 @@ class Partition {
   explicit Partition(const KernelRegistry& kernels) : kernels_(kernels) {}
 
   /// Gives a provider what it wants of the nodes that no earlier one has. The graphs must be resolved.
-  [[gnu::cold]] Status offer(Graph& root, Provider& provider) {
-    for (Graph* graph : graphs_in(root)) {
-      for (const Node* node : graph->nodes()) {
-        const Registration* const kernel = find_kernel(kernels_, *node, provider.name());
-        if (kernel != nullptr) owners_.try_emplace(node, Owner{kernel, &provider});
-      }
+  [[gnu::cold]] Status offer(Model& model, Graph& graph, Provider& provider) {
+    for (const IndexedSubGraph& part : provider.claim(graph)) {
+      const auto taken = [&](NodeIndex index) {
+        return index < graph.index_limit() && (graph.node(index) == nullptr || is_claimed(*graph.node(index)));
+      };
+      if (std::ranges::any_of(part.nodes, taken)) continue;
+      TYKE_ASSIGN(const Node* const node, fuse(model, graph, part));
+      owners_[node] = {find_kernel(kernels_, *node, provider.name()), &provider};
+    }
+    for (const Node* node : graph.nodes()) {
+      const Registration* const kernel = find_kernel(kernels_, *node, provider.name());
+      if (kernel != nullptr) owners_.try_emplace(node, Owner{kernel, &provider});
+      if (is_claimed(*node)) continue;
+      for (Graph* subgraph : node->subgraphs()) TYKE_TRY(offer(model, *subgraph, provider));
     }
     return {};
   }

@@ -77,7 +77,7 @@ namespace detail {
   TYKE_TRY(optimize(model, context).status());
   for (const std::shared_ptr<Provider>& provider : options.providers) {
     if (!provider) return fail(Code::bad_argument, "a provider is null");
-    if (const Status status = partition.offer(model.graph, *provider); !status.ok()) {
+    if (const Status status = partition.offer(model, model.graph, *provider); !status.ok()) {
       return within(format("provider '{}'", provider->name()), status);
     }
     TYKE_TRY(resolve(model, context.resolve));

@@ -16,8 +16,9 @@ namespace tyke::detail {
 /// is taken out of the model.
 class ProgramBuilder final : Keeper {
  public:
-  ProgramBuilder(const Partition& partition, Executor* executor)
-      : partition_(partition), executor_(executor) {}
+  /// Without `retain`, kernels run as in a direct call: they pack no weights and overwrite no input.
+  ProgramBuilder(const Partition& partition, Executor* executor, bool retain)
+      : partition_(partition), executor_(executor), retain_(retain) {}
 
   [[gnu::cold]] Result<Program> build(Graph& graph) {
     TYKE_TRY(partition_.check_complete(graph));
@@ -112,11 +113,11 @@ class ProgramBuilder final : Keeper {
     }
     for (std::size_t i = 0; i < std::min<std::size_t>(step.inputs.size(), 32); ++i) {
       const bool ends_here = std::ranges::find(step.last_reads, step.inputs[i]) != step.last_reads.end();
-      if (ends_here && owner.kernel->def.may_overwrite(i)) step.may_overwrite |= std::uint32_t{1} << i;
+      if (retain_ && ends_here && owner.kernel->def.may_overwrite(i)) step.may_overwrite |= std::uint32_t{1} << i;
     }
     step_ = &step;
     released_.clear();
-    TYKE_TRY(bind_kernel(step, *owner.kernel, this, executor_));
+    TYKE_TRY(bind_kernel(step, *owner.kernel, retain_ ? this : nullptr, executor_));
     for (const std::size_t input : released_) drop_reader(step.inputs[input]);
     return {};
   }
@@ -139,6 +140,7 @@ class ProgramBuilder final : Keeper {
 
   const Partition& partition_;
   Executor* executor_;
+  bool retain_;
   Program program_;
   std::unordered_map<const NodeArg*, Slot> slots_;
   std::vector<SlotFacts> facts_;

@@ -1,0 +1,7 @@
+#pragma once
+
+// All that a host needs to load a model and run it with the selected kernels.
+
+#include "tyke/io/load_model.hpp"
+#include "tyke/registry/builtin.hpp"
+#include "tyke/runtime/session.hpp"
