@@ -68,7 +68,7 @@ inline Support support(const KernelRegistry& kernels, const Cell& cell) {
 }
 
 /// Visits each element type on each type variable of each version of each operator, whether allowed or not.
-inline void each_cell(detail::FunctionRef<void(const Cell&)> visit) {
+inline void each_cell(FunctionRef<void(const Cell&)> visit) {
   for (const detail::spec::SchemaRow& row : detail::spec::schemas) {
     const detail::spec::Schema schema{&row};
     for (std::size_t i = 0; i < schema.variable_count(); ++i) {
