@@ -5,9 +5,11 @@
 // heads that share keys share a task. Tasks do not depend on the thread count, so neither do the results.
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <type_traits>
 
+#include "tyke/compute/attention_prefetch.hpp"
 #include "tyke/compute/attention_problem.hpp"
 #include "tyke/compute/attention_products.hpp"
 #include "tyke/compute/softmax_row.hpp"
@@ -41,7 +43,7 @@ class AttentionDriver {
                          [&](std::size_t begin, std::size_t end, std::size_t worker) {
                            const Workspace workspace(*this, memory + worker * size,
                                                      states + worker * task_rows_);
-                           for (std::size_t task = begin; task < end; ++task) run_task(task, workspace);
+                           run_tasks(begin, end, workspace);
                          });
     return {};
   }
@@ -53,6 +55,7 @@ class AttentionDriver {
   static constexpr std::size_t most_task_rows = 64 * tile_rows;
   static constexpr std::size_t most_block_keys = 256;
   static constexpr std::size_t chunk_rows = 8 * tile_rows;  // whose scores are held at once
+  static constexpr std::size_t least_scores_to_prefetch = 4096;
 
   /// One query of one head.
   struct Row {
@@ -94,47 +97,89 @@ class AttentionDriver {
     std::size_t end;
   };
 
-  void run_task(std::size_t task, const Workspace& space) const {
-    const std::size_t batch = task / tasks_per_head_ / problem_.keys.heads;
-    const std::size_t head = task / tasks_per_head_ % problem_.keys.heads;
-    const std::size_t first_row = task % tasks_per_head_ * task_rows_;
-    const std::size_t rows = std::min(task_rows_, group_ * problem_.queries.length - first_row);
-    start_rows(batch, head, first_row, rows, space);
+  /// Rows go through the heads of a group first, and then through the queries.
+  struct Task {
+    std::size_t batch;
+    std::size_t key_head;
+    std::size_t first_row;
+    std::size_t rows;
+  };
 
-    const KeyRange keys = needed_keys(space.rows, rows);
-    for (std::size_t first = keys.first; first < keys.end; first += block_keys_) {
-      const std::size_t count = std::min(block_keys_, keys.end - first);
-      const auto block = [&](const Heads& heads, const MatrixFormat* format) {
-        return HeadBlock{heads.row(batch, head, first), heads.row_stride, heads.size, format};
-      };
-      const Products products(block(problem_.keys, key_format_), block(problem_.values, value_format_), count,
-                              rows, space.products);
-      for (std::size_t top = 0; top < rows; top += chunk_rows) {
-        const std::size_t height = std::min(chunk_rows, rows - top);
-        const KeyRange needed = needed_keys(space.rows + top, height);
-        if (needed.end <= first || needed.first >= first + count) continue;
-        const std::size_t width = std::min(count, needed.end - first);
-        products.score(space.queries.from(top), height, width, space.scores);
-        for (std::size_t i = 0; i < height; ++i) {
-          adjust_scores(batch, space.rows[top + i], first, width, space.scores[i]);
+  using Prefetchers = std::array<RowPrefetcher, 4>;
+
+  Task task_at(std::size_t index) const {
+    const std::size_t head = index / tasks_per_head_;
+    const std::size_t first_row = index % tasks_per_head_ * task_rows_;
+    return {head / problem_.keys.heads, head % problem_.keys.heads, first_row,
+            std::min(task_rows_, group_ * problem_.queries.length - first_row)};
+  }
+
+  void run_tasks(std::size_t begin, std::size_t end, const Workspace& space) const {
+    for (std::size_t index = begin; index < end; ++index) {
+      const Task task = task_at(index);
+      start_rows(task, space);
+      const KeyRange keys = needed_keys(space.rows, task.rows);
+      for (std::size_t first = keys.first; first < keys.end; first += block_keys_) {
+        const std::size_t last = std::min(first + block_keys_, keys.end);
+        Prefetchers ahead{};
+        if (task.rows * (last - first) >= least_scores_to_prefetch) {
+          ahead = last != keys.end ? next_block(task, task, last)
+                                   : next_task(task, task_at(std::min(index + 1, end - 1)));
         }
-        for (std::size_t i = 0; i < height; ++i) {
-          exponentiate(space.rows[top + i], space.scores[i], width, space.sums[top + i]);
-        }
-        products.blend(space.scores, height, width, space.sums.from(top));
-        if (problem_.scores) report_weights(batch, space.rows + top, height, space.scores);
+        run_block(task, first, last - first, ahead, space);
       }
+      finish_rows(task, space);
     }
-    finish_rows(batch, rows, space);
+  }
+
+  Prefetchers next_block(const Task& now, const Task& next, std::size_t first) const {
+    return {RowPrefetcher(problem_.keys, next.batch, next.key_head, first, block_keys_, now.rows),
+            RowPrefetcher(problem_.values, next.batch, next.key_head, first, block_keys_, now.rows)};
+  }
+
+  Prefetchers next_task(const Task& now, const Task& next) const {
+    Prefetchers ahead = next_block(now, next, 0);
+    if (group_ == 1) {
+      ahead[2] = {problem_.queries, next.batch, next.key_head, next.first_row, next.rows, now.rows};
+      ahead[3] = {problem_.output, now.batch, now.key_head, now.first_row, now.rows, now.rows};
+    }
+    return ahead;
+  }
+
+  void run_block(const Task& task, std::size_t first, std::size_t count, Prefetchers& ahead,
+                 const Workspace& space) const {
+    const auto block = [&](const Heads& heads, const MatrixFormat* format) {
+      return HeadBlock{heads.row(task.batch, task.key_head, first), heads.row_stride, heads.size, format};
+    };
+    const Products products(block(problem_.keys, key_format_), block(problem_.values, value_format_), count,
+                            task.rows, space.products);
+    for (std::size_t top = 0; top < task.rows; top += chunk_rows) {
+      Row* const rows = space.rows + top;
+      const std::size_t height = std::min(chunk_rows, task.rows - top);
+      const KeyRange needed = needed_keys(rows, height);
+      if (needed.end <= first || needed.first >= first + count) continue;
+      const std::size_t width = std::min(count, needed.end - first);
+      products.score(space.queries.from(top), height, width, space.scores);
+      // In a loop of their own, the peaks of several rows are found at once.
+      for (std::size_t i = 0; i < height; ++i) {
+        adjust_scores(task.batch, rows[i], first, width, space.scores[i]);
+        raise_peak(rows[i], space.scores[i], width, space.sums[top + i]);
+      }
+      for (std::size_t i = 0; i < height; ++i) {
+        for (RowPrefetcher& prefetcher : ahead) prefetcher.step();
+        exponentiate(rows[i], space.scores[i], width);
+      }
+      products.blend(space.scores, height, width, space.sums.from(top));
+      if (problem_.scores) report_weights(task.batch, rows, height, space.scores);
+    }
   }
 
   KeyRange needed_keys(const Row* rows, std::size_t count) const {
     return problem_.scores ? KeyRange{0, block_keys_} : KeyRange{rows[0].first_key, rows[count - 1].end_key};
   }
 
-  /// Rows go through the heads of a group first, and then through the queries.
-  void start_rows(std::size_t batch, std::size_t key_head, std::size_t first_row, std::size_t rows,
-                  const Workspace& space) const {
+  void start_rows(const Task& task, const Workspace& space) const {
+    const auto [batch, key_head, first_row, rows] = task;
     const Heads& queries = problem_.queries;
     const KeyExtent extent = problem_.extents != nullptr ? problem_.extents[batch] : problem_.extent;
     const std::size_t keys = std::min(extent.keys, problem_.keys.length);
@@ -176,8 +221,11 @@ class AttentionDriver {
         for (std::size_t i = low; i < high; ++i) scores[i] += *terms;
       }
     }
-    std::fill(scores, scores + low, math::bottom<Real>);
-    std::fill(scores + high, scores + count, math::bottom<Real>);
+    const auto hide = [](Real* hidden, std::size_t length) {
+      transform_row(hidden, length, [] { return V(math::bottom<Real>); });
+    };
+    if (low != 0) hide(scores, low);
+    if (high != count) hide(scores + high, count - high);
     report(ScoreStage::masked, batch, row, scores);
   }
 
@@ -186,8 +234,8 @@ class AttentionDriver {
     transform_row(scores, count, [cap](V x) { return math::tanh(x / cap) * cap; }, scores);
   }
 
-  /// Turns scores into weights relative to the row's peak, and fades what came before if that has risen.
-  void exponentiate(Row& row, Real* scores, std::size_t count, Real* sums) const {
+  /// Takes in the peak of these scores, and fades what came before if that is a new one.
+  [[gnu::flatten]] void raise_peak(Row& row, const Real* scores, std::size_t count, Real* sums) const {
     const Real peak = std::max(row.peak, row_peak(scores, count));
     if (row.total != 0 && peak != row.peak) {
       const Real fade = math::exp_nonpositive(row.peak - peak);
@@ -195,16 +243,19 @@ class AttentionDriver {
       row.total *= fade;
     }
     row.peak = peak;
-    row.total += row_exponentials(scores, scores, count, peak != math::bottom<Real> ? peak : 0);
+  }
+
+  [[gnu::flatten]] static void exponentiate(Row& row, Real* scores, std::size_t count) {
+    row.total += row_exponentials(scores, scores, count, row.peak != math::bottom<Real> ? row.peak : 0);
   }
 
   static Real normalizer(const Row& row) { return row.first_key != row.end_key ? 1 / row.total : 0; }
 
-  void finish_rows(std::size_t batch, std::size_t rows, const Workspace& space) const {
+  void finish_rows(const Task& task, const Workspace& space) const {
     const Heads& output = problem_.output;
-    for (std::size_t i = 0; i < rows && output.size != 0; ++i) {
+    for (std::size_t i = 0; i < task.rows && output.size != 0; ++i) {
       const Row& row = space.rows[i];
-      void* const stored = output.row(batch, row.head, row.query);
+      void* const stored = output.row(task.batch, row.head, row.query);
       Real* const result = output.draft(stored, space.sums[i]);
       scale_row(space.sums[i], result, output.size, normalizer(row));
       output.write(result, stored);

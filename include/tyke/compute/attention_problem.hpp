@@ -36,6 +36,10 @@ inline Status check_score_bias(const Shape& shape, const HeadShape& scores) {
   return invalid("a mask of shape {} does not broadcast to the scores, {}", shape, scores.with_rank(4));
 }
 
+inline Status check_score_bias(const Planner& planner, std::size_t input, const HeadShape& scores) {
+  return planner.has_input(input) ? check_score_bias(planner.shape(input), scores) : Status();
+}
+
 /// An optional input of a `blockwise` kernel on T. All heads may read it, so it is widened whole.
 template <class T>
 Result<ScoreBias<Compute<T>>> score_bias_of([[maybe_unused]] Context& context, const TensorView& tensor) {

@@ -82,11 +82,11 @@ def window(op, T2):
 def mel_weight_matrix(T3):
     # The third has filters narrower than a bin, and the fourth passes half the sample rate.
     for bands, length, rate, lower, upper in [
-        (8, 64, 800, 0, 384),
-        (5, 101, 901, 20, 448),
-        (20, 16, 800, 0, 384),
-        (4, 32, 300, 16, 384),
-        (0, 8, 800, 0, 384),
+        (8, 64, 400, 0, 192),
+        (5, 101, 451, 20, 224),
+        (20, 16, 400, 0, 192),
+        (4, 32, 150, 16, 192),
+        (0, 8, 400, 0, 192),
     ]:
         mels = np.linspace(*(2595 * np.log10(1 + np.array([lower, upper]) / 700)), bands + 2, endpoint=False)
         corners = ((length + 1) * 700 * (10 ** (mels / 2595) - 1) // rate).astype(int)

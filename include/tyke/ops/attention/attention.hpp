@@ -50,10 +50,10 @@ struct Attention {
     plan.covered = plan.total = plan.past + plan.keys.length;
 
     const Shape& mask = planner.shape(3);
-    if (mask.rank() != 0 && (mask.back() != 1 || planner.version() >= 24)) {
+    if (planner.has_input(3) && mask.rank() != 0 && (mask.back() != 1 || planner.version() >= 24)) {
       plan.covered = std::min(plan.total, mask.extent(mask.rank() - 1));
     }
-    TYKE_TRY(detail::check_score_bias(mask, plan.queries.with_size(plan.covered)));
+    TYKE_TRY(detail::check_score_bias(planner, 3, plan.queries.with_size(plan.covered)));
     if (planner.has_input(6) && planner.shape(6) != Shape{planner.shape(0)[0]}) {
       return invalid("nonpad_kv_seqlen has shape {}, but the batch is {}", planner.shape(6),
                      plan.queries.batches);

@@ -61,7 +61,7 @@ struct com_microsoft_Attention {
       return invalid("past has shape {}, but must have {}", past, cache_shape(plan, plan.past));
     }
     if (planner.has_input(3)) TYKE_TRY(detail::padding_mask_shape(planner.shape(3), plan.scores()).status());
-    TYKE_TRY(detail::check_score_bias(planner.shape(5), plan.scores()));
+    TYKE_TRY(detail::check_score_bias(planner, 5, plan.scores()));
     TYKE_TRY(planner.output(0, plan.output().with_rank(3)));
     return planner.output(1, cache_shape(plan, plan.scores().size));
   }

@@ -73,7 +73,7 @@ struct com_microsoft_GroupQueryAttention {
     }
     if (do_rotary) TYKE_TRY(check_rotary(planner, plan));
     const detail::HeadShape scores = plan.queries.with_size(plan.total);
-    TYKE_TRY(detail::check_score_bias(planner.shape(attention_bias), scores));
+    TYKE_TRY(detail::check_score_bias(planner, attention_bias, scores));
     TYKE_TRY(planner.output(0, plan.output().with_rank(3)));
     TYKE_TRY(planner.output(1, plan.cache().with_rank(4)));
     TYKE_TRY(planner.output(2, plan.cache().with_rank(4)));
@@ -212,14 +212,18 @@ struct com_microsoft_GroupQueryAttention {
     return extents;
   }
 
+  /// In a first prompt only the first position id counts, and all entries go on from it.
   static Result<const std::size_t*> find_positions(Context& context, const Plan& plan,
                                                    const detail::KeyExtent* extents) {
     const In<int64> given = context.input<int64>(position_ids);
+    const bool first_prompt = plan.queries.length == plan.total && !context.input(query_seqlens);
     const Shape& table = context.input(cos_cache).shape();
     return detail::rotary_positions(context, plan.queries, table, [&](std::size_t batch, std::size_t token) {
       const std::size_t place = extents[batch].past + token;
-      const std::int64_t position =
-          given ? given[batch * plan.queries.length + token] : static_cast<std::int64_t>(place);
+      auto position = static_cast<std::int64_t>(place);
+      if (given)
+        position =
+            first_prompt ? detail::math::add(given[0], position) : given[batch * plan.queries.length + token];
       const bool padding = place >= extents[batch].keys;
       return padding && (position < 0 || position >= table[0]) ? 0 : position;
     });

@@ -50,7 +50,7 @@ struct com_microsoft_MultiHeadAttention {
     TYKE_ASSIGN(plan.past, detail::cached_length(planner, plan, 6));
     const detail::HeadShape scores = plan.scores();
     if (planner.has_input(4)) TYKE_TRY(detail::padding_mask_shape(planner.shape(4), scores).status());
-    TYKE_TRY(detail::check_score_bias(planner.shape(5), scores));
+    TYKE_TRY(detail::check_score_bias(planner, 5, scores));
     TYKE_TRY(planner.output(0, plan.output().with_rank(3)));
     TYKE_TRY(planner.output(1, plan.keys.with_length(scores.size).with_rank(4)));
     TYKE_TRY(planner.output(2, plan.values.with_length(scores.size).with_rank(4)));

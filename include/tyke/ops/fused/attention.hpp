@@ -29,7 +29,7 @@ struct tyke_Attention {
     TYKE_ASSIGN(plan.keys, split("K", planner.shape(1)));
     TYKE_ASSIGN(plan.values, split("V", planner.shape(2)));
     TYKE_TRY(plan.check());
-    TYKE_TRY(detail::check_score_bias(planner.shape(3), plan.queries.with_size(plan.keys.length)));
+    TYKE_TRY(detail::check_score_bias(planner, 3, plan.queries.with_size(plan.keys.length)));
     return planner.output(0, plan.output().with_rank(planner.shape(0).rank()));
   }
 
