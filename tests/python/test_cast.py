@@ -55,7 +55,7 @@ def test_text_is_rounded_once():
 def test_text_that_is_no_number_is_named(text, to):
     with pytest.raises(TykeError, match="element 1 is not a number") as refusal:
         run_node("Cast", [np.array(["1", text], object)], to=to)
-    assert refusal.value.code == Code.run_failed
+    assert refusal.value.code == Code.RUN_FAILED
 
 
 def floats(*shape):
@@ -89,4 +89,4 @@ def codes(*shape):
 def test_invalid_nodes_are_refused(op, inputs, attributes, cause):
     with pytest.raises(TykeError, match=cause) as refusal:
         run_node(op, inputs, **attributes)
-    assert refusal.value.code == Code.invalid_model
+    assert refusal.value.code == Code.INVALID_MODEL

@@ -80,6 +80,8 @@ def cast(make, op, version, T1, T2):
             return Case([x, make(T2, (2,), low=1)], expected, **attributes)
         return Case([x], expected, to=T2.code if version >= 6 else T2.name.upper(), **attributes)
 
+    if op == "Cast" and not make.thorough and "float" not in (T1.name, T2.name):
+        return  # The newest version runs every pair.
     if T1.name == "string":
         texts, numbers = zip(*text_cases(T2), strict=True)
         yield case(np.array(texts, object), round_to(list(numbers), T2))
