@@ -5,7 +5,7 @@ import argparse
 import pathlib
 import sys
 
-from generators import case_table, operator_lists, spec_table
+from generators import case_table, function_bodies, operator_lists, spec_table
 
 ROOT = pathlib.Path(__file__).resolve().parent.parent
 INCLUDE = ROOT / "include" / "tyke"
@@ -19,10 +19,11 @@ def main() -> int:
     unlisted = {folder.name for folder in (INCLUDE / "ops").glob("*/")} - set(families)
     if unlisted:
         sys.exit(f"add {', '.join(sorted(unlisted))} to src/families.txt")
-    files = spec_table.generate() | case_table.generate() | operator_lists.generate(INCLUDE, families)
+    headers = spec_table.generate() | case_table.generate() | operator_lists.generate(INCLUDE, families)
+    files = {INCLUDE / name: text for name, text in headers.items()}
+    files[ROOT / "tools" / "tyke" / "function_bodies.hpp"] = function_bodies.generate()
     stale = False
-    for name, text in files.items():
-        path = INCLUDE / name
+    for path, text in files.items():
         if path.exists() and path.read_text() == text:
             continue
         stale = True
