@@ -1,3 +1,14 @@
-# The Python tests' way into a session. Unoptimised, as its time is spent in the kernels.
-executable('serve', 'serve.cpp', dependencies: [loader_dep, kernels_dep], override_options: ['optimization=0'],
-           build_by_default: false)
+# The tests' own code is unoptimised: it runs for far less time than it would take to optimise.
+unoptimized = ['optimization=0']
+
+# The Python tests' way into a session.
+serve = executable('serve', 'serve.cpp', dependencies: [loader_dep, kernels_dep], override_options: unoptimized,
+                   build_by_default: false)
+
+doctest = dependency('doctest', include_type: 'system', required: false)
+if doctest.found()
+  unit_files = run_command('find', 'unit', '-name', '*.cpp', check: true).stdout().split()
+  unit_tests = executable('unit_tests', unit_files, dependencies: [checked_dep, kernels_dep, doctest],
+                          override_options: unoptimized, build_by_default: false)
+  test('unit', unit_tests, timeout: 600)
+endif

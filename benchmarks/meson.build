@@ -1,0 +1,7 @@
+# `ninja -C build benchmarks/kernel_benchmarks` makes one program of every file in kernels/.
+google_benchmark = dependency('benchmark', include_type: 'system', required: false)
+if google_benchmark.found()
+  executable('kernel_benchmarks', run_command('find', 'kernels', '-name', '*.cpp', check: true).stdout().split(),
+             dependencies: [minimal_dep, google_benchmark, cpp.find_library('benchmark_main'), dependency('threads')],
+             override_options: optimization, build_by_default: false)
+endif
