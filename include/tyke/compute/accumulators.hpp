@@ -73,7 +73,7 @@ class SumOf {
   void add(T x, Term term = {}) { add_term(term(static_cast<Number>(x))); }
 
   /// `neutral` is an element whose term is zero.
-  void add_row(const T* x, std::size_t count, Term term = {}, T neutral = zero<T>) {
+  [[gnu::flatten]] void add_row(const T* x, std::size_t count, Term term = {}, T neutral = zero<T>) {
     for (std::size_t first = 0; first < count; first += terms_per_float_sum) {
       const std::size_t length = std::min(terms_per_float_sum, count - first);
       if constexpr (std::is_same_v<T, float>) {
@@ -140,7 +140,9 @@ class ExtremeOf {
 
   void add(T x) { best_ = better(best_, x); }
 
-  void add_row(const T* x, std::size_t count) requires std::same_as<T, float> {
+  void add_row(const T* x, std::size_t count)
+    requires std::same_as<T, float>
+  {
     const auto keep = [](auto a, auto b) { return better(a, b); };
     const Batch<float> best = fold_row(x, count, worst, worst, keep, keep);
     if (xsimd::any(math::is_nan(best))) return add(std::numeric_limits<T>::quiet_NaN());
@@ -176,7 +178,9 @@ class PositionOf {
   }
 
   /// Passes over each stretch whose own extreme loses, as nearly all do in a long row.
-  void add_row(const T* x, std::size_t count) requires std::same_as<T, float> {
+  void add_row(const T* x, std::size_t count)
+    requires std::same_as<T, float>
+  {
     constexpr std::size_t stretch = 128;
     for (std::size_t first = 0; first < count; first += stretch) {
       const std::size_t length = std::min(stretch, count - first);

@@ -39,6 +39,7 @@ struct ElementMap {
   /// Computes the whole output, on as many threads as it repays.
   [[gnu::noinline]] void run(const Context& context) const {
     const std::size_t size = output->size();
+    if (size <= block_bytes) return run_range(0, size);
     context.parallel_for(ceil_div(size, group_size), group_size,
                          [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
                            run_range(begin * group_size, std::min(end * group_size, size));
@@ -143,10 +144,8 @@ BoundLoop bind_loop(const Formula& formula) {
 /// The type in which a formula sees elements of T. One that declares `ignores_sign` gives the same bits for
 /// signed and unsigned integers, which then share a loop.
 template <class Formula, class T>
-using ArgumentOf = std::conditional_t < requires {
-  Formula::ignores_sign;
-}
-, math::Signless<Compute<T>>, Compute < T >> ;
+using ArgumentOf =
+    std::conditional_t<requires { Formula::ignores_sign; }, math::Signless<Compute<T>>, Compute<T>>;
 
 /// output = formula(inputs...), with broadcasting. The inputs are tensors of T.
 template <class T, class Formula, class... Inputs>

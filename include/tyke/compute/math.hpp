@@ -1,7 +1,7 @@
 #pragma once
 
 // The functions that formulas are written in, for float, double and a batch of either. Infinities and NaN
-// give what C's functions give. float is vectorised and good to 3 ulps unless a function says otherwise; one
+// give what C's functions give. float is vectorised and good to 4 ulps unless a function says otherwise; one
 // float has the bits that it would have in a batch. double goes to libm, a lane at a time.
 
 #include <cmath>
@@ -15,8 +15,8 @@ namespace tyke::detail::inline TYKE_ISA {
 namespace math {
 
 /// Evaluates a function by its form for a batch of float, or by its form for one double.
-template <FloatLanes V, class ForFloats, class ForDouble>
-[[gnu::always_inline]] inline V by_precision(V x, ForFloats for_floats, ForDouble for_double) {
+template <Batch<float> (&for_floats)(Batch<float>), FloatLanes V, class ForDouble>
+[[gnu::always_inline]] inline V by_precision(V x, ForDouble for_double) {
   if constexpr (std::same_as<V, Batch<float>>) {
     return for_floats(x);
   } else if constexpr (std::same_as<V, float>) {
@@ -28,67 +28,59 @@ template <FloatLanes V, class ForFloats, class ForDouble>
 
 template <FloatLanes V>
 [[gnu::always_inline]] inline V exp(V x) {
-  return by_precision(
-      x, [](auto v) { return single::exp(v); }, [](double v) { return std::exp(v); });
+  return by_precision<single::exp>(x, [](double v) { return std::exp(v); });
 }
 
 /// `exp` for x <= 0, as softmax needs it. It is faster, and for float gives 0 below -87, never a subnormal.
 template <FloatLanes V>
 [[gnu::always_inline]] inline V exp_nonpositive(V x) {
-  return by_precision(
-      x, [](auto v) { return single::exp_nonpositive(v); }, [](double v) { return std::exp(v); });
+  return by_precision<single::exp_nonpositive>(x, [](double v) { return std::exp(v); });
 }
 
 /// e^x - 1, accurate near 0.
 template <FloatLanes V>
 [[gnu::always_inline]] inline V expm1(V x) {
-  return by_precision(
-      x, [](auto v) { return single::expm1(v); }, [](double v) { return std::expm1(v); });
+  return by_precision<single::expm1>(x, [](double v) { return std::expm1(v); });
 }
 
 template <FloatLanes V>
 V log(V x) {
-  return by_precision(
-      x, [](auto v) { return single::log(v); }, [](double v) { return std::log(v); });
+  return by_precision<single::log>(x, [](double v) { return std::log(v); });
 }
 
 /// log(1 + x), accurate near 0.
 template <FloatLanes V>
 V log1p(V x) {
-  return by_precision(
-      x, [](auto v) { return single::log1p(v); }, [](double v) { return std::log1p(v); });
+  return by_precision<single::log1p>(x, [](double v) { return std::log1p(v); });
 }
 
 template <FloatLanes V>
 [[gnu::always_inline]] inline V tanh(V x) {
-  return by_precision(
-      x, [](auto v) { return single::tanh(v); }, [](double v) { return std::tanh(v); });
+  return by_precision<single::tanh>(x, [](double v) { return std::tanh(v); });
 }
 
 template <FloatLanes V>
 V erf(V x) {
-  return by_precision(
-      x, [](auto v) { return single::erf(v); }, [](double v) { return std::erf(v); });
+  return by_precision<single::erf>(x, [](double v) { return std::erf(v); });
 }
 
 template <FloatLanes V>
 V sin(V x) {
-  return by_precision(
-      x, [](auto v) { return single::sine(v, 0); }, [](double v) { return std::sin(v); });
+  return by_precision<single::sin>(x, [](double v) { return std::sin(v); });
 }
 
 template <FloatLanes V>
 V cos(V x) {
-  return by_precision(
-      x, [](auto v) { return single::sine(v, 1); }, [](double v) { return std::cos(v); });
+  return by_precision<single::cos>(x, [](double v) { return std::cos(v); });
 }
 
 /// 1 / (1 + e^-x).
 template <FloatLanes V>
 [[gnu::always_inline]] inline V sigmoid(V x) {
-  const V one = all<V>(1);
-  const V small = math::exp(-math::abs(x));
-  return math::select(x < all<V>(0), small, one) / (one + small);
+  return by_precision<single::sigmoid>(x, [](double v) {
+    const double small = std::exp(-std::abs(v));
+    return (v < 0 ? small : 1) / (1 + small);
+  });
 }
 
 /// log(1 + e^x), which never overflows.
@@ -100,9 +92,8 @@ V softplus(V x) {
 /// x times the standard normal distribution function. Below -1, float is good to about 2 x^2 ulps.
 template <FloatLanes V>
 [[gnu::always_inline]] inline V gelu(V x) {
-  const V tail = by_precision(
-      math::abs(x), [](auto z) { return single::normal_tail(z); },
-      [](double z) { return std::erfc(z / std::numbers::sqrt2) / 2; });
+  const V tail = by_precision<single::normal_tail>(
+      math::abs(x), [](double z) { return std::erfc(z / std::numbers::sqrt2) / 2; });
   return x * math::select(x < all<V>(0), tail, all<V>(1) - tail);
 }
 
@@ -110,9 +101,7 @@ template <FloatLanes V>
 template <FloatLanes V>
 [[gnu::always_inline]] inline V gelu_tanh(V x) {
   constexpr double slope = 2 * std::numbers::sqrt2 * std::numbers::inv_sqrtpi;
-  const V argument = x * multiply_add(x * x, all<V>(slope * 0.044715), all<V>(slope));
-  const V small = exp_nonpositive(-math::abs(argument));
-  return x * (math::select(x < all<V>(0), small, all<V>(1)) / (all<V>(1) + small));
+  return x * math::sigmoid(x * multiply_add(x * x, all<V>(slope * 0.044715), all<V>(slope)));
 }
 
 /// Exact as far as it fits, and then wraps. A negative exponent gives 1 / base^-exponent as `divide` does.

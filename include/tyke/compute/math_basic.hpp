@@ -50,7 +50,7 @@ V all(T value) {
 }
 
 template <Lanes V, class Mask>
-V select(Mask condition, V if_true, V if_false) {
+inline V select(Mask condition, V if_true, V if_false) {
   if constexpr (Scalar<V>) {
     return condition ? if_true : if_false;
   } else {
@@ -133,7 +133,7 @@ T remainder(T a, T b) {
 
 /// a * b + c. A batch rounds once where the CPU can.
 template <FloatLanes V>
-V multiply_add(V a, V b, V c) {
+inline V multiply_add(V a, V b, V c) {
   if constexpr (Scalar<V>) {
     return a * b + c;
   } else {
@@ -158,7 +158,7 @@ auto is_nan(V x) {
 
 /// The lowest signed integer is its own absolute value.
 template <Lanes V>
-V abs(V x) {
+inline V abs(V x) {
   if constexpr (std::is_unsigned_v<V>) {
     return x;
   } else if constexpr (std::is_integral_v<V>) {
@@ -171,7 +171,7 @@ V abs(V x) {
 
 /// The larger of `x` and `low`; `x` if they are equal or either is NaN. One instruction on x86.
 template <Lanes V>
-V at_least(V x, V low) {
+inline V at_least(V x, V low) {
 #if !defined(TYKE_NO_SIMD) && defined(__SSE2__)
   if constexpr (std::same_as<V, Batch<float>>) {
 #if defined(__AVX512F__)
@@ -188,7 +188,7 @@ V at_least(V x, V low) {
 
 /// The smaller of `x` and `high`; `x` if they are equal or either is NaN.
 template <Lanes V>
-V at_most(V x, V high) {
+inline V at_most(V x, V high) {
 #if !defined(TYKE_NO_SIMD) && defined(__SSE2__)
   if constexpr (std::same_as<V, Batch<float>>) {
 #if defined(__AVX512F__)
@@ -205,19 +205,19 @@ V at_most(V x, V high) {
 
 /// NaN if either is; `a` if they are equal.
 template <Lanes V>
-V max(V a, V b) {
+inline V max(V a, V b) {
   return math::select(is_nan(b), b, at_least(a, b));
 }
 
 /// NaN if either is; `a` if they are equal.
 template <Lanes V>
-V min(V a, V b) {
+inline V min(V a, V b) {
   return math::select(is_nan(b), b, at_most(a, b));
 }
 
 /// A NaN in `x` is kept, a NaN bound is ignored, and `high` wins if the bounds cross.
 template <Lanes V>
-V clamp(V x, V low, V high) {
+inline V clamp(V x, V low, V high) {
   return at_most(at_least(x, low), high);
 }
 
@@ -229,7 +229,7 @@ V sqrt(V x) {
 
 /// `magnitude` with the sign bit of `sign`.
 template <FloatLanes V>
-V with_sign(V magnitude, V sign) {
+inline V with_sign(V magnitude, V sign) {
   using std::copysign;
   return copysign(magnitude, sign);
 }
@@ -257,14 +257,14 @@ V round(V x) {
 
 /// A value that no other exceeds: infinity, or the largest integer.
 template <Scalar T>
-inline constexpr T top = std::numeric_limits<T>::has_infinity ? std::numeric_limits<T>::infinity()
-                                                              : std::numeric_limits<T>::max();
+inline constexpr T top =
+    std::numeric_limits<T>::has_infinity ? std::numeric_limits<T>::infinity() : std::numeric_limits<T>::max();
 
 /// A value that exceeds no other: minus infinity, or the lowest integer.
 template <Scalar T>
-inline constexpr T bottom = std::numeric_limits<T>::has_infinity
-                                ? static_cast<T>(-std::numeric_limits<T>::infinity())
-                                : std::numeric_limits<T>::lowest();
+inline constexpr T bottom =
+    std::numeric_limits<T>::has_infinity ? static_cast<T>(-std::numeric_limits<T>::infinity())
+                                         : std::numeric_limits<T>::lowest();
 
 /// `x` as T. An integer T rounds towards zero and saturates, and takes NaN as 0.
 template <Scalar T, std::floating_point Real>

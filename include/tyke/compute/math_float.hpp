@@ -29,50 +29,92 @@ inline Floats from_bits(Words x) { return xsimd::bitwise_cast<float>(x); }
 /// 2^n, for a whole n in [-126, 127].
 inline Floats power_of_two(Floats n) { return from_bits(bits(n + (rounder + 127)) << 23); }
 
-/// e^x as 2^exponent * (1 + fraction).
-struct Exponential {
+/// x = exponent * ln 2 + rest, with a whole exponent and |rest| <= ln 2 / 2.
+struct Reduced {
   Floats exponent;
-  Floats fraction;
+  Floats rest;
+  Floats scale;  ///< 2^(exponent + lift), if that is a normal number.
 };
 
-[[gnu::always_inline]] inline Exponential split_exp(Floats x) {
-  const Floats n = multiply_add(x, Floats(std::numbers::log2e_v<float>), Floats(rounder)) - rounder;
-  const Floats r = multiply_add(n, Floats(-ln2_low), multiply_add(n, Floats(-ln2_high), x));
-  const Floats rest = polynomial(r, 0.49999997F, 0.16666542F, 0.0416672044F, 0.00836669281F, 0.00138824875F);
-  return {n, multiply_add(rest, r * r, r)};
+template <int lift = 0>
+[[gnu::always_inline]] inline Reduced reduce_by_ln2(Floats x) {
+  constexpr float biased_rounder = rounder + 127 + lift;
+  const Floats biased = multiply_add(x, Floats(std::numbers::log2e_v<float>), Floats(biased_rounder));
+  const Floats n = biased - biased_rounder;
+  return {n, multiply_add(n, Floats(-ln2_low), multiply_add(n, Floats(-ln2_high), x)),
+          from_bits(bits(biased) << 23)};
+}
+
+/// e^r - 1, for a reduced r.
+[[gnu::always_inline]] inline Floats expm1_reduced(Floats r) {
+  const Floats square = r * r;
+  const Floats high =
+      multiply_add(square, Floats(0.00138824875F), polynomial(r, 0.0416672044F, 0.00836669281F));
+  return multiply_add(multiply_add(high, square, polynomial(r, 0.49999997F, 0.16666542F)), square, r);
+}
+
+/// For a reduced r, e^r is (even + r * odd) / (even - r * odd): Pade's approximant of degree 3. A function
+/// that divides anyway gets this division for nothing.
+struct Pade {
+  Floats even;
+  Floats odd;
+};
+
+[[gnu::always_inline]] inline Pade exp_as_ratio(Floats r) {
+  const Floats square = r * r;
+  return {polynomial(square, 1.0F, 0.1F), polynomial(square, 0.5F, 1.0F / 120)};
 }
 
 [[gnu::always_inline]] inline Floats exp(Floats x) {
-  const auto [n, fraction] = split_exp(clamp(x, Floats(-104.0F), Floats(89.0F)));
+  const Reduced reduced = reduce_by_ln2(clamp(x, Floats(-104.0F), Floats(89.0F)));
+  const Floats n = reduced.exponent;
 #if !defined(TYKE_NO_SIMD) && defined(__AVX512F__)
-  return _mm512_maskz_scalef_ps(0xFFFF, fraction + 1.0F, n);
+  return _mm512_maskz_scalef_ps(0xFFFF, expm1_reduced(reduced.rest) + 1.0F, n);
 #else
   // 2^n itself may be out of range where the result is not, so it is applied in two halves.
   const Floats half = multiply_add(n, Floats(0.5F), Floats(rounder)) - rounder;
   const Floats scale = power_of_two(half);
-  return multiply_add(fraction, scale, scale) * power_of_two(n - half);
+  return multiply_add(expm1_reduced(reduced.rest), scale, scale) * power_of_two(n - half);
 #endif
 }
 
 [[gnu::always_inline]] inline Floats exp_nonpositive(Floats x) {
-  const Floats least(-87.0F);
-  const auto [n, fraction] = split_exp(at_least(x, least));
-  const Floats scale = power_of_two(n);
-  return math::select(x < least, Floats(0.0F), multiply_add(fraction, scale, scale));
+  const Reduced reduced = reduce_by_ln2(x);
+  const auto vanishes = x < Floats(-87.0F);
+#if !defined(TYKE_NO_SIMD) && defined(__AVX512F__)
+  return _mm512_maskz_scalef_ps(~vanishes, expm1_reduced(reduced.rest) + 1.0F, reduced.exponent);
+#else
+  // The scale is cleared too, since a subnormal in a lane that is thrown away would still be slow.
+  const Floats scale = math::select(vanishes, Floats(0.0F), reduced.scale);
+  return math::select(vanishes, Floats(0.0F), multiply_add(expm1_reduced(reduced.rest), scale, scale));
+#endif
 }
 
 [[gnu::always_inline]] inline Floats expm1(Floats x) {
-  const auto [n, fraction] = split_exp(clamp(x, Floats(-20.0F), Floats(89.0F)));
-  const Floats half_scale = power_of_two(n - 1.0F);
-  return math::select(n == Floats(0.0F), fraction,
-                      multiply_add(fraction, half_scale, half_scale - 0.5F) * 2.0F);
+  const Reduced reduced = reduce_by_ln2<-1>(clamp(x, Floats(-20.0F), Floats(89.0F)));
+  const Floats fraction = expm1_reduced(reduced.rest);
+  const Floats half = multiply_add(fraction, reduced.scale, reduced.scale - 0.5F);
+  return math::select(reduced.exponent == Floats(0.0F), with_sign(fraction, x), half + half);
 }
 
+/// e^x / (e^x + 1), with both sides lifted by 2^64 so that only the quotient can be subnormal.
+[[gnu::always_inline]] inline Floats sigmoid(Floats x) {
+  const Reduced reduced = reduce_by_ln2<64>(clamp(x, Floats(-104.0F), Floats(20.0F)));
+  const Pade ratio = exp_as_ratio(reduced.rest);
+  const Floats above = multiply_add(reduced.rest, ratio.odd, ratio.even) * reduced.scale;
+  const Floats below = multiply_add(reduced.rest, ratio.odd, -ratio.even);
+  return above / multiply_add(below, Floats(-0x1p64F), above);
+}
+
+/// (e^2x - 1) / (e^2x + 1), arranged so that nothing cancels near 0.
 [[gnu::always_inline]] inline Floats tanh(Floats x) {
-  const auto [n, fraction] = split_exp(at_most(math::abs(x + x), Floats(20.0F)));
-  const Floats scale = power_of_two(n);
-  const Floats grown = multiply_add(fraction, scale, scale - 1.0F);  // e^2|x| - 1
-  return with_sign(grown / (grown + 2.0F), x);
+  const Reduced reduced = reduce_by_ln2(at_most(math::abs(x + x), Floats(20.0F)));
+  const Pade ratio = exp_as_ratio(reduced.rest);
+  const Floats odd = reduced.rest * ratio.odd;
+  const Floats less = reduced.scale - 1.0F;
+  const Floats more = reduced.scale + 1.0F;
+  return with_sign(multiply_add(less, ratio.even, more * odd) / multiply_add(more, ratio.even, less * odd),
+                   x);
 }
 
 inline Floats log(Floats x) {
@@ -144,6 +186,9 @@ inline Floats sine(Floats x, int quarter_turns) {
   return from_libm();
 #endif
 }
+
+inline Floats sin(Floats x) { return sine(x, 0); }
+inline Floats cos(Floats x) { return sine(x, 1); }
 
 }  // namespace math::single
 }  // namespace tyke::detail::inline TYKE_ISA

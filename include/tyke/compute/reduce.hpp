@@ -44,7 +44,7 @@ struct LoopsOf {
     for (std::size_t i = 0; i < count; ++i) new (static_cast<Accumulator*>(totals) + i) Accumulator;
   }
 
-  static void add_rows(void* totals, const ReductionTile& tile) {
+  [[gnu::flatten]] static void add_rows(void* totals, const ReductionTile& tile) {
     for (std::size_t row = 0; row < tile.rows; ++row) {
       Accumulator total = static_cast<Accumulator*>(totals)[row];
       accumulate_row(total, static_cast<const Element*>(tile.data) + row * tile.stride, tile.length);

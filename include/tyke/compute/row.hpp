@@ -39,7 +39,7 @@ void store(V values, Lane<V>* target) {
 
 /// Fewer elements than V has lanes, and `padding` in the rest.
 template <Lanes V>
-V load_first(const Lane<V>* source, std::size_t count, Lane<V> padding) {
+inline V load_first(const Lane<V>* source, std::size_t count, Lane<V> padding) {
 #if !defined(TYKE_NO_SIMD) && defined(__AVX512F__)
   if constexpr (std::is_same_v<V, Batch<float>>) {
     return _mm512_mask_loadu_ps(V(padding), static_cast<__mmask16>((1U << count) - 1), source);
@@ -58,7 +58,7 @@ V load_first(const Lane<V>* source, std::size_t count, Lane<V> padding) {
 
 /// Stores fewer lanes than V has.
 template <Lanes V>
-void store_first(V values, Lane<V>* target, std::size_t count) {
+inline void store_first(V values, Lane<V>* target, std::size_t count) {
 #if !defined(TYKE_NO_SIMD) && defined(__AVX512F__)
   if constexpr (std::is_same_v<V, Batch<float>>) {
     return _mm512_mask_storeu_ps(target, static_cast<__mmask16>((1U << count) - 1), values);
@@ -84,7 +84,11 @@ template <Lanes V, class Combine>
 }
 
 template <FloatLanes V>
-Lane<V> sum_lanes(V values) {
+inline Lane<V> sum_lanes(V values) {
+#if !defined(TYKE_NO_SIMD) && defined(__AVX512F__)
+  if constexpr (std::is_same_v<V, Batch<float>>)
+    return _mm512_reduce_add_ps(values);  // fewer shuffles than xsimd
+#endif
   if constexpr (Scalar<V>) {
     return values;
   } else {

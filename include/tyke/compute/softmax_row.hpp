@@ -13,7 +13,7 @@ namespace tyke::detail::inline TYKE_ISA {
 
 /// The largest element that is not NaN; minus infinity if there is none.
 template <std::floating_point T>
-T row_peak(const T* x, std::size_t count) {
+[[gnu::flatten]] T row_peak(const T* x, std::size_t count) {
   const auto larger = [](auto peak, auto values) { return math::at_least(peak, values); };
   const Step<T> peaks = fold_row(x, count, math::bottom<T>, math::bottom<T>, larger, larger);
   if constexpr (Scalar<Step<T>>) {
@@ -25,7 +25,7 @@ T row_peak(const T* x, std::size_t count) {
 
 /// Stores exp(x - peak) in `y`, which may be `x`, and returns the sum. No element may exceed `peak`.
 template <std::floating_point T>
-T row_exponentials(const T* x, T* y, std::size_t count, T peak) {
+[[gnu::flatten]] T row_exponentials(const T* x, T* y, std::size_t count, T peak) {
   using V = Step<T>;
   double total = 0;
   for (std::size_t first = 0; first < count; first += terms_per_float_sum) {
@@ -50,13 +50,12 @@ T row_exponentials(const T* x, T* y, std::size_t count, T peak) {
 /// y = x * factor, where `y` may be `x`.
 template <std::floating_point T>
 void scale_row(const T* x, T* y, std::size_t count, T factor) {
-  transform_row(
-      y, count, [factor](Step<T> values) { return values * factor; }, x);
+  transform_row(y, count, [factor](Step<T> values) { return values * factor; }, x);
 }
 
 /// y = softmax(x), where `y` may be `x`. It is all NaN if x has a NaN or +infinity, or only -infinity.
 template <std::floating_point T>
-void softmax_row(const T* x, T* y, std::size_t count) {
+[[gnu::flatten]] void softmax_row(const T* x, T* y, std::size_t count) {
   scale_row(y, y, count, 1 / row_exponentials(x, y, count, row_peak(x, count)));
 }
 

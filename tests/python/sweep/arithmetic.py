@@ -48,7 +48,7 @@ def exact_function(make, op, T):
         yield Case([ties], EXACT[op](wide(ties)))
 
 
-@sweep(*ROUNDED, ulps=3)
+@sweep(*ROUNDED)
 def rounded_function(make, op, T):
     function, low, high = ROUNDED[op]
     for x in samples(make, T, low, high):

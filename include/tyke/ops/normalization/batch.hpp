@@ -98,7 +98,7 @@ struct BatchNormalization {
             return detail::math::multiply_add(values - centre, a, b);
           };
           if (flat) return detail::transform_row(y, channels, formula, x, mean, factor, bias);
-          const std::size_t channel = line % channels;
+          const std::size_t channel = line < channels ? line : line % channels;  // spares a slow division
           detail::rescale_row(x, y, plan.plane, mean[channel], factor[channel], bias[channel]);
         });
   }
