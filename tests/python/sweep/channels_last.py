@@ -16,7 +16,7 @@ def last(x):
 @sweep("ChannelsLastConv", ulps=8)
 def channels_last_conv(make, T):
     def case(x_shape, w_shape, attributes, residual_shape=None, cuts=(), adjusted=False, pixels=None):
-        x, w, b = make("float", x_shape), make(T, w_shape, -1, 1), make(T, w_shape[:1])
+        x, w, b = make("float", x_shape), make(T, w_shape, -1, 1), make("float", w_shape[:1])
         scale, shift = (make("float", x_shape[1:2]) if adjusted else None for _ in range(2))
         given = (
             np.maximum(wide(x) * per_channel(scale, x.ndim) + per_channel(shift, x.ndim), 0) if adjusted else wide(x)

@@ -13,7 +13,7 @@ SCHEMAS = [
         "ChannelsLastConv",
         1,
         types={"T": "float16 bfloat16 float"},
-        inputs=f"W:T B:T? residual:{FLOAT}? scale:{FLOAT}? shift:{FLOAT}? X:{FLOAT}*",
+        inputs=f"W:T B:{FLOAT}? residual:{FLOAT}? scale:{FLOAT}? shift:{FLOAT}? X:{FLOAT}*",
         outputs=f"Y:{FLOAT}",
         attributes=f"{CONV} input_relu:int pixels:int",
     ),

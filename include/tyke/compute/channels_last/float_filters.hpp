@@ -31,7 +31,7 @@ struct StoredFloats {
 inline std::size_t winograd_block(const FilterShape& shape, std::size_t pixels) {
   const std::size_t pairs = shape.inputs * shape.outputs;
   if (shape.groups != 1 || shape.inputs < 16 || shape.outputs < 16) return 0;
-  if (pixels >= 144 && pairs <= 64 * pixels) return 4;
+  if (pixels >= 144 && pairs <= 128 * pixels) return 4;
   return pixels >= 36 && pairs <= 512 * pixels ? 2 : 0;
 }
 

@@ -106,7 +106,7 @@ struct tyke_ChannelsLastConv {
     }
     TYKE_ASSIGN(float* const terms, detail::filter_memory<float>(preparer, shape.channels()));
     std::fill_n(terms, shape.channels(), 0.0F);
-    if (bias != nullptr) detail::StoredFloats{bias->data, codec}.read(0, shape.channels(), terms);
+    if (bias != nullptr) std::copy_n(static_cast<const float*>(bias->data), shape.channels(), terms);
     state.bias = terms;
 
     const auto all_one = [](const Dims& values) {

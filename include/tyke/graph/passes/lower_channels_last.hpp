@@ -1,0 +1,34 @@
+#pragma once
+
+#include <algorithm>
+
+#include "tyke/graph/passes/channels_last/float_rules.hpp"
+#include "tyke/graph/passes/channels_last/quantized_rules.hpp"
+#include "tyke/graph/resolve.hpp"
+
+namespace tyke::detail {
+
+/// Moves the convolutions of a resolved model, and what lies between them, to kernels that keep channels
+/// last, and leaves it resolved. The result is only for running. It counts as part of `Pass::fuse_conv`.
+[[gnu::cold]] inline Status lower_channels_last(Model& model, const PassContext& context) {
+  if (!context.passes.contains(Pass::fuse_conv)) return {};
+  constexpr bool (*rules[])(Twins&, Node&) = {lower_conv, lower_qlinear_conv, lower_quantized_conv, lower_quantized_sum,
+                                              lower_pool, lower_concat, lower_batch_norm, lower_elementwise};
+  bool changed = false;
+  const std::vector<Graph*> graphs = graphs_in(model.graph);
+  for (auto graph = graphs.rbegin(); graph != graphs.rend(); ++graph) {
+    Twins twins(**graph, context);
+    for (Node* node : (*graph)->nodes()) {
+      const bool one_result = node->output() != nullptr && std::ranges::count_if(node->outputs(), &NodeArg::exists) == 1;
+      if (!one_result || node->input(0) == nullptr || twins.kept(*node)) continue;
+      for (const auto rule : rules) {
+        if (rule(twins, *node)) break;
+      }
+    }
+    TYKE_ASSIGN(const bool lowered, twins.finish());
+    changed = changed || lowered;
+  }
+  return changed ? resolve(model, context.resolve) : Status();
+}
+
+}  // namespace tyke::detail
