@@ -7,6 +7,7 @@
 #include <limits>
 #include <string_view>
 
+#include "tyke/graph/passes/lower_channels_last.hpp"
 #include "tyke/graph/passes/optimize.hpp"
 #include "tyke/runtime/custom_types.hpp"
 #include "tyke/runtime/evaluate.hpp"
@@ -85,7 +86,7 @@ namespace detail {
   return {};
 }
 
-/// Leaves the model resolved, optimised and divided among the providers.
+/// Leaves the model resolved, optimised, lowered and divided among the providers.
 [[gnu::cold]] inline Status prepare_model(Model& model, PassContext context, const SessionOptions& options,
                                           Partition& partition) {
   const Watchdog watchdog(options.limits, options.cancel);
@@ -97,6 +98,7 @@ namespace detail {
     };
   }
   TYKE_TRY(optimize(model, context).status());
+  TYKE_TRY(lower_channels_last(model, context));
   return watchdog.check();
 }
 

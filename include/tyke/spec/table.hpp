@@ -1123,7 +1123,7 @@ inline constexpr ArgumentRow arguments[] = {
   {{343, 1}, 0, Arity::single},  // V
   {{349, 4}, 0, Arity::optional},  // mask
   {{738, 1}, 0, Arity::single},  // W
-  {{131, 1}, 0, Arity::optional},  // B
+  {{131, 1}, 1, Arity::optional},  // B
   {{6646, 8}, 1, Arity::optional},  // residual
   {{311, 5}, 1, Arity::optional},  // scale
   {{6654, 5}, 1, Arity::optional},  // shift

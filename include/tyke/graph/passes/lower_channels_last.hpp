@@ -12,14 +12,16 @@ namespace tyke::detail {
 /// last, and leaves it resolved. The result is only for running. It counts as part of `Pass::fuse_conv`.
 [[gnu::cold]] inline Status lower_channels_last(Model& model, const PassContext& context) {
   if (!context.passes.contains(Pass::fuse_conv)) return {};
-  constexpr bool (*rules[])(Twins&, Node&) = {lower_conv, lower_qlinear_conv, lower_quantized_conv, lower_quantized_sum,
-                                              lower_pool, lower_concat, lower_batch_norm, lower_elementwise};
+  constexpr bool (*rules[])(Twins&, Node&) = {lower_conv,          lower_qlinear_conv, lower_quantized_conv,
+                                              lower_quantized_sum, lower_pool,         lower_concat,
+                                              lower_batch_norm,    lower_elementwise};
   bool changed = false;
   const std::vector<Graph*> graphs = graphs_in(model.graph);
   for (auto graph = graphs.rbegin(); graph != graphs.rend(); ++graph) {
     Twins twins(**graph, context);
     for (Node* node : (*graph)->nodes()) {
-      const bool one_result = node->output() != nullptr && std::ranges::count_if(node->outputs(), &NodeArg::exists) == 1;
+      const bool one_result =
+          node->output() != nullptr && std::ranges::count_if(node->outputs(), &NodeArg::exists) == 1;
       if (!one_result || node->input(0) == nullptr || twins.kept(*node)) continue;
       for (const auto rule : rules) {
         if (rule(twins, *node)) break;

@@ -18,25 +18,36 @@ namespace tyke::detail {
 [[gnu::cold]] inline bool lower_conv(Twins& twins, Node& node) {
   if (!node.is("Conv") && !node.is("FusedConv", "tyke")) return false;
   const Tensor* const w = node.input(1)->constant();
-  if (w == nullptr || w->shape().rank() < 3 || w->size() == 0 || Twins::twin_type(w->type()) != ElementType::float32) return false;
+  if (w == nullptr || w->shape().rank() < 3 || w->size() == 0 ||
+      Twins::twin_type(w->type()) != ElementType::float32)
+    return false;
   const Shape& shape = w->shape();
   const std::int64_t group = node.integer("group", 1);
   const std::vector<float> bias = constant_floats(node.input(2));
   if (group < 1 || shape[0] % group != 0 || !has_modest_window(node, shape.axes(2))) return false;
-  if (node.input(2) != nullptr && (bias.empty() || node.input(2)->constant()->shape().rank() != 1)) return false;
+  if (node.input(2) != nullptr && (bias.empty() || node.input(2)->constant()->shape().rank() != 1))
+    return false;
 
   // Vectors run over output channels, so a few do not repay transposing.
   constexpr std::int64_t enough_channels = 8;
   const bool depthwise = shape[1] == 1 && shape[0] == group;
   const Twin* const known = twins.find(node.input(0));
-  if (known != nullptr ? known->rank != shape.rank() : (depthwise ? group : shape[0] / group) < enough_channels) return false;
+  if (known != nullptr ? known->rank != shape.rank()
+                       : (depthwise ? group : shape[0] / group) < enough_channels)
+    return false;
   const Twin* const residual = node.input(3) == node.input(0) ? nullptr : twins.find(node.input(3));
-  if (node.input(3) != nullptr && node.input(3) != node.input(0) && (residual == nullptr || residual->rank != shape.rank())) return false;
+  if (node.input(3) != nullptr && node.input(3) != node.input(0) &&
+      (residual == nullptr || residual->rank != shape.rank()))
+    return false;
   if (!twins.built("ChannelsLastConv", w->type(), "tyke") || !twins.convertible(w->type())) return false;
 
-  const Twin& x = twins.obtain(*node.input(0), shape.rank(), static_cast<std::size_t>(group) * shape.extent(1));
-  const auto optional = [&](const std::vector<float>& values) { return values.empty() ? nullptr : twins.constant(node, values); };
-  std::vector<NodeArg*> inputs{node.input(1), optional(bias), node.input(3) != nullptr ? twins.find(node.input(3))->value : nullptr,
+  const Twin& x =
+      twins.obtain(*node.input(0), shape.rank(), static_cast<std::size_t>(group) * shape.extent(1));
+  const auto optional = [&](const std::vector<float>& values) {
+    return values.empty() ? nullptr : twins.constant(node, values);
+  };
+  std::vector<NodeArg*> inputs{node.input(1), optional(bias),
+                               node.input(3) != nullptr ? twins.find(node.input(3))->value : nullptr,
                                optional(x.affine.scale), optional(x.affine.shift)};
   for (NodeArg* source : x.sources()) inputs.push_back(source);
   Node& conv = twins.add(node, "ChannelsLastConv", inputs, "tyke");
@@ -52,7 +63,8 @@ namespace tyke::detail {
 [[gnu::cold]] inline bool averages_planes(const Node& node, std::size_t rank) {
   if (!node.is("ReduceMean") || node.integer("keepdims", 1) == 0) return false;
   const Tensor* const given = node.input(1) != nullptr ? node.input(1)->constant() : nullptr;
-  const Result<AxisSet> axes = normalize_axes(given != nullptr ? given->elements<std::int64_t>() : node.integers("axes"), rank);
+  const Result<AxisSet> axes =
+      normalize_axes(given != nullptr ? given->elements<std::int64_t>() : node.integers("axes"), rank);
   return axes.ok() && axes->bits == (1U << rank) - 4;
 }
 
@@ -63,7 +75,8 @@ namespace tyke::detail {
   const bool windowed = node.is("MaxPool") || node.is("AveragePool");
   if (!maximum && !windowed && !node.is("GlobalAveragePool") && !averages_planes(node, x->rank)) return false;
   const auto kernel = node.integers("kernel_shape");
-  if (windowed && (kernel.empty() || !has_modest_window(node, kernel) || Shape(kernel).count() > 1024)) return false;
+  if (windowed && (kernel.empty() || !has_modest_window(node, kernel) || Shape(kernel).count() > 1024))
+    return false;
   if (!twins.built("ChannelsLastPool", ElementType::float32, "tyke")) return false;
 
   const auto add_pool = [&](NodeArg* input) -> Node& {
@@ -88,14 +101,18 @@ namespace tyke::detail {
 
 [[gnu::cold]] inline bool lower_concat(Twins& twins, Node& node) {
   constexpr std::size_t most_segments = 64;
-  if (!node.is("Concat") || !twins.built("Concat", Twins::twin_type(Twins::type_of(node.output())))) return false;
-  const auto computed = std::ranges::find_if(node.inputs(), [&](NodeArg* input) { return twins.find_computed(input) != nullptr; });
+  if (!node.is("Concat") || !twins.built("Concat", Twins::twin_type(Twins::type_of(node.output()))))
+    return false;
+  const auto computed = std::ranges::find_if(
+      node.inputs(), [&](NodeArg* input) { return twins.find_computed(input) != nullptr; });
   if (computed == node.inputs().end()) return false;
   const Twin& first = *twins.find(*computed);
   const std::int64_t axis = node.integer("axis", 1);
   if (axis != 1 && axis != 1 - static_cast<std::int64_t>(first.rank)) return false;
   for (const NodeArg* input : node.inputs()) {
-    if (const Twin* const part = twins.find(input); !input->exists() || (part != nullptr && part->rank != first.rank)) return false;
+    if (const Twin* const part = twins.find(input);
+        !input->exists() || (part != nullptr && part->rank != first.rank))
+      return false;
   }
 
   Twin y{.rank = first.rank, .pixels = first.pixels};
@@ -104,7 +121,8 @@ namespace tyke::detail {
   for (NodeArg* input : node.inputs()) {
     const Twin& part = twins.obtain(*input, first.rank, 0);
     parts.push_back(part.value);
-    for (NodeArg* source : part.affine.scale.empty() ? part.sources() : std::vector{part.value}) y.segments.push_back(source);
+    for (NodeArg* source : part.affine.scale.empty() ? part.sources() : std::vector{part.value})
+      y.segments.push_back(source);
     counted = counted && part.channels != 0 && y.channels < max_elements;
     y.channels = counted ? y.channels + part.channels : 0;
   }
@@ -121,13 +139,17 @@ namespace tyke::detail {
   const Tensor* const tensor = value->constant();
   if (tensor == nullptr || tensor->shape().rank() > x.rank) return {};
   const Shape& shape = tensor->shape();
-  const bool per_channel = shape.rank() + 1 >= x.rank && shape.extent(shape.rank() + 1 - x.rank) == tensor->size();
+  const bool per_channel =
+      shape.rank() + 1 >= x.rank && shape.extent(shape.rank() + 1 - x.rank) == tensor->size();
   return tensor->size() == 1 || per_channel ? constant_floats(value) : std::vector<float>();
 }
 
 /// Notes that `y` is `x * scale + shift`. Each list has one element, or one for each channel.
-[[gnu::cold]] inline void note_affine(Twin& y, const Twin& x, const std::vector<float>& scale, const std::vector<float>& shift) {
-  const auto fits = [&x](const std::vector<float>& list) { return list.size() == 1 || list.size() == x.channels; };
+[[gnu::cold]] inline void note_affine(Twin& y, const Twin& x, const std::vector<float>& scale,
+                                      const std::vector<float>& shift) {
+  const auto fits = [&x](const std::vector<float>& list) {
+    return list.size() == 1 || list.size() == x.channels;
+  };
   if (x.channels == 0 || x.channels > 65536 || !fits(scale) || !fits(shift)) return;
   y.segments = x.affine.rectified ? std::vector{x.value} : x.sources();
   y.affine = x.affine.rectified ? ChannelAffine{} : x.affine;
@@ -171,10 +193,13 @@ namespace tyke::detail {
 /// Whether the operator works element by element, and broadcasts as NumPy does if at all.
 [[gnu::cold]] inline bool is_elementwise(const Node& node) {
   constexpr std::string_view names =
-      " Abs Add Clip DequantizeLinear Div Elu Erf Exp Gelu HardSigmoid HardSwish LeakyRelu Max Min Mish Mul Neg PRelu"
+      " Abs Add Clip DequantizeLinear Div Elu Erf Exp Gelu HardSigmoid HardSwish LeakyRelu Max Min Mish Mul "
+      "Neg PRelu"
       " QuantizeLinear Relu Selu Sigmoid Softplus Sqrt Sub Sum Swish Tanh ";
-  const bool old_broadcast = node.inputs().size() > 1 && node.since_version() < 8 && (node.since_version() < 7 || node.attribute("axis") != nullptr);
-  return (node.domain.empty() || node.domain == "tyke") && !old_broadcast && node.integer("block_size", 0) == 0 &&
+  const bool old_broadcast = node.inputs().size() > 1 && node.since_version() < 8 &&
+                             (node.since_version() < 7 || node.attribute("axis") != nullptr);
+  return (node.domain.empty() || node.domain == "tyke") && !old_broadcast &&
+         node.integer("block_size", 0) == 0 &&
          names.find(format(" {} ", node.op_type)) != std::string_view::npos;
 }
 
@@ -185,7 +210,8 @@ namespace tyke::detail {
   const ElementType type = Twins::type_of(node.input(0));
   const ElementType result = Twins::type_of(node.output());
   const bool changes_type = node.op_type.ends_with("Linear");
-  if (!twins.convertible(result) || !twins.built(node.op_type, Twins::twin_type(type), node.domain)) return false;
+  if (!twins.convertible(result) || !twins.built(node.op_type, Twins::twin_type(type), node.domain))
+    return false;
   if (changes_type && (Twins::is_half(type) || Twins::is_half(result))) return false;
 
   std::vector<NodeArg*> inputs;
@@ -197,7 +223,8 @@ namespace tyke::detail {
       if (!inputs.empty() && (changes_type || node.is("Clip"))) return false;
       inputs.push_back(twin->value);
       broadcast(twin->channels);
-    } else if (!input->exists() || (changes_type && !inputs.empty() && input->constant() != nullptr && input->constant()->size() == 1)) {
+    } else if (!input->exists() || (changes_type && !inputs.empty() && input->constant() != nullptr &&
+                                    input->constant()->size() == 1)) {
       inputs.push_back(input);
     } else {
       numbers = channel_constant(input, *x);

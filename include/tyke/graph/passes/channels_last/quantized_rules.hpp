@@ -23,7 +23,9 @@ inline constexpr std::string_view lowered_qlinear_conv = "ChannelsLastQLinearCon
   return node != nullptr && node->is(op) && !twins.kept(*node) ? node : nullptr;
 }
 
-inline bool read_once(const NodeArg* value) { return value->consumers().size() == 1 && !value->is_graph_output(); }
+inline bool read_once(const NodeArg* value) {
+  return value->consumers().size() == 1 && !value->is_graph_output();
+}
 
 [[gnu::cold]] inline bool same_constant(const NodeArg* a, const NodeArg* b) {
   const Tensor* const first = a->constant();
@@ -35,7 +37,8 @@ inline bool read_once(const NodeArg* value) { return value->consumers().size() =
 /// Whether a QuantizeLinear or DequantizeLinear has positive constant float scales and constant zero points:
 /// one of each, or one for each of `channels` along axis 0.
 [[gnu::cold]] inline bool has_plain_parameters(const Node* node, std::size_t channels = 1) {
-  if (node == nullptr || node->integer("block_size", 0) != 0 || node->integer("precision", 0) > 1) return false;
+  if (node == nullptr || node->integer("block_size", 0) != 0 || node->integer("precision", 0) > 1)
+    return false;
   const Tensor* const scale = node->input(1)->constant();
   if (scale == nullptr || scale->type() != ElementType::float32 || scale->shape().rank() > 1) return false;
   if (scale->size() != 1 && (scale->size() != channels || node->integer("axis", 1) != 0)) return false;
@@ -59,26 +62,32 @@ inline bool converts_bytes(const Node* node) {
 /// A convolution's bias as real numbers, if it is constant or dequantised from int32 constants; else none.
 [[gnu::cold]] inline std::vector<float> real_bias(Twins& twins, const NodeArg* bias, std::size_t channels) {
   Node* const dequantize = made_by(twins, bias, "DequantizeLinear");
-  if (!has_plain_parameters(dequantize, channels) || dequantize->input(0)->constant() == nullptr) return constant_floats(bias);
+  if (!has_plain_parameters(dequantize, channels) || dequantize->input(0)->constant() == nullptr)
+    return constant_floats(bias);
   const auto codes = dequantize->input(0)->constant()->elements<std::int32_t>();
   const auto scales = dequantize->input(1)->constant()->elements<float>();
   std::vector<float> values;
   for (std::size_t i = 0; i < codes.size(); ++i) {
     const NodeArg* const zeros = dequantize->input(2);
-    const std::int64_t zero = zeros != nullptr ? zeros->constant()->elements<std::int32_t>()[i % scales.size()] : 0;
+    const std::int64_t zero =
+        zeros != nullptr ? zeros->constant()->elements<std::int32_t>()[i % scales.size()] : 0;
     values.push_back(static_cast<float>(codes[i] - zero) * scales[i % scales.size()]);
   }
   twins.spare(*dequantize);
   return values;
 }
 
-/// Lets `replaced` be computed from QLinearConv's inputs, with the attributes of `conv`. Null if it cannot be.
-[[gnu::cold]] inline Node* add_qlinear_conv(Twins& twins, Node& replaced, const Node& conv, std::vector<NodeArg*> inputs) {
+/// Lets `replaced` be computed from QLinearConv's inputs, with the attributes of `conv`. Null if it cannot
+/// be.
+[[gnu::cold]] inline Node* add_qlinear_conv(Twins& twins, Node& replaced, const Node& conv,
+                                            std::vector<NodeArg*> inputs) {
   const Tensor* const w = inputs[3]->constant();
   const Twin* const known = twins.find(inputs[0]);
-  if (w == nullptr || w->shape().rank() < 3 || (known != nullptr && known->rank != w->shape().rank())) return nullptr;
-  if (!twins.built(lowered_qlinear_conv, Twins::type_of(inputs[0]), "tyke") || !has_modest_window(conv, w->shape().axes(2)) ||
-      !twins.convertible(Twins::type_of(inputs[0])) || !twins.convertible(Twins::type_of(replaced.output()))) {
+  if (w == nullptr || w->shape().rank() < 3 || (known != nullptr && known->rank != w->shape().rank()))
+    return nullptr;
+  if (!twins.built(lowered_qlinear_conv, Twins::type_of(inputs[0]), "tyke") ||
+      !has_modest_window(conv, w->shape().axes(2)) || !twins.convertible(Twins::type_of(inputs[0])) ||
+      !twins.convertible(Twins::type_of(replaced.output()))) {
     return nullptr;
   }
   const Twin& x = twins.obtain(*inputs[0], w->shape().rank(), 0);
@@ -90,7 +99,8 @@ inline bool converts_bytes(const Node* node) {
 }
 
 [[gnu::cold]] inline bool lower_qlinear_conv(Twins& twins, Node& node) {
-  return node.is("QLinearConv") && add_qlinear_conv(twins, node, node, {node.inputs().begin(), node.inputs().end()}) != nullptr;
+  return node.is("QLinearConv") &&
+         add_qlinear_conv(twins, node, node, {node.inputs().begin(), node.inputs().end()}) != nullptr;
 }
 
 /// The input of a QuantizeLinear, or of the Relu that only it reads.
@@ -103,23 +113,31 @@ struct QuantizedValue {
         value((relu != nullptr ? *relu : quantize).input(0)) {}
 };
 
-/// QuantizeLinear(Relu or Clip(Conv(DequantizeLinear(x), DequantizeLinear(w), bias))), found from its last node.
+/// QuantizeLinear(Relu or Clip(Conv(DequantizeLinear(x), DequantizeLinear(w), bias))), found from its last
+/// node.
 [[gnu::cold]] inline bool lower_quantized_conv(Twins& twins, Node& quantize) {
   if (!quantize.is("QuantizeLinear") || !converts_bytes(&quantize)) return false;
   const auto [relu, value] = QuantizedValue(twins, quantize);
   Node* const conv = value->producer();
-  if (conv == nullptr || !read_once(value) || twins.kept(*conv) || !(conv->is("Conv") || conv->is("FusedConv", "tyke"))) return false;
+  if (conv == nullptr || !read_once(value) || twins.kept(*conv) ||
+      !(conv->is("Conv") || conv->is("FusedConv", "tyke")))
+    return false;
   const std::string_view activation = conv->string("activation");
-  if (conv->input(3) != nullptr || !(activation.empty() || (relu == nullptr && (activation == "Relu" || activation == "Clip")))) return false;
+  if (conv->input(3) != nullptr ||
+      !(activation.empty() || (relu == nullptr && (activation == "Relu" || activation == "Clip"))))
+    return false;
   Node* const x = made_by(twins, conv->input(0), "DequantizeLinear");
   Node* const w = made_by(twins, conv->input(1), "DequantizeLinear");
   const Tensor* const codes = w != nullptr ? w->input(0)->constant() : nullptr;
-  if (!converts_bytes(x) || codes == nullptr || codes->shape().rank() < 3 || !is_byte(w->input(0))) return false;
+  if (!converts_bytes(x) || codes == nullptr || codes->shape().rank() < 3 || !is_byte(w->input(0)))
+    return false;
   const std::size_t channels = codes->shape().extent(0);
   const std::vector<float> bias = real_bias(twins, conv->input(2), channels);
-  if (!has_plain_parameters(w, channels) || (conv->input(2) != nullptr && bias.size() != channels)) return false;
+  if (!has_plain_parameters(w, channels) || (conv->input(2) != nullptr && bias.size() != channels))
+    return false;
 
-  std::vector<NodeArg*> inputs{x->input(0), x->input(1), x->input(2), w->input(0), w->input(1), w->input(2), quantize.input(1), quantize.input(2)};
+  std::vector<NodeArg*> inputs{x->input(0), x->input(1), x->input(2),       w->input(0),
+                               w->input(1), w->input(2), quantize.input(1), quantize.input(2)};
   if (!bias.empty()) {
     inputs.resize(14);
     inputs.push_back(twins.constant(*conv, bias));
@@ -133,7 +151,8 @@ struct QuantizedValue {
   return true;
 }
 
-/// QuantizeLinear(Relu(DequantizeLinear(a) + DequantizeLinear(b))), where a lowered convolution makes a or b for this alone.
+/// QuantizeLinear(Relu(DequantizeLinear(a) + DequantizeLinear(b))), where a lowered convolution makes a or b
+/// for this alone.
 [[gnu::cold]] inline bool lower_quantized_sum(Twins& twins, Node& quantize) {
   constexpr std::size_t first_sum_input = 9;
   if (!quantize.is("QuantizeLinear") || !converts_bytes(&quantize)) return false;
@@ -148,13 +167,15 @@ struct QuantizedValue {
     if (result == nullptr || residual == nullptr || result->rank != residual->rank) continue;
     const Node& conv = *result->value->producer();
     const ElementType type = Twins::type_of(quantize.output());
-    if (conv.op_type != lowered_qlinear_conv || conv.input(first_sum_input) != nullptr || !read_once(own->input(0)) ||
-        !read_once(own->output()) || Twins::type_of(own->input(0)) != type || Twins::type_of(other->input(0)) != type ||
-        !same_constant(conv.input(6), own->input(1)) || !same_constant(conv.input(7), own->input(2))) {
+    if (conv.op_type != lowered_qlinear_conv || conv.input(first_sum_input) != nullptr ||
+        !read_once(own->input(0)) || !read_once(own->output()) || Twins::type_of(own->input(0)) != type ||
+        Twins::type_of(other->input(0)) != type || !same_constant(conv.input(6), own->input(1)) ||
+        !same_constant(conv.input(7), own->input(2))) {
       continue;
     }
     std::vector<NodeArg*> inputs(conv.inputs().begin(), conv.inputs().end());
-    NodeArg* const more[] = {residual->value, other->input(1), other->input(2), quantize.input(1), quantize.input(2)};
+    NodeArg* const more[] = {residual->value, other->input(1), other->input(2), quantize.input(1),
+                             quantize.input(2)};
     inputs.resize(std::max(inputs.size(), first_sum_input + std::size(more)));
     std::ranges::copy(more, inputs.begin() + first_sum_input);
     Node& fused = twins.add_like(conv, inputs);

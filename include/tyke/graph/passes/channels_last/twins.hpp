@@ -1,7 +1,8 @@
 #pragma once
 
 // The bookkeeping of lowering to a channels-last layout. Rules only add nodes, which compute twins of the
-// graph's values. The nodes that they stand for are removed at the end, so every rule sees the original graph.
+// graph's values. The nodes that they stand for are removed at the end, so every rule sees the original
+// graph.
 
 #include <algorithm>
 #include <cstddef>
@@ -52,8 +53,12 @@ class Twins {
     }
   }
 
-  static ElementType type_of(const NodeArg* value) { return value != nullptr ? value->value_type().element : ElementType::undefined; }
-  static bool is_half(ElementType type) { return type == ElementType::float16 || type == ElementType::bfloat16; }
+  static ElementType type_of(const NodeArg* value) {
+    return value != nullptr ? value->value_type().element : ElementType::undefined;
+  }
+  static bool is_half(ElementType type) {
+    return type == ElementType::float16 || type == ElementType::bfloat16;
+  }
   static ElementType twin_type(ElementType type) { return is_half(type) ? ElementType::float32 : type; }
 
   bool kept(const Node& node) const { return !node.schema || (context_.keep && context_.keep(node)); }
@@ -82,12 +87,15 @@ class Twins {
   [[gnu::cold]] const Twin& obtain(NodeArg& value, std::size_t rank, std::size_t channels) {
     if (const Twin* const twin = find(&value)) return *twin;
     note_pixels(value, rank);
-    NodeArg& wide = is_half(type_of(&value)) ? cast(value, graph_.new_arg(value.name()), ElementType::float32) : value;
-    return twins_[&value] = {&transpose(wide, graph_.new_arg(value.name()), rank, true), rank, channels, pixels_, false};
+    NodeArg& wide =
+        is_half(type_of(&value)) ? cast(value, graph_.new_arg(value.name()), ElementType::float32) : value;
+    return twins_[&value] = {&transpose(wide, graph_.new_arg(value.name()), rank, true), rank, channels,
+                             pixels_, false};
   }
 
   /// Adds a node for the work of `origin`, with a new output.
-  [[gnu::cold]] Node& add(const Node& origin, std::string_view op, const std::vector<NodeArg*>& inputs, std::string_view domain = {}) {
+  [[gnu::cold]] Node& add(const Node& origin, std::string_view op, const std::vector<NodeArg*>& inputs,
+                          std::string_view domain = {}) {
     Node& node = add(op, inputs, graph_.new_arg(origin.outputs()[0]->name()), domain);
     node.name = origin.name;
     return node;
@@ -119,7 +127,8 @@ class Twins {
   /// Lets `finish` remove a node of the original graph if nothing reads its output.
   void spare(Node& node) { removable_.push_back(node.index()); }
 
-  /// Gives the rest of the graph the values that it still reads, and removes what nothing does. Returns whether anything changed.
+  /// Gives the rest of the graph the values that it still reads, and removes what nothing does. Returns
+  /// whether anything changed.
   [[gnu::cold]] Result<bool> finish() {
     TYKE_TRY(status_);
     for (Node* node : replaced_) {
@@ -135,7 +144,8 @@ class Twins {
   }
 
  private:
-  [[gnu::cold]] Node& add(std::string_view op, const std::vector<NodeArg*>& inputs, NodeArg& output, std::string_view domain = {}) {
+  [[gnu::cold]] Node& add(std::string_view op, const std::vector<NodeArg*>& inputs, NodeArg& output,
+                          std::string_view domain = {}) {
     NodeArg* const outputs[] = {&output};
     Node& node = graph_.add_node(op, inputs, outputs, domain);
     node.opset = domain.empty() ? opset : 1;
@@ -160,15 +170,20 @@ class Twins {
   /// Takes the guess from a declared shape, if it has numbers.
   [[gnu::cold]] void note_pixels(const NodeArg& value, std::size_t rank) {
     const SymbolicShape* const shape = value.shape();
-    if (shape == nullptr || rank != 4 || shape->size() != rank || !(*shape)[2].is_number() || !(*shape)[3].is_number()) return;
+    if (shape == nullptr || rank != 4 || shape->size() != rank || !(*shape)[2].is_number() ||
+        !(*shape)[3].is_number())
+      return;
     constexpr std::int64_t large = 4096;
-    pixels_ = static_cast<std::size_t>(std::min((*shape)[2].extent(), large) * std::min((*shape)[3].extent(), large));
+    pixels_ = static_cast<std::size_t>(std::min((*shape)[2].extent(), large) *
+                                       std::min((*shape)[3].extent(), large));
   }
 
   [[gnu::cold]] void remove_unread() {
     std::vector<bool> allowed(graph_.index_limit());
     for (const NodeIndex index : removable_) allowed[index] = true;
-    const auto unread = [](const NodeArg& value) { return value.consumers().empty() && !value.is_graph_output(); };
+    const auto unread = [](const NodeArg& value) {
+      return value.consumers().empty() && !value.is_graph_output();
+    };
     while (!removable_.empty()) {
       Node* const node = graph_.node(removable_.back());
       removable_.pop_back();
@@ -176,7 +191,8 @@ class Twins {
       const std::vector<NodeArg*> inputs(node->inputs().begin(), node->inputs().end());
       graph_.remove_node(*node);
       for (NodeArg* input : inputs) {
-        if (input->producer() != nullptr && allowed[input->producer()->index()]) removable_.push_back(input->producer()->index());
+        if (input->producer() != nullptr && allowed[input->producer()->index()])
+          removable_.push_back(input->producer()->index());
         if (unread(*input) && !input->is_graph_input()) graph_.remove_initializer(*input);
       }
     }
@@ -218,7 +234,8 @@ class Twins {
 /// The twin that a convolution or a pool makes from `input`.
 [[gnu::cold]] inline Twin windowed_twin(const Node& lowered, const Twin& input, std::size_t channels) {
   std::size_t pixels = input.pixels;
-  for (const std::int64_t stride : lowered.integers("strides")) pixels /= static_cast<std::size_t>(std::max<std::int64_t>(stride, 1));
+  for (const std::int64_t stride : lowered.integers("strides"))
+    pixels /= static_cast<std::size_t>(std::max<std::int64_t>(stride, 1));
   return {lowered.output(), input.rank, channels, pixels};
 }
 
