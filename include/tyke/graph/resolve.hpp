@@ -91,7 +91,7 @@ class TypeResolver {
           TYKE_ASSIGN(type, free_output_type(node, i));
         }
       }
-      TYKE_TRY(node.outputs()[i]->infer_type(type));
+      TYKE_TRY(node.outputs()[i]->infer_type(narrowed_as_declared(node, *node.outputs()[i], type)));
     }
     return {};
   }

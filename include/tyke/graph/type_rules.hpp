@@ -138,6 +138,15 @@ inline ElementType element_type_in(const Attribute& attribute) {
   return type;
 }
 
+/// These operators have no way to ask for a narrow float, so their float output is one where it is declared
+/// so.
+[[gnu::cold]] inline ValueType narrowed_as_declared(const Node& node, const NodeArg& output, ValueType type) {
+  const bool may_narrow = type == ValueType{ElementType::float32} &&
+                          is_among(node.op_type, "CastMap DictVectorizer LabelEncoder TfIdfVectorizer");
+  const ElementType declared = output.value_type().element;
+  return may_narrow && narrow_floats.contains(declared) ? ValueType{declared} : type;
+}
+
 /// Checks the types that must agree although the spec gives them different variables.
 [[gnu::cold]] inline Status check_related_types(const Node& node) {
   ValueType expected;

@@ -68,20 +68,21 @@ class Column {
     return type_ == ElementType::float64 ? at<double>(index) : uncommon_number(index);
   }
 
-  /// Keys are equal where the elements are, and for any two NaNs; with `bitwise`, where their bits are.
-  [[gnu::noinline]] Key key(std::size_t index, bool bitwise = false) const {
+  /// Keys are equal where the elements are, and for any two NaNs. With `signed_zeros`, -0 and 0 differ.
+  [[gnu::noinline]] Key key(std::size_t index, bool signed_zeros = false) const {
     if (type_ == ElementType::string) return {.text = text(index)};
     if (type_ == ElementType::int64) return {static_cast<std::uint64_t>(at<std::int64_t>(index))};
     double value = number(index);
     if (!float_types.contains(type_)) return {static_cast<std::uint64_t>(static_cast<std::int64_t>(value))};
-    if (!bitwise) value = std::isnan(value) ? std::numeric_limits<double>::quiet_NaN() : value + 0.0;
+    if (std::isnan(value)) value = std::numeric_limits<double>::quiet_NaN();
+    if (value == 0 && !signed_zeros) value = 0;
     return {std::bit_cast<std::uint64_t>(value)};
   }
 
   /// The position of each element; that of the last where some are equal.
-  [[gnu::noinline]] KeyTable positions(bool bitwise = false) const {
+  [[gnu::noinline]] KeyTable positions(bool signed_zeros = false) const {
     KeyTable table(size_);
-    for (std::size_t i = 0; i < size_; ++i) table[key(i, bitwise)] = i;
+    for (std::size_t i = 0; i < size_; ++i) table[key(i, signed_zeros)] = i;
     return table;
   }
 

@@ -36,17 +36,17 @@ struct ai_onnx_ml_DictVectorizer {
     return {};
   }
 
-  static Status run(Context& context, const State& state, In<> x, Out<> y) {
-    if (x.type() != y.type()) return invalid("a map of {} cannot give a tensor of {}", x.type(), y.type());
+  static Status run(Context& context, const State& state, Out<> y) {
     TYKE_ASSIGN(ValueHost* const host, context.values());
     const detail::Column keys(host->input(0).keys().view());
+    const detail::Column values(host->input(0).values().view());
+    TYKE_TRY(values.check_type("map's values", y.type()));
     if (keys.size() != 0) TYKE_TRY(state.vocabulary.check_type("words of the vocabulary", keys.type()));
     const Shape shape{static_cast<std::int64_t>(state.vocabulary.size())};
     TYKE_ASSIGN(const Tensor result, detail::make_zeros(*host, y.type(), shape));
     for (std::size_t i = 0; i < keys.size(); ++i) {
       const std::size_t position = state.positions.find(keys.key(i));
-      if (position == detail::KeyTable::absent) continue;
-      detail::copy_along_axis(host->input(0).values().view(), i, result.view(), position, 0, 1);
+      if (position != detail::KeyTable::absent) values.store(i, result.view(), position);
     }
     return host->set_output(0, result);
   }

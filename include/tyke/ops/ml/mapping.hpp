@@ -12,9 +12,9 @@ namespace tyke::detail::inline TYKE_ISA {
 /// Replaces each element by the value of its key, or by a default.
 class Mapping {
  public:
-  /// `fallback` has one element. `bitwise` is as for `Column::key`.
+  /// `fallback` has one element. `signed_zeros` is as for `Column::key`.
   [[gnu::noinline]] Status prepare(const Preparer& preparer, const Column& keys, const Column& values,
-                                   const Column& fallback, bool bitwise = false) {
+                                   const Column& fallback, bool signed_zeros = false) {
     if (keys.size() != values.size())
       return invalid("there are {} keys, but {} values", keys.size(), values.size());
     TYKE_TRY(keys.check_type("keys", preparer.type(0)));
@@ -23,18 +23,18 @@ class Mapping {
     if (fallback.size() != 1 || (fallback.type() == ElementType::string) != strings) {
       return invalid("the default must be one {}", preparer.output_type(0));
     }
-    positions_ = keys.positions(bitwise);
+    positions_ = keys.positions(signed_zeros);
     values_ = values;
     fallback_ = fallback;
     longest_text_ = std::max(values.longest_text(), fallback.longest_text());
-    bitwise_ = bitwise;
+    signed_zeros_ = signed_zeros;
     return {};
   }
 
   [[gnu::noinline]] Status apply(Context& context, const Column& input, const TensorView& output) const {
     TYKE_TRY(check_room(context, input.size(), longest_text_));
     for (std::size_t i = 0; i < input.size(); ++i) {
-      const std::size_t position = positions_.find(input.key(i, bitwise_));
+      const std::size_t position = positions_.find(input.key(i, signed_zeros_));
       if (position == KeyTable::absent) {
         fallback_.store(0, output, i);
       } else {
@@ -49,7 +49,7 @@ class Mapping {
   Column values_;
   Column fallback_;
   std::size_t longest_text_ = 0;
-  bool bitwise_ = false;
+  bool signed_zeros_ = false;
 };
 
 }  // namespace tyke::detail::inline TYKE_ISA
