@@ -7,9 +7,9 @@
 
 namespace tyke::detail::inline TYKE_ISA {
 
-/// The element of a tensor of shape `from` that broadcasting puts at `index` of shape `to`. It divides for
-/// each axis, so it is for operators in which that is the least of the work.
-[[gnu::noinline]] inline std::size_t broadcast_source(const Shape& from, const Shape& to, std::size_t index) {
+/// The flat index in a tensor of shape `from` of the element that broadcasts to `index` of shape `to`. It
+/// divides for each axis, so call it once a row, or where that is the least of the work.
+[[gnu::noinline]] inline std::size_t broadcast_source(std::size_t index, const Shape& from, const Shape& to) {
   if (from == to) return index;
   std::size_t source = 0;
   std::size_t stride = 1;

@@ -3,6 +3,7 @@
 #include <cstddef>
 
 #include "tyke/compute/activation.hpp"
+#include "tyke/compute/broadcast_index.hpp"
 #include "tyke/compute/row.hpp"
 #include "tyke/core/operator.hpp"
 
@@ -13,21 +14,6 @@ inline Status plan_sum(Planner& planner, const Shape& result, std::size_t residu
   if (!planner.has_input(residual)) return planner.output(0, result);
   TYKE_ASSIGN(const Shape shape, broadcast_shapes(result, planner.shape(residual)));
   return planner.output(0, shape);
-}
-
-/// The flat index in a tensor of shape `from` of the element that broadcasts to `index` of shape `to`.
-inline std::size_t broadcast_source(std::size_t index, const Shape& from, const Shape& to) {
-  std::size_t source = 0;
-  std::size_t stride = 1;
-  for (std::size_t back = 1; back <= from.rank(); ++back) {
-    const std::size_t extent = to.extent(to.rank() - back);
-    if (from[from.rank() - back] != 1) {
-      source += index % extent * stride;
-      stride *= extent;
-    }
-    index /= extent;
-  }
-  return source;
 }
 
 /// y = activation(sums + residual), where both broadcast, the residual may be omitted, and `sums` may be y.

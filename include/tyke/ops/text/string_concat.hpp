@@ -20,7 +20,7 @@ struct StringConcat {
   static Status run(Context& context, In<string> x, In<string> y, Out<string> z) {
     const std::size_t count = z.size();
     const auto part = [&](In<string> input, std::size_t i) -> const string& {
-      return input[detail::broadcast_source(input.shape(), z.shape(), i)];
+      return input[detail::broadcast_source(i, input.shape(), z.shape())];
     };
     std::size_t characters = 0;
     for (std::size_t i = 0; i < count; ++i) characters += part(x, i).size() + part(y, i).size();

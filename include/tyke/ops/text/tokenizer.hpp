@@ -21,7 +21,7 @@ struct com_microsoft_Tokenizer {
 #ifndef TYKE_WITH_RE2
   static constexpr std::string_view missing_feature = "regex";
 #else
-  bool mark = false;  ///< Puts the tokens U+0002 and U+0003 around those of each string.
+  bool mark = false;  ///< Puts U+0002 and U+0003 around each string's tokens, unless no string has any.
   std::int64_t mincharnum = 1;
   std::string_view pad_value{};
   std::span<const std::string_view> separators{};
@@ -61,15 +61,23 @@ struct com_microsoft_Tokenizer {
     if (shape.rank() != 1 && shape.rank() != 2)
       return invalid("expected [C] or [N, C], but got shape {}", shape);
     if (x.size() == 0) return context.allocate_output(0, shape.rank() == 1 ? shape : Shape{shape[0], 0});
+    bool marked = false;
+    for (std::size_t i = 0; mark && !marked && i < x.size(); ++i) {
+      tokenize(state, x[i], [&marked](std::string_view /*token*/) { marked = true; });
+    }
     const auto cut = [&](std::string_view text, detail::PieceSink sink) {
-      if (mark) sink("\x02");
-      state.token ? find_tokens(*state.token, text, sink) : separate(state, text, sink);
-      if (mark) sink("\x03");
+      if (marked) sink("\x02");
+      tokenize(state, text, sink);
+      if (marked) sink("\x03");
     };
     return detail::store_pieces(context, cut, pad_value, nullptr);
   }
 
  private:
+  void tokenize(const State& state, std::string_view text, detail::PieceSink sink) const {
+    state.token ? find_tokens(*state.token, text, sink) : separate(state, text, sink);
+  }
+
   bool is_long_enough(std::string_view token) const {
     std::int64_t characters = 0;
     for (std::size_t at = 0; at < token.size() && characters < mincharnum; ++characters)

@@ -78,7 +78,7 @@ struct OptimizerLayout {
         const auto element = [&](std::size_t kind) {
           if (inputs[kind] == nullptr) return 0.0;
           return inputs[kind]
-                       [broadcast_source(context.input(input(kind, tensor, tensors)).shape(), *shape, i)];
+                       [broadcast_source(i, context.input(input(kind, tensor, tensors)).shape(), *shape)];
         };
         TrainedElement parameter{element(0), element(1), {element(2), element(3)}};
         update(parameter);
