@@ -3,7 +3,7 @@
 import numpy as np
 from onnx.defs import OpSchema
 
-from harness import NOTHING, Type, Typed, assert_ulps, node_model, round_to, type_of
+from harness import NOTHING, Type, Typed, assert_ulps, graph, node_model, round_to, type_of
 from harness.compare import tensor_pairs
 from harness.types import plain
 
@@ -16,15 +16,19 @@ class Case:
     magnitude: for sums that cancel, the sum of the terms' absolute values; a list has one for each output
     ulps:      in place of the generator's allowance; 0 is exact
     constants: the positions of the inputs to pass as initializers
+    outer:     more graph inputs by name, which only the node's subgraphs use
     check:     a function of the outputs that replaces the comparison of values, where the spec leaves them open
 
     A sequence is a list, a map a dict, and an optional its content or NOTHING. `Typed` overrides a value's type.
     """
 
-    def __init__(self, inputs, expected, /, magnitude=0.0, ulps=None, constants=(), check=None, **attributes):
+    def __init__(
+        self, inputs, expected, /, magnitude=0.0, ulps=None, constants=(), outer=None, check=None, **attributes
+    ):
         self.inputs = list(inputs)
         self.expected = list(expected) if isinstance(expected, list | tuple) else [expected]
         self.magnitudes = magnitude if isinstance(magnitude, list) else [magnitude] * len(self.expected)
+        self.outer = outer or {}
         self.ulps, self.constants, self.check, self.attributes = ulps, constants, check, attributes
 
 
@@ -45,6 +49,8 @@ class Trial:
             constants=case.constants,
             **case.attributes,
         )
+        self.model.graph.input.extend(graph([], case.outer, {}).input)
+        self.feed += case.outer.values()
 
     def verify(self, results, ulps):
         case = self._case
