@@ -25,9 +25,9 @@ constexpr TensorView view_of(const T* elements, const Shape& shape) {
 
 inline namespace TYKE_ISA {
 
-/// Runs the newest version of an operator, instantiated only for the data types `Types`. An omitted argument is
-/// a `TensorView{}`. An output comes with a shape that says how many elements it has room for, and leaves with
-/// its real shape. It must not overlap another argument.
+/// Runs the newest version of an operator, instantiated only for the data types `Types`. An omitted argument
+/// is a `TensorView{}`. An output comes with a shape that says how many elements it has room for, and leaves
+/// with its real shape. It must not overlap another argument.
 template <class... Types, class Op>
 Status call(const Op& op, std::initializer_list<TensorView> inputs, std::span<TensorView> outputs,
             const Workspace& workspace = {}) {
@@ -35,8 +35,10 @@ Status call(const Op& op, std::initializer_list<TensorView> inputs, std::span<Te
   using Checked = detail::CheckedCall<Op, types>;
   // Enough for the plans of most operators, so that a simple call needs no workspace.
   alignas(detail::buffer_alignment) std::byte small[2048];
-  detail::Scratch scratch(workspace.scratch.size() > sizeof small ? detail::aligned_part(workspace.scratch) : small);
-  detail::Call run{{inputs.begin(), inputs.size()}, outputs, Checked::version, nullptr, &scratch, workspace.executor};
+  detail::Scratch scratch(workspace.scratch.size() > sizeof small ? detail::aligned_part(workspace.scratch)
+                                                                  : small);
+  detail::Call run{
+      {inputs.begin(), inputs.size()}, outputs, Checked::version, nullptr, &scratch, workspace.executor};
   Checked checked(op);
   TYKE_TRY(detail::as_callers_mistake(checked.check(run)));
   return detail::as_callers_mistake(
@@ -45,7 +47,8 @@ Status call(const Op& op, std::initializer_list<TensorView> inputs, std::span<Te
 
 /// The same for one output.
 template <class... Types, class Op>
-Status call(const Op& op, std::initializer_list<TensorView> inputs, TensorView& output, const Workspace& workspace = {}) {
+Status call(const Op& op, std::initializer_list<TensorView> inputs, TensorView& output,
+            const Workspace& workspace = {}) {
   return call<Types...>(op, inputs, std::span<TensorView>(&output, 1), workspace);
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-// All that a header from `tyke compile` may use. Such headers are stored, so nothing here may change its meaning:
-// a change that they would notice belongs in a `v2`.
+// All that a header from `tyke compile` may use. Such headers are stored, so nothing here may change its
+// meaning: a change that they would notice belongs in a `v2`.
 
 #include <cstddef>
 #include <cstdint>
@@ -27,7 +27,8 @@ using Ints = std::initializer_list<std::int64_t>;
 using Floats = std::initializer_list<float>;
 using Strings = std::initializer_list<std::string_view>;
 
-/// An argument of one call; `{}` if it is omitted. Like an `Attribute`, it lasts only as long as that statement.
+/// An argument of one call; `{}` if it is omitted. Like an `Attribute`, it lasts only as long as that
+/// statement.
 struct Tensor {
   Type type = Type::undefined;
   Ints shape{};
@@ -36,13 +37,18 @@ struct Tensor {
 
 class Attribute {
  public:
-  Attribute(const char* name, std::int64_t value) : name_(name), kind_(AttributeKind::integer), number_(value) {}
+  Attribute(const char* name, std::int64_t value)
+      : name_(name), kind_(AttributeKind::integer), number_(value) {}
   Attribute(const char* name, int value) : Attribute(name, std::int64_t{value}) {}
   Attribute(const char* name, float value) : name_(name), kind_(AttributeKind::floating), floating_(value) {}
-  Attribute(const char* name, std::string_view value) : Attribute(name, AttributeKind::string, value.data(), value.size()) {}
-  Attribute(const char* name, Ints value) : Attribute(name, AttributeKind::integers, value.begin(), value.size()) {}
-  Attribute(const char* name, Floats value) : Attribute(name, AttributeKind::floats, value.begin(), value.size()) {}
-  Attribute(const char* name, Strings value) : Attribute(name, AttributeKind::strings, value.begin(), value.size()) {}
+  Attribute(const char* name, std::string_view value)
+      : Attribute(name, AttributeKind::string, value.data(), value.size()) {}
+  Attribute(const char* name, Ints value)
+      : Attribute(name, AttributeKind::integers, value.begin(), value.size()) {}
+  Attribute(const char* name, Floats value)
+      : Attribute(name, AttributeKind::floats, value.begin(), value.size()) {}
+  Attribute(const char* name, Strings value)
+      : Attribute(name, AttributeKind::strings, value.begin(), value.size()) {}
   Attribute(const char* name, const Tensor& value) : Attribute(name, AttributeKind::tensor, &value, 1) {}
 
  private:
@@ -62,7 +68,9 @@ class Attribute {
 struct Caller {
   detail::Scratch scratch;
 
-  static TensorView view(const Tensor& tensor) { return {tensor.type, Shape(tensor.shape), const_cast<void*>(tensor.data)}; }
+  static TensorView view(const Tensor& tensor) {
+    return {tensor.type, Shape(tensor.shape), const_cast<void*>(tensor.data)};
+  }
 
   [[gnu::noinline]] Result<std::span<TensorView>> views(std::span<const Tensor> tensors) {
     TYKE_ASSIGN(void* const memory, scratch.take(tensors.size(), sizeof(TensorView)));
@@ -76,11 +84,14 @@ struct Caller {
     auto* next = static_cast<AttributeView*>(memory);
     for (const Attribute& given : attributes) {
       const auto count = static_cast<std::size_t>(given.number_);
-      AttributeView& made = *new (next++) AttributeView{given.name_, given.kind_, {}, given.floating_, given.number_};
+      AttributeView& made =
+          *new (next++) AttributeView{given.name_, given.kind_, {}, given.floating_, given.number_};
       if (given.kind_ == AttributeKind::string) made.string = {static_cast<const char*>(given.data_), count};
       if (given.kind_ == AttributeKind::floats) made.floats = {static_cast<const float*>(given.data_), count};
-      if (given.kind_ == AttributeKind::integers) made.integers = {static_cast<const std::int64_t*>(given.data_), count};
-      if (given.kind_ == AttributeKind::strings) made.strings = {static_cast<const std::string_view*>(given.data_), count};
+      if (given.kind_ == AttributeKind::integers)
+        made.integers = {static_cast<const std::int64_t*>(given.data_), count};
+      if (given.kind_ == AttributeKind::strings)
+        made.strings = {static_cast<const std::string_view*>(given.data_), count};
       if (given.kind_ != AttributeKind::tensor) continue;
       TYKE_ASSIGN(const std::span<TensorView> tensor, views({static_cast<const Tensor*>(given.data_), 1}));
       made.tensor = tensor.data();
@@ -91,8 +102,8 @@ struct Caller {
 
 inline namespace TYKE_ISA {
 
-/// The scratch to reserve here, given what the model needed when it was compiled for the instruction set `isa`.
-/// Tiles grow with the vectors, so another set gets a margin.
+/// The scratch to reserve here, given what the model needed when it was compiled for the instruction set
+/// `isa`. Tiles grow with the vectors, so another set gets a margin.
 constexpr std::size_t scratch_bytes(std::size_t measured, std::string_view isa) {
   const auto vector_bytes = [](std::string_view name) -> std::size_t {
     return name.starts_with("avx512") ? 64 : name.starts_with("avx") ? 32 : name == "scalar" ? 4 : 16;
@@ -105,29 +116,35 @@ constexpr std::size_t scratch_bytes(std::size_t measured, std::string_view isa) 
 class Steps {
  public:
   Steps(std::byte* scratch, std::size_t bytes) : scratch_(scratch, bytes) {
-    if (detail::aligned_part(scratch_).data() != scratch) status_ = fail(Code::bad_argument, "the arena is not aligned to 64 bytes");
+    if (detail::aligned_part(scratch_).data() != scratch)
+      status_ = fail(Code::bad_argument, "the arena is not aligned to 64 bytes");
   }
 
   /// Runs the operator's definition of opset `version`, built for these data types.
   template <class Op, int version, Type... types>
   void call(std::initializer_list<Attribute> attributes, std::initializer_list<Tensor> inputs,
             std::initializer_list<Tensor> outputs) {
-    constexpr KernelDef def =
-        KernelDefBuilder(Op::id.name).domain(Op::id.domain).versions(version, version).data_types({types...}).build();
+    constexpr KernelDef def = KernelDefBuilder(Op::id.name)
+                                  .domain(Op::id.domain)
+                                  .versions(version, version)
+                                  .data_types({types...})
+                                  .build();
     constexpr detail::KernelTypes built = detail::kernel_types(def, detail::dispatch_argument_of<Op>());
     alignas(detail::Instance<Op>) std::byte instance[sizeof(detail::Instance<Op>)];
     run(detail::kernel_of<Op, built>, instance, version, attributes, inputs, outputs);
   }
 
   void copy(const Tensor& source, void* target) {
-    if (status_.ok()) detail::copy_numbers(Caller::view(source), 0, Caller::view({source.type, source.shape, target}));
+    if (status_.ok())
+      detail::copy_numbers(Caller::view(source), 0, Caller::view({source.type, source.shape, target}));
   }
 
   Status status() const { return status_; }
 
  private:
-  [[gnu::noinline]] void run(const detail::Kernel& kernel, void* instance, int version, std::span<const Attribute> attributes,
-                             std::span<const Tensor> inputs, std::span<const Tensor> outputs) {
+  [[gnu::noinline]] void run(const detail::Kernel& kernel, void* instance, int version,
+                             std::span<const Attribute> attributes, std::span<const Tensor> inputs,
+                             std::span<const Tensor> outputs) {
     if (!status_.ok()) return;
     status_ = [&]() -> Status {
       Caller caller{detail::Scratch(scratch_)};

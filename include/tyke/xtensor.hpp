@@ -49,7 +49,8 @@ decltype(auto) in_row_major(const Expression& expression) {
   if constexpr (RowMajorContainer<Expression> || std::is_same_v<Expression, Omitted>) {
     return (expression);
   } else {
-    return xt::xarray<std::remove_cv_t<typename Expression::value_type>, xt::layout_type::row_major>(expression);
+    return xt::xarray<std::remove_cv_t<typename Expression::value_type>, xt::layout_type::row_major>(
+        expression);
   }
 }
 
@@ -102,7 +103,9 @@ Tensor borrow(const Array&& temporary) = delete;
 template <class T>
 auto as_xtensor(const Tensor& tensor) {
   const std::vector<std::size_t> shape(tensor.shape().begin(), tensor.shape().end());
-  const auto adapt = [&] { return xt::adapt(tensor.elements<T>().data(), tensor.size(), xt::no_ownership(), shape); };
+  const auto adapt = [&] {
+    return xt::adapt(tensor.elements<T>().data(), tensor.size(), xt::no_ownership(), shape);
+  };
   using View = Result<decltype(adapt())>;
   if (tensor.type() == element_type_of<T>) return View(adapt());
   return View(fail(Code::bad_argument, "the tensor holds {}, not {}", tensor.type(), element_type_of<T>));
@@ -116,7 +119,8 @@ template <class... Outputs, class Op, class... Inputs>
 auto evaluate_all(const Op& op, const Inputs&... inputs) {
   using Host = detail::XtensorHost<Outputs...>;
   constexpr ElementSet types =
-      ElementSet{element_type_of<typename Inputs::value_type>..., element_type_of<Outputs>...} & ElementSet::all();
+      ElementSet{element_type_of<typename Inputs::value_type>..., element_type_of<Outputs>...} &
+      ElementSet::all();
   static_assert((types & detail::packed_types).empty(), "xtensor does not pack 2- and 4-bit elements");
   using Checked = detail::CheckedCall<Op, types>;
   const auto run = [&op](const auto&... containers) -> Result<decltype(Host::arrays)> {
@@ -138,7 +142,8 @@ template <class Output = void, class Op, class... Inputs>
 auto evaluate(const Op& op, const Inputs&... inputs) {
   if constexpr (std::is_void_v<Output>) {
     constexpr ElementType type = detail::first_output_type<Op, Inputs...>();
-    static_assert(type != ElementType::undefined, "name the output's element type, as in evaluate<float>(...)");
+    static_assert(type != ElementType::undefined,
+                  "name the output's element type, as in evaluate<float>(...)");
     return evaluate<CppType<type>>(op, inputs...);
   } else {
     using One = Result<xt::xarray<Output, xt::layout_type::row_major>>;

@@ -35,21 +35,30 @@ class ShapePins {
 
   Status add(const std::string& assignment) {
     const std::size_t equals = assignment.rfind('=');
-    const auto extents = equals == std::string::npos ? std::nullopt : parse_extents(std::string_view(assignment).substr(equals + 1));
-    if (!extents) return detail::fail_long(Code::bad_argument, "--shape takes INPUT=1,3,224,224 or SYMBOL=1, not '{}'", assignment);
+    const auto extents = equals == std::string::npos
+                             ? std::nullopt
+                             : parse_extents(std::string_view(assignment).substr(equals + 1));
+    if (!extents)
+      return detail::fail_long(Code::bad_argument, "--shape takes INPUT=1,3,224,224 or SYMBOL=1, not '{}'",
+                               assignment);
     const std::string name = assignment.substr(0, equals);
-    if (NodeArg* const input = graph_.find_arg(name); input != nullptr && input->is_graph_input()) return pin_input(*input, *extents);
+    if (NodeArg* const input = graph_.find_arg(name); input != nullptr && input->is_graph_input())
+      return pin_input(*input, *extents);
     bool is_symbol = false;
     each_symbol([&](Dimension& dimension) { is_symbol = is_symbol || dimension.symbol == name; });
-    if (!is_symbol) return detail::fail_long(Code::bad_argument, "--shape names '{}', which is no input and no symbol of one", name);
-    if (extents->size() != 1) return detail::fail_long(Code::bad_argument, "--shape must give the symbol '{}' one number", name);
+    if (!is_symbol)
+      return detail::fail_long(Code::bad_argument,
+                               "--shape names '{}', which is no input and no symbol of one", name);
+    if (extents->size() != 1)
+      return detail::fail_long(Code::bad_argument, "--shape must give the symbol '{}' one number", name);
     symbols_[name] = extents->front();
     return {};
   }
 
   void apply_symbols() {
     each_symbol([&](Dimension& dimension) {
-      if (const auto found = symbols_.find(dimension.symbol); found != symbols_.end()) dimension = found->second;
+      if (const auto found = symbols_.find(dimension.symbol); found != symbols_.end())
+        dimension = found->second;
     });
   }
 
@@ -88,12 +97,16 @@ class CompileCommand : public Command {
     flags.add("MODEL", "", model_, "An .onnx file");
     flags.add("-o,--output", "FILE", output_, "Where to write the header");
     flags.require("--output");
-    flags.add("--namespace", "N", namespace_, "The namespace of `run` and `arena_bytes` (default tyke_model)");
-    flags.add("--shape", "NAME=DIMS", shapes_, "Pin an input's shape (x=1,3,224,224) or a symbol (batch=1); may be repeated");
-    flags.add("--weights", "FILE", weights_, "Keep the weights in this side file; `run` then takes its bytes last");
+    flags.add("--namespace", "N", namespace_,
+              "The namespace of `run` and `arena_bytes` (default tyke_model)");
+    flags.add("--shape", "NAME=DIMS", shapes_,
+              "Pin an input's shape (x=1,3,224,224) or a symbol (batch=1); may be repeated");
+    flags.add("--weights", "FILE", weights_,
+              "Keep the weights in this side file; `run` then takes its bytes last");
     session_.declare(flags);
     flags.footer(
-        "The header holds `arena_bytes` and `run(inputs..., outputs..., arena)`. It needs no protobuf, heap,\n"
+        "The header holds `arena_bytes` and `run(inputs..., outputs..., arena)`. It needs no protobuf, "
+        "heap,\n"
         "exceptions, RTTI or threads.\n\nExample:\n  tyke compile model.onnx -o model.hpp --shape batch=1");
   }
 
@@ -115,14 +128,16 @@ class CompileCommand : public Command {
     TYKE_TRY(header.commit());
     std::size_t weight_bytes = 0;
     for (const StaticModel::Weight& weight : compiled->weights) weight_bytes += weight.tensor.byte_size();
-    print("{}: {} calls, {} bytes of weights, an arena of {} bytes on this CPU", output_, compiled->calls.size(), weight_bytes,
+    print("{}: {} calls, {} bytes of weights, an arena of {} bytes on this CPU", output_,
+          compiled->calls.size(), weight_bytes,
           compiled->tensor_bytes + detail::round_up(compiled->scratch_bytes, detail::buffer_alignment));
     return 0;
   }
 
  private:
   Status check_arguments() const {
-    if (!is_namespace_name(namespace_)) return detail::fail_long(Code::bad_argument, "'{}' cannot be the name of a namespace", namespace_);
+    if (!is_namespace_name(namespace_))
+      return detail::fail_long(Code::bad_argument, "'{}' cannot be the name of a namespace", namespace_);
     const auto same = [](const std::string& a, const std::string& b) {
       std::error_code error;
       return a == b || std::filesystem::equivalent(a, b, error);
@@ -141,7 +156,9 @@ class CompileCommand : public Command {
   SessionFlags session_;
 };
 
-const CommandEntry compile_command(100, "compile", "Turn a model into a C++ header that needs no loader or heap", std::make_unique<CompileCommand>());
+const CommandEntry compile_command(100, "compile",
+                                   "Turn a model into a C++ header that needs no loader or heap",
+                                   std::make_unique<CompileCommand>());
 
 }  // namespace
 }  // namespace tyke::cli

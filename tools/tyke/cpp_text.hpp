@@ -13,7 +13,8 @@
 
 namespace tyke::cli {
 
-/// Appends the bytes as they stand between quotes: plain ASCII, with no trigraph, line break or end of a comment.
+/// Appends the bytes as they stand between quotes: plain ASCII, with no trigraph, line break or end of a
+/// comment.
 inline void append_escaped(std::string& text, std::string_view bytes) {
   for (std::size_t i = 0; i < bytes.size(); ++i) {
     const auto byte = static_cast<unsigned char>(bytes[i]);
@@ -37,7 +38,9 @@ inline std::string string_literal(std::string_view bytes) {
 
 inline std::string integer_literal(std::int64_t value) {
   if (value == INT64_MIN) return "INT64_MIN";
-  return value == static_cast<std::int32_t>(value) && value != INT32_MIN ? std::to_string(value) : "std::int64_t{" + std::to_string(value) + "}";
+  return value == static_cast<std::int32_t>(value) && value != INT32_MIN
+             ? std::to_string(value)
+             : "std::int64_t{" + std::to_string(value) + "}";
 }
 
 /// It reads back as the same float.
@@ -61,11 +64,16 @@ std::string comma_list(const Items& items, const Spell& spell) {
 /// Whether it can follow `namespace`: identifiers joined by `::`, none of them a keyword.
 inline bool is_namespace_name(std::string_view name) {
   constexpr std::string_view keywords =
-      " alignas alignof and and_eq asm auto bitand bitor bool break case catch char char16_t char32_t char8_t class co_await"
-      " co_return co_yield compl concept const const_cast consteval constexpr constinit continue decltype default delete do"
-      " double dynamic_cast else enum explicit export extern false float for friend goto if inline int long mutable namespace"
-      " new noexcept not not_eq nullptr operator or or_eq private protected public register reinterpret_cast requires return"
-      " short signed sizeof static static_assert static_cast std struct switch template this thread_local throw true try"
+      " alignas alignof and and_eq asm auto bitand bitor bool break case catch char char16_t char32_t "
+      "char8_t class co_await"
+      " co_return co_yield compl concept const const_cast consteval constexpr constinit continue decltype "
+      "default delete do"
+      " double dynamic_cast else enum explicit export extern false float for friend goto if inline int long "
+      "mutable namespace"
+      " new noexcept not not_eq nullptr operator or or_eq private protected public register reinterpret_cast "
+      "requires return"
+      " short signed sizeof static static_assert static_cast std struct switch template this thread_local "
+      "throw true try"
       " tyke typedef typeid typename union unsigned using virtual void volatile wchar_t while xor xor_eq ";
   const std::string_view word = name.substr(0, name.find("::"));
   const auto letter = [](char c) { return c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };

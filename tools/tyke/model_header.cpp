@@ -18,12 +18,15 @@ std::string type_enumerator(ElementType type) {
 /// What a pointer to such elements points at.
 std::string pointee_of(ElementType type) {
   if (detail::packed_types.contains(type)) return "std::uint8_t";
-  if (type == ElementType::float32 || type == ElementType::float64 || type == ElementType::boolean) return std::string(name_of(type));
+  if (type == ElementType::float32 || type == ElementType::float64 || type == ElementType::boolean)
+    return std::string(name_of(type));
   const bool integer = (detail::signed_integers | detail::unsigned_integers).contains(type);
   return integer ? detail::format("std::{}_t", type) : detail::format("tyke::{}", type);
 }
 
-std::string_view bytes_of(const Tensor& tensor) { return {static_cast<const char*>(tensor.data()), tensor.byte_size()}; }
+std::string_view bytes_of(const Tensor& tensor) {
+  return {static_cast<const char*>(tensor.data()), tensor.byte_size()};
+}
 
 class ModelHeaderWriter {
  public:
@@ -32,7 +35,8 @@ class ModelHeaderWriter {
 
   Status write(std::string_view name_space) {
     TYKE_TRY(header_.write(preamble() + detail::format("\nnamespace {} {\n\n", name_space)));
-    for (const StaticModel::Weight& weight : model_.weights) TYKE_TRY(add_weight(string_literal(weight.value->name()), weight.tensor));
+    for (const StaticModel::Weight& weight : model_.weights)
+      TYKE_TRY(add_weight(string_literal(weight.value->name()), weight.tensor));
     std::string body;
     for (const StaticModel::Call& call : model_.calls) {
       TYKE_ASSIGN(const std::string statement, call_text(call));
@@ -44,21 +48,28 @@ class ModelHeaderWriter {
       if (buffer.home == StaticModel::Home::output && buffer.place == i) continue;
       body += detail::format("  steps.copy({}, output_{});\n", operand_text(result), i);
     }
-    return header_.write(sizes() + signature() + body + detail::format("  return steps.status();\n}\n\n}  // namespace {}\n", name_space));
+    return header_.write(sizes() + signature() + body +
+                         detail::format("  return steps.status();\n}\n\n}  // namespace {}\n", name_space));
   }
 
  private:
-  static std::string struct_of(const Node& node) { return node.is("Shape") ? "ShapeOf" : detail::spelling_of(node.domain, node.op_type); }
+  static std::string struct_of(const Node& node) {
+    return node.is("Shape") ? "ShapeOf" : detail::spelling_of(node.domain, node.op_type);
+  }
 
   std::string preamble() const {
     std::set<std::string> ops;
-    for (const StaticModel::Call& call : model_.calls) ops.insert(detail::spelling_of(call.node->domain, call.node->op_type));
+    for (const StaticModel::Call& call : model_.calls)
+      ops.insert(detail::spelling_of(call.node->domain, call.node->op_type));
     std::string text =
         "// Written by `tyke compile`; do not edit. It needs tyke's and xsimd's headers, and links nothing.\n"
-        "// clang-format off\n#pragma once\n\n#include <bit>\n#include <cstddef>\n#include <cstdint>\n#include <limits>\n\n"
+        "// clang-format off\n#pragma once\n\n#include <bit>\n#include <cstddef>\n#include "
+        "<cstdint>\n#include <limits>\n\n"
         "#include <tyke/compiled_v1.hpp>\n";
     for (const std::string& op : ops) text += detail::format("#include TYKE_COMPILED_V1_OPERATOR({})\n", op);
-    return text + "\nstatic_assert(std::endian::native == std::endian::little, \"the weights are little-endian\");\n";
+    return text +
+           "\nstatic_assert(std::endian::native == std::endian::little, \"the weights are "
+           "little-endian\");\n";
   }
 
   /// Bytes in a string compile many times faster than a list of numbers.
@@ -68,41 +79,57 @@ class ModelHeaderWriter {
       const std::size_t offset = side_file_->size();
       weight_addresses_.push_back(detail::format("weights + {}", offset));
       TYKE_TRY(side_file_->write(bytes));
-      return side_file_->write(std::string(detail::round_up(bytes.size(), detail::buffer_alignment) - bytes.size(), '\0'));
+      return side_file_->write(
+          std::string(detail::round_up(bytes.size(), detail::buffer_alignment) - bytes.size(), '\0'));
     }
-    const std::string& name = weight_addresses_.emplace_back(detail::format("weight_{}", weight_addresses_.size()));
-    std::string text = detail::format("// {}: {}{}\nalignas(16) inline constexpr char {}[] =", label, tensor.type(), tensor.shape(), name);
+    const std::string& name =
+        weight_addresses_.emplace_back(detail::format("weight_{}", weight_addresses_.size()));
+    std::string text = detail::format("// {}: {}{}\nalignas(16) inline constexpr char {}[] =", label,
+                                      tensor.type(), tensor.shape(), name);
     const std::size_t bytes_a_line = bytes.size() > 65536 ? 4096 : 32;
-    for (std::size_t at = 0; at == 0 || at < bytes.size(); at += bytes_a_line) text += "\n    " + string_literal(bytes.substr(at, bytes_a_line));
+    for (std::size_t at = 0; at == 0 || at < bytes.size(); at += bytes_a_line)
+      text += "\n    " + string_literal(bytes.substr(at, bytes_a_line));
     return header_.write(text + ";\n\n");
   }
 
   std::string address_of(const StaticModel::Operand& operand) const {
     const StaticModel::Buffer& buffer = model_.buffers[operand.buffer];
-    if (buffer.home == StaticModel::Home::arena) return detail::format("arena + {}", buffer.place + operand.offset);
+    if (buffer.home == StaticModel::Home::arena)
+      return detail::format("arena + {}", buffer.place + operand.offset);
     const bool weight = buffer.home == StaticModel::Home::weight;
-    std::string base = weight ? weight_addresses_[buffer.place] : detail::format(buffer.home == StaticModel::Home::input ? "input_{}" : "output_{}", buffer.place);
+    std::string base =
+        weight ? weight_addresses_[buffer.place]
+               : detail::format(buffer.home == StaticModel::Home::input ? "input_{}" : "output_{}",
+                                buffer.place);
     if (operand.offset == 0) return base;
-    return detail::format("{} + {}", base, weight ? operand.offset : operand.offset * 8 / std::max<std::size_t>(bits_of(operand.type), 8));
+    return detail::format(
+        "{} + {}", base,
+        weight ? operand.offset : operand.offset * 8 / std::max<std::size_t>(bits_of(operand.type), 8));
   }
 
   static std::string tensor_text(ElementType type, const Shape& shape, std::string_view address) {
-    return detail::format("{{}, {{}}, {}}", type_enumerator(type), comma_list(shape, integer_literal), address);
+    return detail::format("{{}, {{}}, {}}", type_enumerator(type), comma_list(shape, integer_literal),
+                          address);
   }
 
   std::string operand_text(const StaticModel::Operand& operand) const {
-    return operand.type == ElementType::undefined ? "v1::Tensor{}" : tensor_text(operand.type, operand.shape, address_of(operand));
+    return operand.type == ElementType::undefined
+               ? "v1::Tensor{}"
+               : tensor_text(operand.type, operand.shape, address_of(operand));
   }
 
   Result<std::string> attribute_value(const Node& node, const Attribute& attribute) {
-    const auto text = [](const std::string& value) { return detail::format("std::string_view({}, {})", string_literal(value), value.size()); };
+    const auto text = [](const std::string& value) {
+      return detail::format("std::string_view({}, {})", string_literal(value), value.size());
+    };
     switch (attribute.kind) {
       case AttributeKind::integer:
         return integer_literal(attribute.integer);
       case AttributeKind::floating:
         return float_literal(attribute.floating);
       case AttributeKind::string:
-        return attribute.string.find('\0') == std::string::npos ? string_literal(attribute.string) : text(attribute.string);
+        return attribute.string.find('\0') == std::string::npos ? string_literal(attribute.string)
+                                                                : text(attribute.string);
       case AttributeKind::integers:
         return "v1::Ints{" + comma_list(attribute.integers, integer_literal) + "}";
       case AttributeKind::floats:
@@ -113,7 +140,8 @@ class ModelHeaderWriter {
         break;
     }
     if (attribute.tensors.size() != 1 || attribute.tensors.front().tensor.type() == ElementType::string) {
-      return detail::fail_long(Code::unsupported, "{} cannot be compiled: its attribute '{}' needs a heap", describe(node), attribute.name);
+      return detail::fail_long(Code::unsupported, "{} cannot be compiled: its attribute '{}' needs a heap",
+                               describe(node), attribute.name);
     }
     const Tensor& tensor = attribute.tensors.front().tensor;
     TYKE_TRY(add_weight("an attribute", tensor));
@@ -132,28 +160,35 @@ class ModelHeaderWriter {
     for (const ElementType type : detail::data_types_of(node)) types += ", " + type_enumerator(type);
     const auto operand = [&](const StaticModel::Operand& each) { return operand_text(each); };
     return (node.name.empty() ? "" : "  // " + string_literal(node.name) + "\n") +
-           detail::format("  steps.call<v1::ops::{}, {}{}>(\n      {", struct_of(node), node.since_version(), types) +
-           comma_list(attributes, std::identity()) + "},\n      {" + comma_list(call.inputs, operand) + "},\n      {" +
-           comma_list(call.outputs, operand) + "});\n";
+           detail::format("  steps.call<v1::ops::{}, {}{}>(\n      {", struct_of(node), node.since_version(),
+                          types) +
+           comma_list(attributes, std::identity()) + "},\n      {" + comma_list(call.inputs, operand) +
+           "},\n      {" + comma_list(call.outputs, operand) + "});\n";
   }
 
   std::string sizes() const {
     std::string text = detail::format(
         "inline constexpr std::size_t tensor_bytes = {};\n"
-        "inline constexpr std::size_t arena_bytes = tensor_bytes + tyke::compiled::v1::scratch_bytes({}, \"{}\");\n",
+        "inline constexpr std::size_t arena_bytes = tensor_bytes + tyke::compiled::v1::scratch_bytes({}, "
+        "\"{}\");\n",
         model_.tensor_bytes, model_.scratch_bytes, isa_name);
-    if (side_file_ != nullptr) text += detail::format("inline constexpr std::size_t weights_bytes = {};\n", side_file_->size());
+    if (side_file_ != nullptr)
+      text += detail::format("inline constexpr std::size_t weights_bytes = {};\n", side_file_->size());
     return text + '\n';
   }
 
   std::string signature() const {
     std::string comment = "/// Runs the model. No two arguments may overlap.\n";
     std::string parameters;
-    for (const auto& [side, ports] : {std::pair("input", &model_.inputs), std::pair("output", &model_.outputs)}) {
+    for (const auto& [side, ports] :
+         {std::pair("input", &model_.inputs), std::pair("output", &model_.outputs)}) {
       for (std::size_t i = 0; i < ports->size(); ++i) {
         const StaticModel::Port& port = (*ports)[i];
-        comment += detail::format("/// - {}_{} is {}: {}{}\n", side, i, string_literal(port.value->name()), port.operand.type, port.operand.shape);
-        parameters += detail::format("{}{}* {}_{}, ", ports == &model_.inputs ? "[[maybe_unused]] const " : "", pointee_of(port.operand.type), side, i);
+        comment += detail::format("/// - {}_{} is {}: {}{}\n", side, i, string_literal(port.value->name()),
+                                  port.operand.type, port.operand.shape);
+        parameters +=
+            detail::format("{}{}* {}_{}, ", ports == &model_.inputs ? "[[maybe_unused]] const " : "",
+                           pointee_of(port.operand.type), side, i);
       }
     }
     comment += "/// - arena is `arena_bytes` of working memory, aligned to 64\n";
@@ -175,7 +210,8 @@ class ModelHeaderWriter {
 
 }  // namespace
 
-Status write_model_header(const StaticModel& model, std::string_view name_space, detail::OutputFile& header, detail::OutputFile* side_file) {
+Status write_model_header(const StaticModel& model, std::string_view name_space, detail::OutputFile& header,
+                          detail::OutputFile* side_file) {
   return ModelHeaderWriter(model, header, side_file).write(name_space);
 }
 

@@ -8,7 +8,8 @@
 
 namespace tyke::cli {
 
-/// Writes the model as C++ for `tyke::compiled::v1`. With a `side_file` the weights go there, and `run` takes them.
+/// Writes the model as C++ for `tyke::compiled::v1`. With a `side_file` the weights go there, and `run` takes
+/// them.
 Status write_model_header(const StaticModel& model, std::string_view name_space, detail::OutputFile& header,
                           detail::OutputFile* side_file);
 

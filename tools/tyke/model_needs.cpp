@@ -15,7 +15,8 @@ Selection with_node(const Selection& selection, const Node& node) {
 }
 
 /// Visits the nodes that tyke has kernels for, and refuses or skips the others.
-Status each_known_node(Model& model, std::vector<std::string>* skipped, FunctionRef<void(const Node&)> visit) {
+Status each_known_node(Model& model, std::vector<std::string>* skipped,
+                       FunctionRef<void(const Node&)> visit) {
   detail::MissingKernels unknown;
   for (const Graph* graph : graphs_in(model.graph)) {
     for (const Node* node : graph->nodes()) {
@@ -28,7 +29,8 @@ Status each_known_node(Model& model, std::vector<std::string>* skipped, Function
   }
   const Status status = unknown.status({});
   if (status.ok() || skipped == nullptr) return status;
-  if (std::ranges::find(*skipped, status.message()) == skipped->end()) skipped->emplace_back(status.message());
+  if (std::ranges::find(*skipped, status.message()) == skipped->end())
+    skipped->emplace_back(status.message());
   return {};
 }
 
@@ -39,10 +41,13 @@ struct Usage {
 };
 
 /// Follows the pipeline as a build of `built` would run it.
-Status trace_usage(const NamedModel& named, const NeedsOptions& options, const Selection& built, Usage& usage) {
+Status trace_usage(const NamedModel& named, const NeedsOptions& options, const Selection& built,
+                   Usage& usage) {
   PassContext context = pass_context(builtin_kernels(), options.session);
-  context.evaluate = [&, evaluate = context.evaluate](const Node& node, std::size_t max_bytes) -> Result<std::vector<Tensor>> {
-    if (!node.schema || with_node(built, node) != built) return fail(Code::not_built, "its kernel is not selected");
+  context.evaluate = [&, evaluate = context.evaluate](const Node& node,
+                                                      std::size_t max_bytes) -> Result<std::vector<Tensor>> {
+    if (!node.schema || with_node(built, node) != built)
+      return fail(Code::not_built, "its kernel is not selected");
     Result<std::vector<Tensor>> results = evaluate(node, max_bytes);
     if (results.ok()) usage.ran = with_node(usage.ran, node);
     return results;
@@ -50,22 +55,27 @@ Status trace_usage(const NamedModel& named, const NeedsOptions& options, const S
   context.has_kernel = [&](std::string_view domain, std::string_view op, ElementType type) {
     const auto schema = detail::spec::find_schema(domain, op, detail::spec::newest_opset(domain));
     if (!schema) return false;
-    const std::string_view variable = schema->variable((schema->inputs().empty() ? schema->output(0) : schema->input(0))->variable).name();
+    const std::string_view variable =
+        schema->variable((schema->inputs().empty() ? schema->output(0) : schema->input(0))->variable).name();
     const bool has = support(built, {domain, op, schema->since(), variable, type}).built;
     if (has) usage.asked = usage.asked.with(op_name_of(domain, op), {type});
     return has;
   };
   context.keep = [&](const Node& node) {
-    return !node.schema && !detail::spec::versions_of(node.domain, node.op_type).empty() && built.has(op_name_of(node.domain, node.op_type));
+    return !node.schema && !detail::spec::versions_of(node.domain, node.op_type).empty() &&
+           built.has(op_name_of(node.domain, node.op_type));
   };
   Model model = named.model;
   detail::Partition partition(builtin_kernels());
   Status status = detail::prepare_model(model, context, options.session, partition);
-  if (status.ok()) status = each_known_node(model, options.skipped, [&](const Node& node) { usage.ran = with_node(usage.ran, node); });
+  if (status.ok())
+    status = each_known_node(model, options.skipped,
+                             [&](const Node& node) { usage.ran = with_node(usage.ran, node); });
   return status.ok() ? status : detail::within(named.path, status);
 }
 
-Result<Usage> usage_of(std::span<const NamedModel> models, const NeedsOptions& options, const Selection& built, Usage usage) {
+Result<Usage> usage_of(std::span<const NamedModel> models, const NeedsOptions& options,
+                       const Selection& built, Usage usage) {
   for (const NamedModel& model : models) TYKE_TRY(trace_usage(model, options, built, usage));
   return usage;
 }
@@ -115,10 +125,11 @@ Status add_spelt_operators(const NamedModel& named, const NeedsOptions& options,
   return status.ok() ? status : detail::within(named.path, status);
 }
 
-Result<Selection> select_for_sessions(std::span<const NamedModel> models, const NeedsOptions& options, Selection base) {
+Result<Selection> select_for_sessions(std::span<const NamedModel> models, const NeedsOptions& options,
+                                      Selection base) {
   TYKE_ASSIGN(const Usage in_full, usage_of(models, options, Selection(Profile::full), {base, {}}));
-  // A smaller build may miss a step on the way to the same graph. Then it gets the kernels of those steps, and
-  // after that whatever is still left in a graph, until it needs no more than it has.
+  // A smaller build may miss a step on the way to the same graph. Then it gets the kernels of those steps,
+  // and after that whatever is still left in a graph, until it needs no more than it has.
   Selection selection = in_full.ran;
   while (true) {
     TYKE_ASSIGN(const Usage usage, usage_of(models, options, selection, {selection, {}}));

@@ -28,7 +28,8 @@ struct NeedsOptions {
 Status add_spelt_operators(const NamedModel& model, const NeedsOptions& options, Requirements& requirements);
 
 /// `base`, and what a session needs to fold, fuse and run each model in a build of the result.
-Result<Selection> select_for_sessions(std::span<const NamedModel> models, const NeedsOptions& options, Selection base);
+Result<Selection> select_for_sessions(std::span<const NamedModel> models, const NeedsOptions& options,
+                                      Selection base);
 
 Selection selection_of(const Requirements& requirements);
 

@@ -13,11 +13,33 @@ namespace tyke::cli {
 namespace {
 
 /// The C++ types by which ONNX Runtime names the element types, in the order of `ElementType`.
-constexpr std::array<std::string_view, 27> ort_type_names{
-    "",         "float",        "uint8_t",        "int8_t",     "uint16_t",       "int16_t", "int32_t",
-    "int64_t",  "std::string",  "bool",           "MLFloat16",  "double",         "uint32_t", "uint64_t",
-    "std::complex<float>", "std::complex<double>", "BFloat16", "Float8E4M3FN", "Float8E4M3FNUZ", "Float8E5M2",
-    "Float8E5M2FNUZ", "UInt4x2", "Int4x2", "Float4E2M1x2", "Float8E8M0", "UInt2x4", "Int2x4"};
+constexpr std::array<std::string_view, 27> ort_type_names{"",
+                                                          "float",
+                                                          "uint8_t",
+                                                          "int8_t",
+                                                          "uint16_t",
+                                                          "int16_t",
+                                                          "int32_t",
+                                                          "int64_t",
+                                                          "std::string",
+                                                          "bool",
+                                                          "MLFloat16",
+                                                          "double",
+                                                          "uint32_t",
+                                                          "uint64_t",
+                                                          "std::complex<float>",
+                                                          "std::complex<double>",
+                                                          "BFloat16",
+                                                          "Float8E4M3FN",
+                                                          "Float8E4M3FNUZ",
+                                                          "Float8E5M2",
+                                                          "Float8E5M2FNUZ",
+                                                          "UInt4x2",
+                                                          "Int4x2",
+                                                          "Float4E2M1x2",
+                                                          "Float8E8M0",
+                                                          "UInt2x4",
+                                                          "Int2x4"};
 
 /// OneHot's `custom` triples give the types of these inputs.
 constexpr std::array<std::size_t, 3> one_hot_inputs{0, 2, 1};
@@ -56,7 +78,8 @@ std::string as_plain_text(std::string_view text) {
   const bool little = text.starts_with("\xFF\xFE");
   if (!little && !text.starts_with("\xFE\xFF")) return std::string(text);
   std::string plain;
-  for (std::size_t i = 2; i + 1 < text.size(); i += 2) plain += text[i + (little ? 1 : 0)] == 0 ? text[i + (little ? 0 : 1)] : '?';
+  for (std::size_t i = 2; i + 1 < text.size(); i += 2)
+    plain += text[i + (little ? 1 : 0)] == 0 ? text[i + (little ? 0 : 1)] : '?';
   return plain;
 }
 
@@ -71,7 +94,8 @@ Status add_ort_type(std::string_view name, ElementSet& types) {
   const auto position = std::ranges::find(ort_type_names, name) - ort_type_names.begin();
   ElementType type = element_type_from_code(position);
   if (type == ElementType::undefined) type = element_type_from_name(name);
-  if (type == ElementType::undefined) return config_mistake("'{}' is no element type; types read like float, int64_t or MLFloat16", name);
+  if (type == ElementType::undefined)
+    return config_mistake("'{}' is no element type; types read like float, int64_t or MLFloat16", name);
   types = types | ElementSet{type};
   return {};
 }
@@ -85,7 +109,8 @@ class OrtConfigReader {
     if (line.empty()) return {};
     const std::vector<std::string_view> fields = split_outside_braces(line, ';');
     if (line.starts_with('!')) return read_directive(fields);
-    if (fields.size() != 3) return config_mistake("expected `domain;opset;operators`, but found {} fields", fields.size());
+    if (fields.size() != 3)
+      return config_mistake("expected `domain;opset;operators`, but found {} fields", fields.size());
     std::set<int> opsets;
     for (const std::string_view word : split_outside_braces(fields[1], ',')) {
       const std::size_t opset = whole_number(word).value_or(0);
@@ -102,7 +127,8 @@ class OrtConfigReader {
     if (all_if_none_ && !named_any_) {
       for (const detail::spec::SchemaRow& row : detail::spec::schemas) {
         const detail::spec::Schema schema{&row};
-        if (detail::is_implemented(schema.name())) entry_of(schema.domain(), schema.name()).opsets.insert(schema.since());
+        if (detail::is_implemented(schema.name()))
+          entry_of(schema.domain(), schema.name()).opsets.insert(schema.since());
       }
     }
     for (auto& [op, requirement] : read_) {
@@ -115,7 +141,9 @@ class OrtConfigReader {
   }
 
  private:
-  Requirement& entry_of(std::string_view domain, std::string_view name) { return read_[{std::string(domain), std::string(name)}]; }
+  Requirement& entry_of(std::string_view domain, std::string_view name) {
+    return read_[{std::string(domain), std::string(name)}];
+  }
 
   Status read_directive(const std::vector<std::string_view>& fields) {
     if (fields[0] == "!no_ops_specified_means_all_ops_are_required" && fields.size() == 1) {
@@ -123,7 +151,8 @@ class OrtConfigReader {
       return {};
     }
     if (fields[0] != "!globally_allowed_types") return config_mistake("'{}' is no directive", fields[0]);
-    if (fields.size() != 2 || fields[1].empty()) return config_mistake("expected `!globally_allowed_types;type,type`");
+    if (fields.size() != 2 || fields[1].empty())
+      return config_mistake("expected `!globally_allowed_types;type,type`");
     if (allowed_) return config_mistake("the globally allowed types are given twice");
     ElementSet& allowed = allowed_.emplace();
     for (const std::string_view name : split_outside_braces(fields[1], ',')) {
@@ -133,7 +162,9 @@ class OrtConfigReader {
   }
 
   Status check_exclusive() const {
-    return allowed_ && typed_any_ ? config_mistake("globally allowed types cannot be combined with an operator's own") : Status();
+    return allowed_ && typed_any_
+               ? config_mistake("globally allowed types cannot be combined with an operator's own")
+               : Status();
   }
 
   Status read_operator(std::string_view domain, const std::set<int>& opsets, std::string_view entry) {
@@ -143,15 +174,18 @@ class OrtConfigReader {
     named_any_ = true;
     if (name.empty()) return config_mistake("types are given without an operator");
     if (versions.empty() || !detail::is_implemented(name)) {
-      const std::string text = detail::format("tyke does not know the operator '{}' of domain '{}'", name, domain.empty() ? "ai.onnx" : domain);
+      const std::string text = detail::format("tyke does not know the operator '{}' of domain '{}'", name,
+                                              domain.empty() ? "ai.onnx" : domain);
       if (skipped_ == nullptr) return Status::with_long_message(Code::unsupported, text);
       skipped_->push_back(text);
       return {};
     }
     if (const int newest = detail::spec::newest_opset(domain); *opsets.rbegin() > newest) {
-      return fail(Code::unsupported, "opset {} is newer than {}, the newest that tyke knows", *opsets.rbegin(), newest);
+      return fail(Code::unsupported, "opset {} is newer than {}, the newest that tyke knows",
+                  *opsets.rbegin(), newest);
     }
-    if (*opsets.rbegin() < versions.front().since) return config_mistake("{} exists only since opset {}", name, versions.front().since);
+    if (*opsets.rbegin() < versions.front().since)
+      return config_mistake("{} exists only since opset {}", name, versions.front().since);
     Requirement& requirement = entry_of(domain, name);
     requirement.opsets.insert(opsets.lower_bound(versions.front().since), opsets.end());
     if (brace == entry.size()) return {};
@@ -176,14 +210,17 @@ class OrtConfigReader {
   }
 
   static Status read_type(const nlohmann::json& name, ElementSet& types) {
-    return name.is_string() ? add_ort_type(name.get_ref<const std::string&>(), types) : config_mistake("a type must be a string");
+    return name.is_string() ? add_ort_type(name.get_ref<const std::string&>(), types)
+                            : config_mistake("a type must be a string");
   }
 
   static Status read_positions(const nlohmann::json& positions, std::map<std::size_t, ElementSet>& types) {
-    if (!positions.is_object()) return config_mistake(R"(expected types by position, such as {"0": ["float"]})");
+    if (!positions.is_object())
+      return config_mistake(R"(expected types by position, such as {"0": ["float"]})");
     for (const auto& [key, names] : positions.items()) {
       const std::optional<std::size_t> position = whole_number(without_blanks(key));
-      if (!position || !names.is_array()) return config_mistake("'{}' must be a position, with a list of types", key);
+      if (!position || !names.is_array())
+        return config_mistake("'{}' must be a position, with a list of types", key);
       for (const auto& name : names) TYKE_TRY(read_type(name, types[*position]));
     }
     return {};
@@ -195,16 +232,19 @@ class OrtConfigReader {
       return config_mistake("custom must be a list of triples of types");
     }
     for (const auto& triple : triples) {
-      for (std::size_t i = 0; i < 3; ++i) TYKE_TRY(read_type(triple[i], requirement.inputs[one_hot_inputs[i]]));
+      for (std::size_t i = 0; i < 3; ++i)
+        TYKE_TRY(read_type(triple[i], requirement.inputs[one_hot_inputs[i]]));
     }
     return {};
   }
 
   void limit_types(std::string_view domain, std::string_view name, Requirement& requirement) const {
-    const auto limit = [&](detail::spec::Schema schema, auto formals, std::map<std::size_t, ElementSet>& types) {
+    const auto limit = [&](detail::spec::Schema schema, auto formals,
+                           std::map<std::size_t, ElementSet>& types) {
       for (std::size_t i = 0; i < formals.size(); ++i) {
         const detail::spec::Variable variable = schema.variable(formals[i].variable);
-        if (variable.role() == detail::spec::Role::data) types[i] = types[i] | (variable.supported_anywhere() & *allowed_);
+        if (variable.role() == detail::spec::Role::data)
+          types[i] = types[i] | (variable.supported_anywhere() & *allowed_);
       }
     };
     for (const detail::spec::SchemaRow& row : detail::spec::versions_of(domain, name)) {
@@ -243,7 +283,8 @@ std::string ort_types_of(std::string_view op, const Requirement& requirement) {
     json["custom"] = one_hot_triples(requirement.inputs);
     return json["custom"].empty() ? "" : json.dump();
   }
-  for (const auto& [key, side] : {std::pair("inputs", &requirement.inputs), std::pair("outputs", &requirement.outputs)}) {
+  for (const auto& [key, side] :
+       {std::pair("inputs", &requirement.inputs), std::pair("outputs", &requirement.outputs)}) {
     for (const auto& [position, types] : *side) {
       for (const ElementType type : types) json[key][std::to_string(position)].push_back(ort_name_of(type));
     }
@@ -261,7 +302,8 @@ Status read_ort_config(std::string_view text, Requirements& requirements, std::v
     const std::string_view line = rest.substr(0, rest.find_first_of("\r\n"));
     rest.remove_prefix(line.size());
     rest.remove_prefix(std::min<std::size_t>(rest.starts_with("\r\n") ? 2 : 1, rest.size()));
-    if (const Status status = reader.read_line(line); !status.ok()) return detail::within(detail::format("line {}", number), status);
+    if (const Status status = reader.read_line(line); !status.ok())
+      return detail::within(detail::format("line {}", number), status);
   }
   for (const auto& [op, added] : reader.finish()) {
     Requirement& sum = requirements[op];

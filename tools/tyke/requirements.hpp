@@ -14,7 +14,8 @@ namespace tyke::cli {
 /// What is asked of one operator of the spec table.
 struct Requirement {
   std::set<int> opsets;
-  std::map<std::size_t, ElementSet> inputs;  ///< By position. A variable that no position names needs all its types.
+  std::map<std::size_t, ElementSet>
+      inputs;  ///< By position. A variable that no position names needs all its types.
   std::map<std::size_t, ElementSet> outputs;
   bool all_types = false;
 };

@@ -18,8 +18,10 @@ bool has_config_extension(const std::filesystem::path& path) {
 
 std::string selection_header(const Selection& selection) {
   std::string text =
-      "// A selection of tyke's kernels, written by `tyke select`. Build with -Dconfig=FILE or TYKE_CONFIG=FILE.\n"
-      "// Each line is an operator with the types of its data; indices, shapes and conditions keep all theirs.\n"
+      "// A selection of tyke's kernels, written by `tyke select`. Build with -Dconfig=FILE or "
+      "TYKE_CONFIG=FILE.\n"
+      "// Each line is an operator with the types of its data; indices, shapes and conditions keep all "
+      "theirs.\n"
       "#define TYKE_CONFIG_FORMAT 1\n"
       "#define TYKE_CONFIG_KERNELS(use)";
   for (std::size_t i = 0; i < Selection::operator_count; ++i) {
@@ -27,7 +29,8 @@ std::string selection_header(const Selection& selection) {
     if (!selection.has(op)) continue;
     const detail::spec::Schema schema{&detail::spec::schemas[detail::spec::operators[i].schemas.first]};
     const ElementSet types = selection.types_of(op);
-    text += detail::format(" \\\n  use({}{}{})", detail::spelling_of(schema.domain(), schema.name()), types.empty() ? "" : ", ", types);
+    text += detail::format(" \\\n  use({}{}{})", detail::spelling_of(schema.domain(), schema.name()),
+                           types.empty() ? "" : ", ", types);
   }
   return text + '\n';
 }
@@ -35,21 +38,26 @@ std::string selection_header(const Selection& selection) {
 class SelectCommand : public Command {
  public:
   void declare(Flags& flags) override {
-    flags.add("MODEL", "", sources_, "One or more .onnx files, or ONNX Runtime's required_operators.config files");
+    flags.add("MODEL", "", sources_,
+              "One or more .onnx files, or ONNX Runtime's required_operators.config files");
     flags.add("-o,--output", "FILE", output_, "Where to write the selection");
     flags.require("--output");
-    flags.add("--format", "FORMAT", format_, "header, or ort for ONNX Runtime's config (the default for a FILE.config)");
-    flags.add("--skip-unknown", skip_unknown_, "Leave out operators that tyke does not know, such as a host's own");
+    flags.add("--format", "FORMAT", format_,
+              "header, or ort for ONNX Runtime's config (the default for a FILE.config)");
+    flags.add("--skip-unknown", skip_unknown_,
+              "Leave out operators that tyke does not know, such as a host's own");
     session_.declare(flags);
     flags.footer(
         "The header has what a session needs to fold, fuse and run these models with the same --passes.\n"
         "A file that ends in .config, .cfg or .txt is read as ONNX Runtime's config.\n\n"
-        "Example:\n  tyke select a.onnx b.onnx -o kernels.hpp\n  meson setup small -Dconfig=$PWD/kernels.hpp");
+        "Example:\n  tyke select a.onnx b.onnx -o kernels.hpp\n  meson setup small "
+        "-Dconfig=$PWD/kernels.hpp");
   }
 
   Result<int> run() override {
     if (format_.empty()) format_ = has_config_extension(output_) ? "ort" : "header";
-    if (format_ != "header" && format_ != "ort") return detail::fail_long(Code::bad_argument, "--format takes header or ort, not '{}'", format_);
+    if (format_ != "header" && format_ != "ort")
+      return detail::fail_long(Code::bad_argument, "--format takes header or ort, not '{}'", format_);
     std::vector<std::string> skipped;
     NeedsOptions options{.session = {}, .skipped = skip_unknown_ ? &skipped : nullptr};
     TYKE_ASSIGN(options.session, session_.options());
@@ -82,10 +90,12 @@ class SelectCommand : public Command {
   }
 
   Result<std::size_t> write_header(const NeedsOptions& options) const {
-    TYKE_ASSIGN(const Selection selection, select_for_sessions(models_, options, selection_of(requirements_)));
+    TYKE_ASSIGN(const Selection selection,
+                select_for_sessions(models_, options, selection_of(requirements_)));
     TYKE_TRY(write_file(output_, selection_header(selection)));
     std::size_t count = 0;
-    for (std::size_t i = 0; i < Selection::operator_count; ++i) count += selection.has(static_cast<OpName>(i)) ? 1U : 0U;
+    for (std::size_t i = 0; i < Selection::operator_count; ++i)
+      count += selection.has(static_cast<OpName>(i)) ? 1U : 0U;
     return count;
   }
 
@@ -98,7 +108,9 @@ class SelectCommand : public Command {
   Requirements requirements_;
 };
 
-const CommandEntry select_command(70, "select", "Write the smallest selection of kernels that runs some models", std::make_unique<SelectCommand>());
+const CommandEntry select_command(70, "select",
+                                  "Write the smallest selection of kernels that runs some models",
+                                  std::make_unique<SelectCommand>());
 
 }  // namespace
 }  // namespace tyke::cli

@@ -30,18 +30,21 @@ std::string_view step_obstacle(const detail::Step& step) {
       if (!type_obstacle(*value).empty()) return type_obstacle(*value);
     }
   }
-  if (!detail::find_kernel(builtin_kernels(), *step.node)->def.deterministic()) return "it draws random numbers";
+  if (!detail::find_kernel(builtin_kernels(), *step.node)->def.deterministic())
+    return "it draws random numbers";
   return step.kernel.kernel->destroy != nullptr ? "its kernel needs a heap" : "";
 }
 
 /// Watches one run. A value that follows from weights and shapes alone becomes a weight.
 class StaticTracer {
  public:
-  StaticTracer(StaticModel& model, const detail::RunState& state) : model_(model), state_(state), values_(state.values.size()) {}
+  StaticTracer(StaticModel& model, const detail::RunState& state)
+      : model_(model), state_(state), values_(state.values.size()) {}
 
   void add_input(const NodeArg& input, detail::Slot slot, const Tensor& tensor) {
     const std::size_t buffer = add_buffer(Home::input, model_.inputs.size(), tensor.byte_size());
-    model_.inputs.push_back({&input, values_[slot].operand.emplace(tensor.type(), tensor.shape(), buffer, 0)});
+    model_.inputs.push_back(
+        {&input, values_[slot].operand.emplace(tensor.type(), tensor.shape(), buffer, 0)});
   }
 
   Status observe(const detail::Step& step, const detail::Call& call) {
@@ -51,12 +54,15 @@ class StaticTracer {
     }
     bool reads_data = call.shaped_while_running;
     for (std::size_t i = 0; i < step.inputs.size(); ++i) {
-      reads_data = reads_data || (((call.inputs_read_to_plan >> std::min<std::size_t>(i, 63)) & 1U) != 0 && varies(step.inputs[i]));
+      reads_data = reads_data || (((call.inputs_read_to_plan >> std::min<std::size_t>(i, 63)) & 1U) != 0 &&
+                                  varies(step.inputs[i]));
     }
-    if (reads_data) return fail(Code::unsupported, "it cannot be compiled: the shape of its result depends on the data");
+    if (reads_data)
+      return fail(Code::unsupported, "it cannot be compiled: the shape of its result depends on the data");
 
     StaticModel::Call made{step.node};
-    for (std::size_t i = 0; i < step.inputs.size(); ++i) made.inputs.push_back(operand_of(*step.node->inputs()[i], step.inputs[i]));
+    for (std::size_t i = 0; i < step.inputs.size(); ++i)
+      made.inputs.push_back(operand_of(*step.node->inputs()[i], step.inputs[i]));
     if (add_views(step, call, made)) return {};
     for (std::size_t i = 0; i < step.outputs.size(); ++i) {
       const TensorView& output = call.outputs[i];
@@ -77,7 +83,8 @@ class StaticTracer {
     const StaticModel::Operand operand = operand_of(output, slot);
     StaticModel::Buffer& buffer = model_.buffers[operand.buffer];
     buffer.last_call = model_.calls.size();
-    if (buffer.home == Home::arena && buffer.bytes == detail::byte_size(operand.type, operand.shape.count())) {
+    if (buffer.home == Home::arena &&
+        buffer.bytes == detail::byte_size(operand.type, operand.shape.count())) {
       buffer.home = Home::output;
       buffer.place = model_.outputs.size();
     }
@@ -90,7 +97,8 @@ class StaticTracer {
     std::optional<StaticModel::Operand> operand;
   };
 
-  /// What a compiled call takes from scratch to describe its arguments, with room for them to grow in later releases.
+  /// What a compiled call takes from scratch to describe its arguments, with room for them to grow in later
+  /// releases.
   static std::size_t descriptor_bytes(const detail::Step& step) {
     return 512 * (1 + step.inputs.size() + step.outputs.size() + step.node->attributes.size());
   }
@@ -103,7 +111,9 @@ class StaticTracer {
   bool is_known(const detail::Step& step, const detail::Call& call) const {
     constexpr std::size_t most_bytes = 65536;
     if (step.node->is("Shape") || step.node->is("Size")) return true;
-    const auto small = [](const TensorView& output) { return detail::byte_size(output.type, output.size()) <= most_bytes; };
+    const auto small = [](const TensorView& output) {
+      return detail::byte_size(output.type, output.size()) <= most_bytes;
+    };
     return std::ranges::none_of(step.inputs, [&](detail::Slot slot) { return varies(slot); }) &&
            (std::ranges::all_of(call.outputs, small) || call.shaped_while_running);
   }
@@ -150,7 +160,9 @@ class StaticTracer {
 /// Gives each buffer of the arena the lowest gap that those still in use leave.
 void place_in_arena(StaticModel& model) {
   std::map<std::size_t, const StaticModel::Buffer*> live;  // by offset
-  const auto room = [](const StaticModel::Buffer& buffer) { return detail::round_up(buffer.bytes, detail::buffer_alignment); };
+  const auto room = [](const StaticModel::Buffer& buffer) {
+    return detail::round_up(buffer.bytes, detail::buffer_alignment);
+  };
   for (StaticModel::Buffer& buffer : model.buffers) {
     if (buffer.home != Home::arena || buffer.bytes == 0) continue;
     std::erase_if(live, [&](const auto& entry) { return entry.second->last_call < buffer.first_call; });
@@ -167,7 +179,8 @@ Result<Tensor> zeros_for(const NodeArg& input, detail::RunState& state) {
   const std::string what = detail::format("input '{}'", input.name());
   if (!type_obstacle(input).empty()) return not_compilable(what, type_obstacle(input));
   if (input.shape() == nullptr || !std::ranges::all_of(*input.shape(), &Dimension::is_number)) {
-    return detail::fail_long(Code::bad_argument, "{} is {}, so its shape is not fixed: pin it with --shape {}=D,D,...", what,
+    return detail::fail_long(Code::bad_argument,
+                             "{} is {}, so its shape is not fixed: pin it with --shape {}=D,D,...", what,
                              to_string(input.type()), input.name());
   }
   Shape shape;
@@ -192,7 +205,8 @@ Result<StaticModel> make_static(Model model, SessionOptions options) {
   }
   const std::span<NodeArg* const> declared = engine.model().graph.outputs();
   for (const NodeArg* output : declared) {
-    if (!type_obstacle(*output).empty()) return not_compilable(detail::format("output '{}'", output->name()), type_obstacle(*output));
+    if (!type_obstacle(*output).empty())
+      return not_compilable(detail::format("output '{}'", output->name()), type_obstacle(*output));
   }
 
   const std::unique_ptr<detail::RunState> state = engine.make_state();
@@ -203,7 +217,9 @@ Result<StaticModel> make_static(Model model, SessionOptions options) {
     tracer.add_input(*input, main.inputs[engine.input_positions()[inputs.size()]], zeros);
     inputs.emplace_back(zeros);
   }
-  state->observer = [&](const detail::Step& step, const detail::Call& call) { return tracer.observe(step, call); };
+  state->observer = [&](const detail::Step& step, const detail::Call& call) {
+    return tracer.observe(step, call);
+  };
   std::vector<Value> outputs(declared.size());
   TYKE_TRY(engine.run_with(*state, {inputs, engine.input_positions()}, outputs, {}));
   for (std::size_t i = 0; i < declared.size(); ++i) tracer.add_output(*declared[i], main.outputs[i]);

@@ -16,7 +16,8 @@ struct StaticModel {
 
   struct Buffer {
     Home home = Home::arena;
-    std::size_t place = 0;  ///< The input's or output's position, the weight's number, or the offset in the arena.
+    std::size_t place =
+        0;  ///< The input's or output's position, the weight's number, or the offset in the arena.
     std::size_t bytes = 0;
     std::size_t first_call = 0;
     std::size_t last_call = 0;

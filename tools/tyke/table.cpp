@@ -73,7 +73,8 @@ class TableCommand : public Command {
 
   void each_wanted(FunctionRef<void(const Cell&, Support)> visit) const {
     each_cell([&](const Cell& cell) {
-      if (!ops_.empty() && std::ranges::none_of(ops_, [&](const std::string& op) { return names(op, cell); })) return;
+      if (!ops_.empty() && std::ranges::none_of(ops_, [&](const std::string& op) { return names(op, cell); }))
+        return;
       if (newest_ && cell.since != detail::spec::versions_of(cell.domain, cell.op).back().since) return;
       visit(cell, support(builtin_kernels(), cell));
     });
@@ -81,15 +82,16 @@ class TableCommand : public Command {
 
   void print_cells() const {
     const bool csv = format_ == "csv";
-    const char* const row = csv ? "{},{},{},{},{},{},{}"
-                                : R"({"domain": "{}", "op": "{}", "since": {}, "variable": "{}", "type": "{}", )"
-                                  R"("in_spec": {}, "built": {}})";
+    const char* const row =
+        csv ? "{},{},{},{},{},{},{}"
+            : R"({"domain": "{}", "op": "{}", "since": {}, "variable": "{}", "type": "{}", )"
+              R"("in_spec": {}, "built": {}})";
     std::string text = csv ? "domain,op,since,variable,type,in_spec,built" : "[";
     const auto word = [&](bool value) { return csv ? (value ? "1" : "0") : (value ? "true" : "false"); };
     each_wanted([&](const Cell& cell, Support state) {
       text += csv || text.size() == 1 ? "\n" : ",\n";
-      text += detail::format(row, shown_domain(cell), cell.op, cell.since, cell.variable, cell.type, word(state.in_spec),
-                             word(state.built));
+      text += detail::format(row, shown_domain(cell), cell.op, cell.since, cell.variable, cell.type,
+                             word(state.in_spec), word(state.built));
     });
     print("{}{}", text, csv ? "" : "\n]");
   }
@@ -98,21 +100,29 @@ class TableCommand : public Command {
     std::vector<VariableCells> rows;
     each_wanted([&](const Cell& cell, Support state) {
       if (cell.type == *ElementSet::all().begin()) rows.push_back({cell});
-      const auto add = [&](ElementSet& types, bool member) { types = member ? types | ElementSet{cell.type} : types; };
+      const auto add = [&](ElementSet& types, bool member) {
+        types = member ? types | ElementSet{cell.type} : types;
+      };
       add(rows.back().in_spec, state.in_spec);
       add(rows.back().supported, state.supported);
       add(rows.back().built, state.built);
     });
-    print("A type that a row does not name is forbidden by the spec. `floats` is float16, bfloat16, float and double; `fp8` is\n"
-          "the four float8e4m3 and float8e5m2 types; `ints` and `uints` have 8 to 64 bits; `all` is all 26 types.");
+    print(
+        "A type that a row does not name is forbidden by the spec. `floats` is float16, bfloat16, float and "
+        "double; `fp8` is\n"
+        "the four float8e4m3 and float8e5m2 types; `ints` and `uints` have 8 to 64 bits; `all` is all 26 "
+        "types.");
     std::optional<std::string_view> domain;
     for (const VariableCells& row : rows) {
       if (std::exchange(domain, row.first.domain) != row.first.domain) {
-        print("\n## {}\n\n| operator | since | variable | built | built beyond the spec | left out |\n|---|---|---|---|---|---|",
-              shown_domain(row.first));
+        print(
+            "\n## {}\n\n| operator | since | variable | built | built beyond the spec | left out "
+            "|\n|---|---|---|---|---|---|",
+            shown_domain(row.first));
       }
-      print("| {} | {} | {} | {} | {} | {} |", row.first.op, row.first.since, row.first.variable, grouped(row.built & row.in_spec),
-            grouped(row.built - row.in_spec), grouped((row.in_spec | row.supported) - row.built));
+      print("| {} | {} | {} | {} | {} | {} |", row.first.op, row.first.since, row.first.variable,
+            grouped(row.built & row.in_spec), grouped(row.built - row.in_spec),
+            grouped((row.in_spec | row.supported) - row.built));
     }
   }
 
@@ -121,7 +131,8 @@ class TableCommand : public Command {
   bool newest_ = false;
 };
 
-const CommandEntry table_command(50, "table", "List each operator's types: built, left out or forbidden", std::make_unique<TableCommand>());
+const CommandEntry table_command(50, "table", "List each operator's types: built, left out or forbidden",
+                                 std::make_unique<TableCommand>());
 
 }  // namespace
 }  // namespace tyke::cli

@@ -30,7 +30,8 @@ inline void copy_numbers(const TensorView& source, std::size_t offset, const Ten
 /// The same for any type.
 inline void copy_elements(const TensorView& source, std::size_t offset, const TensorView& target) {
   if (source.type != ElementType::string) return copy_numbers(source, offset, target);
-  std::copy_n(static_cast<const std::string*>(source.data) + offset, target.size(), static_cast<std::string*>(target.data));
+  std::copy_n(static_cast<const std::string*>(source.data) + offset, target.size(),
+              static_cast<std::string*>(target.data));
 }
 
 }  // namespace tyke::detail

@@ -45,10 +45,12 @@ class ArgumentChecker {
  public:
   explicit ArgumentChecker(ElementSet built) : built_(built) {}
 
-  [[gnu::noinline]] Status check(const char* side, std::span<const FormalArgument> formals, std::span<const TensorView> given) {
+  [[gnu::noinline]] Status check(const char* side, std::span<const FormalArgument> formals,
+                                 std::span<const TensorView> given) {
     const bool variadic = !formals.empty() && formals.back().arity >= spec::Arity::variadic;
     if (given.size() > formals.size() && !variadic) {
-      return fail(Code::bad_argument, "the operator has at most {} {}s, not {}", formals.size(), side, given.size());
+      return fail(Code::bad_argument, "the operator has at most {} {}s, not {}", formals.size(), side,
+                  given.size());
     }
     for (std::size_t i = 0; i < std::max(formals.size(), given.size()); ++i) {
       const FormalArgument& formal = formals[std::min(i, formals.size() - 1)];
@@ -65,15 +67,18 @@ class ArgumentChecker {
  private:
   Status check_one(const char* side, std::size_t position, const FormalArgument& formal, ElementType type) {
     if (!formal.allowed.contains(type)) {
-      return fail(Code::bad_argument, "{} {} is {}, but must be one of {}", side, position, type, formal.allowed);
+      return fail(Code::bad_argument, "{} {} is {}, but must be one of {}", side, position, type,
+                  formal.allowed);
     }
     ElementType& bound = bound_[formal.variable];
     if (bound != ElementType::undefined && bound != type && formal.arity != spec::Arity::mixed_variadic) {
-      return fail(Code::bad_argument, "{} {} is {}, but must be {} like an earlier argument", side, position, type, bound);
+      return fail(Code::bad_argument, "{} {} is {}, but must be {} like an earlier argument", side, position,
+                  type, bound);
     }
     bound = type;
     if (formal.role != spec::Role::data || built_.contains(type)) return {};
-    return fail(Code::not_built, "{} {} is {}: add that to the call's template arguments", side, position, type);
+    return fail(Code::not_built, "{} {} is {}: add that to the call's template arguments", side, position,
+                type);
   }
 
   ElementSet built_;
@@ -85,9 +90,9 @@ template <class Op, ElementSet types>
 class CheckedCall {
  public:
   static constexpr int version = newest_schema<Op>().since();
-  static constexpr KernelTypes kernel_types =
-      detail::kernel_types(KernelDefBuilder(Op::id.name).domain(Op::id.domain).since(version).data_types(types).build(),
-                           dispatch_argument_of<Op>());
+  static constexpr KernelTypes kernel_types = detail::kernel_types(
+      KernelDefBuilder(Op::id.name).domain(Op::id.domain).since(version).data_types(types).build(),
+      dispatch_argument_of<Op>());
   static_assert(!kernel_types.anywhere.empty(), "the operator does not take these element types");
   static constexpr const Kernel& kernel = kernel_of<Op, kernel_types>;
 

@@ -45,13 +45,14 @@ constexpr CopyingHost::Copy copy_for() {
 /// Outputs that come with their memory, and with a shape that says how much there is.
 class BufferHost final : public CopyingHost {
  public:
-  BufferHost(std::span<const std::size_t> capacities, Copy copy) : CopyingHost(copy), capacities_(capacities) {}
+  BufferHost(std::span<const std::size_t> capacities, Copy copy)
+      : CopyingHost(copy), capacities_(capacities) {}
 
   Status allocate(Call& call, std::size_t index) override {
     const TensorView& output = call.outputs[index];
     if (output.size() <= capacities_[index]) return {};
-    return fail(Code::bad_argument, "output {} has shape {}, but room for only {} elements", index, output.shape,
-                capacities_[index]);
+    return fail(Code::bad_argument, "output {} has shape {}, but room for only {} elements", index,
+                output.shape, capacities_[index]);
   }
 
  private:
@@ -65,7 +66,8 @@ class BufferHost final : public CopyingHost {
   return execute(prepared, call);
 }
 
-[[gnu::noinline]] inline Status run_into_buffers(const Kernel& kernel, void* instance, Call& call, CopyingHost::Copy copy) {
+[[gnu::noinline]] inline Status run_into_buffers(const Kernel& kernel, void* instance, Call& call,
+                                                 CopyingHost::Copy copy) {
   const Scratch::Scope scope(*call.scratch);
   constexpr std::size_t usual_outputs = 8;
   std::size_t few[usual_outputs];

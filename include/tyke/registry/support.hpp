@@ -39,18 +39,24 @@ constexpr Support support_by(const Cell& cell, const Built& built) {
     const spec::Variable variable = schema->variable(i);
     if (variable.name() != cell.variable) continue;
     const bool supported = is_implemented(cell.op) && variable.supported_anywhere().contains(cell.type);
-    return {variable.in_spec_anywhere().contains(cell.type), supported, supported && built(*schema, i).contains(cell.type)};
+    return {variable.in_spec_anywhere().contains(cell.type), supported,
+            supported && built(*schema, i).contains(cell.type)};
   }
   return {};
 }
 
 }  // namespace detail
 
-/// A cell's state in a selection, also at compile time. Its `since` may be any opset. Optional features count as on.
+/// A cell's state in a selection, also at compile time. Its `since` may be any opset. Optional features count
+/// as on.
 constexpr Support support(const Selection& selection, const Cell& cell) {
   return detail::support_by(cell, [&](detail::spec::Schema schema, std::size_t variable) {
     const auto op = static_cast<OpName>(schema.row->op);
-    const KernelDef def = KernelDefBuilder(cell.op).domain(cell.domain).data_types(selection.types_of(op)).since(schema.since()).build();
+    const KernelDef def = KernelDefBuilder(cell.op)
+                              .domain(cell.domain)
+                              .data_types(selection.types_of(op))
+                              .since(schema.since())
+                              .build();
     return selection.has(op) ? detail::built_types(def, schema, variable) : ElementSet();
   });
 }

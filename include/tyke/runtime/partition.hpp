@@ -24,7 +24,8 @@ class Partition {
   [[gnu::cold]] Status offer(Model& model, Graph& graph, Provider& provider) {
     for (const IndexedSubGraph& part : provider.claim(graph)) {
       const auto taken = [&](NodeIndex index) {
-        return index < graph.index_limit() && (graph.node(index) == nullptr || is_claimed(*graph.node(index)));
+        return index < graph.index_limit() &&
+               (graph.node(index) == nullptr || is_claimed(*graph.node(index)));
       };
       if (std::ranges::any_of(part.nodes, taken)) continue;
       TYKE_ASSIGN(const Node* const node, fuse(model, graph, part));

@@ -113,7 +113,8 @@ class ProgramBuilder final : Keeper {
     }
     for (std::size_t i = 0; i < std::min<std::size_t>(step.inputs.size(), 32); ++i) {
       const bool ends_here = std::ranges::find(step.last_reads, step.inputs[i]) != step.last_reads.end();
-      if (retain_ && ends_here && owner.kernel->def.may_overwrite(i)) step.may_overwrite |= std::uint32_t{1} << i;
+      if (retain_ && ends_here && owner.kernel->def.may_overwrite(i))
+        step.may_overwrite |= std::uint32_t{1} << i;
     }
     step_ = &step;
     released_.clear();

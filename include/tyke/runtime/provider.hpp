@@ -17,8 +17,9 @@ class Provider {
 
   virtual std::string_view name() const = 0;
 
-  /// The parts of a graph that it wants; asked of the main graph and of each subgraph. A part with a node that
-  /// an earlier provider or part has taken is passed over. A part that cannot be fused fails the session.
+  /// The parts of a graph that it wants; asked of the main graph and of each subgraph. A part with a node
+  /// that an earlier provider or part has taken is passed over. A part that cannot be fused fails the
+  /// session.
   virtual std::vector<IndexedSubGraph> claim(const Graph& /*graph*/) { return {}; }
 
   /// The kernel for a node that it claimed. For a fused node, `node.body` holds the nodes that it replaced.
