@@ -204,6 +204,7 @@ inline Status gemm_blockwise_rows(Context& context, const MatrixProduct& product
   const auto fill = [&](std::size_t row, std::size_t rows, std::size_t column, std::size_t /*columns*/,
                         float* target) { dequantize(weights, row, rows, column, target); };
   const PanelSource source(fill);
+  product.b = {};
   product.computed_b = &source;
   return gemm(context, product);
 }

@@ -5,8 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "tyke/compute/convert.hpp"
 #include "tyke/compute/gemm_blockwise.hpp"
+#include "tyke/compute/gemm_blockwise_pack.hpp"
 #include "tyke/core/operator.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {
@@ -113,35 +113,6 @@ struct com_microsoft_MatMulNBits {
     return invalid("zero_points of shape {} must have {} rows of {}", zeros, N, zero_count);
   }
 
-  /// Packs one float for each block and column, from rows of `stride` elements of `type`.
-  template <class Phase>
-  Result<detail::Matrix> pack_parameters(Phase& phase, const void* data, ElementType type,
-                                         std::size_t stride) const {
-    constexpr const detail::MatrixFormat* floats = &detail::matrix_format<float>;
-    TYKE_ASSIGN(void* const memory,
-                detail::packing_memory(phase, detail::packed_bytes(blocks(), columns(), floats)));
-    const detail::Matrix packed = detail::packed_matrix(memory, blocks(), columns(), floats);
-    const detail::Converter widen(type, ElementType::float32);
-    phase.parallel_for(detail::ceil_div(columns(), detail::panel_columns), blocks() * detail::panel_columns,
-                       [&](std::size_t panel, std::size_t end, std::size_t /*worker*/) {
-                         constexpr std::size_t step = 32;
-                         float values[detail::panel_columns][step];
-                         for (std::size_t column = panel * detail::panel_columns; panel < end;
-                              ++panel, column += detail::panel_columns) {
-                           const std::size_t width = std::min(detail::panel_columns, columns() - column);
-                           for (std::size_t block = 0; block < blocks(); block += step) {
-                             const std::size_t height = std::min(step, blocks() - block);
-                             for (std::size_t j = 0; j < width; ++j)
-                               widen(data, (column + j) * stride + block, values[j], 0, height);
-                             const detail::Matrix target = packed.panel(block, column);
-                             floats->copy({values, 1, step, height, width, const_cast<void*>(target.data),
-                                           target.row_stride});
-                           }
-                         }
-                       });
-    return packed;
-  }
-
   template <class Phase>
   Result<detail::BlockwiseWeights> pack(Phase& phase, const TensorView& codes, const TensorView& factors,
                                         const TensorView& zeros) const {
@@ -149,13 +120,16 @@ struct com_microsoft_MatMulNBits {
     const std::size_t words = detail::round_up(depth(), 16) / weights.codes_per_word();
     TYKE_ASSIGN(weights.words,
                 detail::pack_matrix(phase, {codes.data, 1, column_bytes() / 4}, words, columns()));
-    TYKE_ASSIGN(weights.scales, pack_parameters(phase, factors.data, factors.type, blocks()));
+    TYKE_ASSIGN(weights.scales, detail::pack_block_parameters(
+                                    phase, {factors.data, factors.type, blocks(), columns(), 1, blocks()}));
     if (!zeros) return weights;
     const ElementType code_type = bits == 8   ? ElementType::uint8
                                   : bits == 4 ? ElementType::uint4
                                               : ElementType::uint2;
     const ElementType zero_type = zeros.type == ElementType::uint8 ? code_type : zeros.type;
-    TYKE_ASSIGN(weights.zeros, pack_parameters(phase, zeros.data, zero_type, zeros_per_column(zeros.type)));
+    TYKE_ASSIGN(weights.zeros,
+                detail::pack_block_parameters(
+                    phase, {zeros.data, zero_type, blocks(), columns(), 1, zeros_per_column(zeros.type)}));
     return weights;
   }
 

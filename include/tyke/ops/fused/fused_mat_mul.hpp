@@ -10,17 +10,9 @@ struct tyke_FusedMatMul {
   static constexpr OpId id{"FusedMatMul", "tyke"};
   static constexpr Dispatch dispatch = Dispatch::blockwise;
 
-  float alpha = 1;
-  bool trans_a = false;
-  bool trans_b = false;
-  detail::Activation activation{};
+  detail::FusedProductSettings settings{};
 
-  void attributes(AttributeReader& read) {
-    read("alpha", alpha);
-    read("trans_a", trans_a);
-    read("trans_b", trans_b);
-    detail::read_activation(read, activation);
-  }
+  void attributes(AttributeReader& read) { settings.read_from(read); }
 
   struct State {
     detail::Matrix packed_b;
@@ -28,16 +20,16 @@ struct tyke_FusedMatMul {
 
   template <class T>
   Status prepare(Preparer& preparer, State& state) const {
-    return detail::prepare_product<T>(preparer, trans_b, state.packed_b);
+    return detail::prepare_product<T>(preparer, settings.trans_b, state.packed_b);
   }
 
-  Status plan(Planner& planner) const { return detail::plan_product(planner, trans_a, trans_b); }
+  Status plan(Planner& planner) const {
+    return detail::plan_product(planner, settings.trans_a, settings.trans_b, {2, 3});
+  }
 
   template <class T>
-  Status run(Context& context, const State& state, In<T> a, In<T> b, In<T> bias, In<T> residual,
-             Out<T> y) const {
-    return detail::run_product<T>(
-        context, {a, b, y, state.packed_b, bias, residual, trans_a, trans_b, alpha, 1, activation});
+  Status run(Context& context, const State& state, Out<T> y) const {
+    return detail::run_product<T>(context, settings.product(context, y, state.packed_b));
   }
 };
 

@@ -21,10 +21,9 @@ struct MatMulInteger {
   }
 
   static Status plan(Planner& planner) {
-    TYKE_ASSIGN(const Shape shape, detail::product_shape(planner.shape(0), planner.shape(1)));
     TYKE_TRY(detail::check_parameters(planner, 2, 0, "a_zero_point"));
     TYKE_TRY(detail::check_parameters(planner, 3, 1, "b_zero_point"));
-    return planner.output(0, shape);
+    return detail::plan_product(planner, false, false);
   }
 
   static Status run(Context& context, const State& state, In<> a, In<> b, In<> a_zero, In<> b_zero,

@@ -33,6 +33,35 @@ struct TensorProduct {
   }
 };
 
+/// The attributes of a fused product, whose inputs start with A, B, bias and residual.
+struct FusedProductSettings {
+  float alpha = 1;
+  bool trans_a = false;
+  bool trans_b = false;
+  Activation activation{};
+
+  void read_from(AttributeReader& read) {
+    read("alpha", alpha);
+    read("trans_a", trans_a);
+    read("trans_b", trans_b);
+    read_activation(read, activation);
+  }
+
+  TensorProduct product(const Context& context, const TensorView& y, const Matrix& packed_b) const {
+    return {context.input(0).view(),
+            context.input(1).view(),
+            y,
+            packed_b,
+            context.input(2).view(),
+            context.input(3).view(),
+            trans_a,
+            trans_b,
+            alpha,
+            1,
+            activation};
+  }
+};
+
 inline Matrix first_matrix(const TensorView& tensor, const MatrixStack& stack, const MatrixFormat* format) {
   return {tensor ? tensor.data : nullptr, stack.row_stride, stack.column_stride, format};
 }
@@ -62,31 +91,50 @@ Status prepare_product([[maybe_unused]] Preparer& preparer, [[maybe_unused]] boo
   }
 }
 
-/// `b_format` is that of B, and `format` that of the rest. `scale` multiplies each sum, as in `Epilogue`.
+/// The float products of each matrix of y. `b_format` is that of B, and `format` that of the rest.
+class FloatProducts {
+ public:
+  [[gnu::noinline]] FloatProducts(const TensorProduct& given, const MatrixFormat* format,
+                                  const MatrixFormat* b_format, const Matrix& scale = {})
+      : stacks_(given.stacks()),
+        first_{.rows = stacks_.y.rows,
+               .columns = stacks_.y.columns,
+               .depth = stacks_.a.columns,
+               .a = first_matrix(given.a, stacks_.a, format),
+               .b = given.packed_b ? given.packed_b : first_matrix(given.b, stacks_.b, b_format),
+               .y = {given.y.data, stacks_.y.columns, format},
+               .epilogue = {given.alpha, given.beta, scale, first_matrix(given.bias, stacks_.bias, format),
+                            first_matrix(given.residual, stacks_.residual, format), given.activation}} {}
+
+  std::size_t count() const { return stacks_.y.count(); }
+  const MatrixProduct& first() const { return first_; }
+
+  /// Points a copy of the first product at the operands of another.
+  void select(std::size_t index, MatrixProduct& product) const {
+    if (index == 0) return;
+    const auto advance = [&](Matrix& matrix, const MatrixStack& stack) {
+      matrix.data = matrix.element(stack.offset(stacks_.y, index));
+    };
+    advance(product.a, stacks_.a);
+    advance(product.b, stacks_.b);
+    advance(product.epilogue.bias, stacks_.bias);
+    advance(product.epilogue.residual, stacks_.residual);
+    product.y.data = static_cast<std::byte*>(product.y.data) +
+                     index * product.rows * product.columns * product.y.format->element_bytes;
+  }
+
+ private:
+  ProductStacks stacks_;
+  MatrixProduct first_;
+};
+
+/// `scale` multiplies each sum, as in `Epilogue`.
 [[gnu::noinline]] inline Status multiply_floats(Context& context, const TensorProduct& given,
                                                 const MatrixFormat* format, const MatrixFormat* b_format,
                                                 const Matrix& scale = {}) {
-  const ProductStacks stacks = given.stacks();
-  const MatrixProduct first{
-      .rows = stacks.y.rows,
-      .columns = stacks.y.columns,
-      .depth = stacks.a.columns,
-      .a = first_matrix(given.a, stacks.a, format),
-      .b = given.packed_b ? given.packed_b : first_matrix(given.b, stacks.b, b_format),
-      .y = {given.y.data, stacks.y.columns, format},
-      .epilogue = {given.alpha, given.beta, scale, first_matrix(given.bias, stacks.bias, format),
-                   first_matrix(given.residual, stacks.residual, format), given.activation}};
-  return gemm_batch(context, first, stacks.y.count(), [&](std::size_t index, MatrixProduct& product) {
-    const auto select = [&](Matrix& matrix, const MatrixStack& stack) {
-      matrix.data = matrix.element(stack.offset(stacks.y, index));
-    };
-    select(product.a, stacks.a);
-    select(product.b, stacks.b);
-    select(product.epilogue.bias, stacks.bias);
-    select(product.epilogue.residual, stacks.residual);
-    product.y.data =
-        static_cast<std::byte*>(product.y.data) + index * first.rows * first.columns * format->element_bytes;
-  });
+  const FloatProducts products(given, format, b_format, scale);
+  return gemm_batch(context, products.first(), products.count(),
+                    [&](std::size_t index, MatrixProduct& product) { products.select(index, product); });
 }
 
 template <class T>
@@ -162,17 +210,6 @@ Status run_product(Context& context, const TensorProduct& given) {
       activate(given.activation, static_cast<double*>(given.y.data), given.y.size());
     return {};
   }
-}
-
-/// Gives output 0 the shape of the product, broadcast with the inputs from `first_addend` on.
-[[gnu::noinline]] inline Status plan_product(Planner& planner, bool trans_a, bool trans_b,
-                                             std::size_t first_addend = 2) {
-  TYKE_ASSIGN(Shape shape, product_shape(planner.shape(0), planner.shape(1), trans_a, trans_b));
-  for (std::size_t input = first_addend; input < planner.input_count(); ++input) {
-    if (!planner.has_input(input)) continue;
-    TYKE_ASSIGN(shape, broadcast_shapes(shape, planner.shape(input)));
-  }
-  return planner.output(0, shape);
 }
 
 }  // namespace tyke::detail::inline TYKE_ISA

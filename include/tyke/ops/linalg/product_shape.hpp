@@ -6,15 +6,16 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <span>
 
-#include "tyke/core/shape.hpp"
+#include "tyke/core/planner.hpp"
 
 namespace tyke::detail {
 
 /// A tensor seen as a stack of matrices. Strides count elements, and are 0 along an axis of one element.
 struct MatrixStack {
-  std::span<const std::int64_t> batch;  ///< Refers to the tensor's shape.
+  std::span<const std::int64_t> batch{};  ///< Refers to the tensor's shape.
   std::size_t rows = 1;
   std::size_t columns = 1;
   std::size_t row_stride = 0;
@@ -91,21 +92,34 @@ struct MatrixStack {
   return shape;
 }
 
-/// The matrices of y = a b + bias + residual. Where b is one matrix, the others become one tall matrix if
-/// they can.
+/// Gives output 0 the shape of the product of inputs 0 and 1, broadcast with these others.
+[[gnu::noinline]] inline Status plan_product(Planner& planner, bool trans_a, bool trans_b,
+                                             std::initializer_list<std::size_t> others = {}) {
+  TYKE_ASSIGN(Shape shape, product_shape(planner.shape(0), planner.shape(1), trans_a, trans_b));
+  for (const std::size_t input : others) {
+    if (broadcasts_to(planner.shape(input), shape)) continue;
+    TYKE_ASSIGN(shape, broadcast_shapes(shape, planner.shape(input)));
+  }
+  return planner.output(0, shape);
+}
+
+/// The matrices of y = scale * a b + bias + residual. Where b is one matrix, the others become one tall
+/// matrix if they can.
 struct ProductStacks {
   MatrixStack a;
   MatrixStack b;
   MatrixStack y;
   MatrixStack bias;
   MatrixStack residual;
+  MatrixStack scale;
 
   struct Shapes {
     const Shape& a;
     const Shape& b;
     const Shape& y;
-    const Shape& bias;
-    const Shape& residual;
+    const Shape& bias = omitted_tensor.shape;
+    const Shape& residual = omitted_tensor.shape;
+    const Shape& scale = omitted_tensor.shape;
   };
 
   struct Options {
@@ -122,8 +136,9 @@ struct ProductStacks {
     y = like_y(shapes.y);
     bias = like_y(shapes.bias);
     residual = like_y(shapes.residual);
+    scale = like_y(shapes.scale);
     if (!options.stack_rows || y.count() == 1 || b.count() != 1) return;
-    const std::initializer_list<MatrixStack*> by_row{&a, &bias, &residual, &y};
+    const std::initializer_list<MatrixStack*> by_row{&a, &bias, &residual, &scale, &y};
     if (!std::ranges::all_of(by_row, [&](const MatrixStack* stack) { return stack->stacks_evenly(y); }))
       return;
     for (MatrixStack* const stack : by_row) stack->stack_rows();

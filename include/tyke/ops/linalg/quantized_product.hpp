@@ -24,12 +24,13 @@ inline MatrixStack column_parameters(const Shape& shape) {
 
 /// Checks an optional input that holds scales or zero points for `operand`, which is the left or right one.
 [[gnu::noinline]] inline Status check_parameters(const Planner& planner, std::size_t input,
-                                                 std::size_t operand, std::string_view name) {
+                                                 std::size_t operand, std::string_view name,
+                                                 bool trans_b = false) {
   if (!planner.has_input(input)) return {};
   const Shape& given = planner.shape(input);
   const bool left = operand == 0;
   const MatrixStack whole = left ? MatrixStack::left(planner.shape(operand))
-                                 : MatrixStack::right(planner.shape(operand)).transposed();
+                                 : MatrixStack::right(planner.shape(operand), trans_b).transposed();
   const MatrixStack each = left ? row_parameters(given) : column_parameters(given).transposed();
   if (each.columns == 1 && (each.rows == 1 || each.rows == whole.rows) &&
       broadcasts_to(Shape(each.batch), Shape(whole.batch)))
@@ -43,13 +44,14 @@ inline ByteMatrix bytes_at(const TensorView& tensor, const MatrixStack& stack, s
           tensor.type == ElementType::int8};
 }
 
-/// Packs that input and lets it go, if it is one constant matrix.
-[[gnu::noinline]] inline Status pack_byte_weights(Preparer& preparer, std::size_t input,
-                                                  PackedBytes& packed) {
+/// Packs that input and lets it go, if it is one constant matrix. One column may have to broadcast, and
+/// stays.
+[[gnu::noinline]] inline Status pack_byte_weights(Preparer& preparer, std::size_t input, PackedBytes& packed,
+                                                  bool transposed = false) {
   const TensorView* const weights = preparer.constant(input);
   if (weights == nullptr || weights->size() == 0) return {};
-  const MatrixStack b = MatrixStack::right(weights->shape);
-  if (b.count() != 1) return {};
+  const MatrixStack b = MatrixStack::right(weights->shape, transposed);
+  if (b.count() != 1 || b.columns == 1) return {};
   TYKE_ASSIGN(packed, pack_bytes(preparer, bytes_at(*weights, b, 0), b.rows, b.columns));
   preparer.release(input);
   return {};
@@ -86,7 +88,7 @@ struct ByteTensorProduct {
 
 /// The stacks of a product without addends. `uniform` says that all of A has one scale and zero point.
 inline ProductStacks quantized_stacks(const Shape& a, const Shape& b, const Shape& y, bool uniform) {
-  return {{a, b, y, omitted_tensor.shape, omitted_tensor.shape}, {.stack_rows = uniform}};
+  return {{a, b, y}, {.stack_rows = uniform}};
 }
 
 }  // namespace tyke::detail::inline TYKE_ISA
