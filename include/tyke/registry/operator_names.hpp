@@ -253,11 +253,13 @@ enum class OpName : std::uint16_t {
   tyke_ChannelsLastConv,
   tyke_ChannelsLastPool,
   tyke_ChannelsLastQLinearConv,
+  tyke_DequantizedMatMul,
   tyke_FusedConv,
   tyke_FusedMatMul,
   tyke_Gelu,
   tyke_LayerNormalization,
   tyke_RMSNormalization,
+  tyke_ScaledMatMulInteger,
 };
 
 }  // namespace tyke::detail
@@ -508,11 +510,13 @@ enum class OpName : std::uint16_t {
 #define TYKE_DETAIL_OP_tyke_ChannelsLastConv 243
 #define TYKE_DETAIL_OP_tyke_ChannelsLastPool 244
 #define TYKE_DETAIL_OP_tyke_ChannelsLastQLinearConv 245
-#define TYKE_DETAIL_OP_tyke_FusedConv 246
-#define TYKE_DETAIL_OP_tyke_FusedMatMul 247
-#define TYKE_DETAIL_OP_tyke_Gelu 248
-#define TYKE_DETAIL_OP_tyke_LayerNormalization 249
-#define TYKE_DETAIL_OP_tyke_RMSNormalization 250
+#define TYKE_DETAIL_OP_tyke_DequantizedMatMul 246
+#define TYKE_DETAIL_OP_tyke_FusedConv 247
+#define TYKE_DETAIL_OP_tyke_FusedMatMul 248
+#define TYKE_DETAIL_OP_tyke_Gelu 249
+#define TYKE_DETAIL_OP_tyke_LayerNormalization 250
+#define TYKE_DETAIL_OP_tyke_RMSNormalization 251
+#define TYKE_DETAIL_OP_tyke_ScaledMatMulInteger 252
 
 // Whether a list of names holds the operator numbered n.
 // NOLINTBEGIN(bugprone-macro-parentheses)

@@ -73,7 +73,8 @@ inline constexpr char text[] =
   "tiHeadAttentionQuickGeluis_packed_batchinginput_skip_bias_sumSkipLayerNormalizationSkipSimplifiedLayerNo"
   "rmalizationmarkmincharnumpad_valueseparatorstokenexpTokenizeractivation_paramsinput_relupixelsresidualsh"
   "iftChannelsLastConvaverageChannelsLastPoolsum_relutensor(int32)residual_scaleresidual_zero_pointsum_scal"
-  "esum_zero_pointreal_biasChannelsLastQLinearConvFusedConvtrans_atrans_bFusedMatMul";
+  "esum_zero_pointreal_biasChannelsLastQLinearConvtrans_atrans_bTBcodesDequantizedMatMulFusedConvFusedMatMu"
+  "lScaledMatMulInteger";
 
 inline constexpr TypeSetRow type_sets[] = {
   {0xc02, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0},
@@ -176,6 +177,7 @@ inline constexpr TypeSetRow type_sets[] = {
   {0xfe0004, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0},
   {0x3040e, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0},
   {0x10406, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0},
+  {0x67f040c, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0},
 };
 
 inline constexpr VariableRow variables[] = {
@@ -636,6 +638,11 @@ inline constexpr VariableRow variables[] = {
   {{1105, 2}, 36, Role::data},  // T3
   {{1288, 13}, 22, Role::fixed},  // tensor(float)
   {{6706, 13}, 37, Role::fixed},  // tensor(int32)
+  {{97, 1}, 21, Role::data},  // T
+  {{6821, 2}, 100, Role::data},  // TB
+  {{149, 2}, 36, Role::data},  // T1
+  {{151, 2}, 36, Role::data},  // T2
+  {{1288, 13}, 22, Role::fixed},  // tensor(float)
 };
 
 inline constexpr ArgumentRow arguments[] = {
@@ -1143,6 +1150,12 @@ inline constexpr ArgumentRow arguments[] = {
   {{6752, 9}, 3, Arity::optional},  // sum_scale
   {{6761, 14}, 2, Arity::optional},  // sum_zero_point
   {{6775, 9}, 3, Arity::optional},  // real_bias
+  {{100, 1}, 0, Arity::single},  // A
+  {{6823, 5}, 1, Arity::single},  // codes
+  {{797, 4}, 0, Arity::optional},  // bias
+  {{6646, 8}, 0, Arity::optional},  // residual
+  {{311, 5}, 0, Arity::optional},  // scale
+  {{1109, 4}, 1, Arity::optional},  // zero
   {{98, 1}, 0, Arity::single},  // X
   {{738, 1}, 0, Arity::single},  // W
   {{131, 1}, 0, Arity::optional},  // B
@@ -1153,6 +1166,13 @@ inline constexpr ArgumentRow arguments[] = {
   {{6646, 8}, 0, Arity::optional},  // residual
   {{98, 1}, 0, Arity::single},  // X
   {{2013, 5}, 0, Arity::single},  // Scale
+  {{100, 1}, 0, Arity::single},  // A
+  {{131, 1}, 1, Arity::single},  // B
+  {{2194, 6}, 0, Arity::optional},  // a_zero
+  {{2206, 6}, 1, Arity::optional},  // b_zero
+  {{311, 5}, 2, Arity::single},  // scale
+  {{797, 4}, 2, Arity::optional},  // bias
+  {{6646, 8}, 2, Arity::optional},  // residual
 };
 
 inline constexpr AttributeRow attribute_rows[] = {
@@ -1866,6 +1886,12 @@ inline constexpr AttributeRow attribute_rows[] = {
   {{781, 10}, AttributeKind::string, false},  // activation
   {{6613, 17}, AttributeKind::floats, false},  // activation_params
   {{6698, 8}, AttributeKind::integer, false},  // sum_relu
+  {{847, 5}, AttributeKind::floating, false},  // alpha
+  {{1308, 10}, AttributeKind::integer, false},  // block_size
+  {{6807, 7}, AttributeKind::integer, false},  // trans_a
+  {{6814, 7}, AttributeKind::integer, false},  // trans_b
+  {{781, 10}, AttributeKind::string, false},  // activation
+  {{6613, 17}, AttributeKind::floats, false},  // activation_params
   {{420, 8}, AttributeKind::string, false},  // auto_pad
   {{477, 9}, AttributeKind::integers, false},  // dilations
   {{1100, 5}, AttributeKind::integer, false},  // group
@@ -1875,12 +1901,15 @@ inline constexpr AttributeRow attribute_rows[] = {
   {{781, 10}, AttributeKind::string, false},  // activation
   {{6613, 17}, AttributeKind::floats, false},  // activation_params
   {{847, 5}, AttributeKind::floating, false},  // alpha
-  {{6816, 7}, AttributeKind::integer, false},  // trans_a
-  {{6823, 7}, AttributeKind::integer, false},  // trans_b
+  {{6807, 7}, AttributeKind::integer, false},  // trans_a
+  {{6814, 7}, AttributeKind::integer, false},  // trans_b
   {{781, 10}, AttributeKind::string, false},  // activation
   {{6613, 17}, AttributeKind::floats, false},  // activation_params
   {{118, 4}, AttributeKind::integer, false},  // axis
   {{497, 7}, AttributeKind::floating, false},  // epsilon
+  {{6814, 7}, AttributeKind::integer, false},  // trans_b
+  {{781, 10}, AttributeKind::string, false},  // activation
+  {{6613, 17}, AttributeKind::floats, false},  // activation_params
 };
 
 inline constexpr SchemaRow schemas[] = {
@@ -2543,11 +2572,13 @@ inline constexpr SchemaRow schemas[] = {
   {242, 1, 6, 1, false, false, {449, 2}, {483, 6}, {156, 1}, {683, 10}},  // tyke_ChannelsLastConv-1
   {243, 1, 1, 1, false, false, {451, 1}, {0, 1}, {1, 1}, {693, 8}},  // tyke_ChannelsLastPool-1
   {244, 1, 8, 1, false, false, {452, 5}, {489, 15}, {91, 1}, {701, 9}},  // tyke_ChannelsLastQLinearConv-1
-  {245, 1, 2, 1, false, false, {3, 1}, {504, 4}, {1, 1}, {710, 8}},  // tyke_FusedConv-1
-  {246, 1, 2, 1, false, false, {3, 1}, {508, 4}, {1, 1}, {718, 5}},  // tyke_FusedMatMul-1
-  {247, 1, 1, 1, false, false, {3, 1}, {0, 1}, {1, 1}, {178, 1}},  // tyke_Gelu-1
-  {248, 1, 2, 1, false, false, {3, 1}, {174, 3}, {1, 1}, {723, 2}},  // tyke_LayerNormalization-1
-  {249, 1, 2, 1, false, false, {3, 1}, {512, 2}, {1, 1}, {723, 2}},  // tyke_RMSNormalization-1
+  {245, 1, 2, 1, false, false, {457, 2}, {504, 6}, {1, 1}, {710, 6}},  // tyke_DequantizedMatMul-1
+  {246, 1, 2, 1, false, false, {3, 1}, {510, 4}, {1, 1}, {716, 8}},  // tyke_FusedConv-1
+  {247, 1, 2, 1, false, false, {3, 1}, {514, 4}, {1, 1}, {724, 5}},  // tyke_FusedMatMul-1
+  {248, 1, 1, 1, false, false, {3, 1}, {0, 1}, {1, 1}, {178, 1}},  // tyke_Gelu-1
+  {249, 1, 2, 1, false, false, {3, 1}, {174, 3}, {1, 1}, {729, 2}},  // tyke_LayerNormalization-1
+  {250, 1, 2, 1, false, false, {3, 1}, {518, 2}, {1, 1}, {729, 2}},  // tyke_RMSNormalization-1
+  {251, 1, 5, 1, false, false, {459, 3}, {520, 7}, {196, 1}, {731, 3}},  // tyke_ScaledMatMulInteger-1
 };
 
 inline constexpr OperatorRow operators[] = {
@@ -2796,11 +2827,13 @@ inline constexpr OperatorRow operators[] = {
   {{6659, 16}, 6, {656, 1}},  // ChannelsLastConv
   {{6682, 16}, 6, {657, 1}},  // ChannelsLastPool
   {{6784, 23}, 6, {658, 1}},  // ChannelsLastQLinearConv
-  {{6807, 9}, 6, {659, 1}},  // FusedConv
-  {{6830, 11}, 6, {660, 1}},  // FusedMatMul
-  {{1651, 4}, 6, {661, 1}},  // Gelu
-  {{2031, 18}, 6, {662, 1}},  // LayerNormalization
-  {{2752, 16}, 6, {663, 1}},  // RMSNormalization
+  {{6828, 17}, 6, {659, 1}},  // DequantizedMatMul
+  {{6845, 9}, 6, {660, 1}},  // FusedConv
+  {{6854, 11}, 6, {661, 1}},  // FusedMatMul
+  {{1651, 4}, 6, {662, 1}},  // Gelu
+  {{2031, 18}, 6, {663, 1}},  // LayerNormalization
+  {{2752, 16}, 6, {664, 1}},  // RMSNormalization
+  {{6865, 19}, 6, {665, 1}},  // ScaledMatMulInteger
 };
 
 inline constexpr DomainRow domains[] = {

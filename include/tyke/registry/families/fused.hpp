@@ -17,6 +17,9 @@
 #if TYKE_DETAIL_WANTS(tyke_ChannelsLastQLinearConv)
 #include "tyke/ops/fused/channels_last_qlinear_conv.hpp"
 #endif
+#if TYKE_DETAIL_WANTS(tyke_DequantizedMatMul)
+#include "tyke/ops/fused/dequantized_mat_mul.hpp"
+#endif
 #if TYKE_DETAIL_WANTS(tyke_FusedConv)
 #include "tyke/ops/fused/fused_conv.hpp"
 #endif
@@ -29,17 +32,22 @@
 #if TYKE_DETAIL_WANTS(tyke_LayerNormalization) || TYKE_DETAIL_WANTS(tyke_RMSNormalization)
 #include "tyke/ops/fused/normalization.hpp"
 #endif
+#if TYKE_DETAIL_WANTS(tyke_ScaledMatMulInteger)
+#include "tyke/ops/fused/scaled_mat_mul_integer.hpp"
+#endif
 
 namespace tyke::ops::inline TYKE_ISA {
 struct tyke_Attention;
 struct tyke_ChannelsLastConv;
 struct tyke_ChannelsLastPool;
 struct tyke_ChannelsLastQLinearConv;
+struct tyke_DequantizedMatMul;
 struct tyke_FusedConv;
 struct tyke_FusedMatMul;
 struct tyke_Gelu;
 struct tyke_LayerNormalization;
 struct tyke_RMSNormalization;
+struct tyke_ScaledMatMulInteger;
 }  // namespace tyke::ops::inline TYKE_ISA
 
 namespace tyke::detail::families::inline TYKE_ISA {
@@ -49,9 +57,11 @@ using fused = Registry<
   Selected<ops::tyke_ChannelsLastConv, OpName::tyke_ChannelsLastConv, Choice>,
   Selected<ops::tyke_ChannelsLastPool, OpName::tyke_ChannelsLastPool, Choice>,
   Selected<ops::tyke_ChannelsLastQLinearConv, OpName::tyke_ChannelsLastQLinearConv, Choice>,
+  Selected<ops::tyke_DequantizedMatMul, OpName::tyke_DequantizedMatMul, Choice>,
   Selected<ops::tyke_FusedConv, OpName::tyke_FusedConv, Choice>,
   Selected<ops::tyke_FusedMatMul, OpName::tyke_FusedMatMul, Choice>,
   Selected<ops::tyke_Gelu, OpName::tyke_Gelu, Choice>,
   Selected<ops::tyke_LayerNormalization, OpName::tyke_LayerNormalization, Choice>,
-  Selected<ops::tyke_RMSNormalization, OpName::tyke_RMSNormalization, Choice>>;
+  Selected<ops::tyke_RMSNormalization, OpName::tyke_RMSNormalization, Choice>,
+  Selected<ops::tyke_ScaledMatMulInteger, OpName::tyke_ScaledMatMulInteger, Choice>>;
 }  // namespace tyke::detail::families::inline TYKE_ISA

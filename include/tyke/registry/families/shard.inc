@@ -50,7 +50,7 @@ TYKE_DETAIL_EXPORT_FAMILY(conv)
 TYKE_DETAIL_EXPORT_NOTHING(conv)
 #endif
 
-#if defined(TYKE_SHARD_fused) && (TYKE_DETAIL_WANTS(tyke_Attention) || TYKE_DETAIL_WANTS(tyke_ChannelsLastConv) || TYKE_DETAIL_WANTS(tyke_ChannelsLastPool) || TYKE_DETAIL_WANTS(tyke_ChannelsLastQLinearConv) || TYKE_DETAIL_WANTS(tyke_FusedConv) || TYKE_DETAIL_WANTS(tyke_FusedMatMul) || TYKE_DETAIL_WANTS(tyke_Gelu) || TYKE_DETAIL_WANTS(tyke_LayerNormalization) || TYKE_DETAIL_WANTS(tyke_RMSNormalization))
+#if defined(TYKE_SHARD_fused) && (TYKE_DETAIL_WANTS(tyke_Attention) || TYKE_DETAIL_WANTS(tyke_ChannelsLastConv) || TYKE_DETAIL_WANTS(tyke_ChannelsLastPool) || TYKE_DETAIL_WANTS(tyke_ChannelsLastQLinearConv) || TYKE_DETAIL_WANTS(tyke_DequantizedMatMul) || TYKE_DETAIL_WANTS(tyke_FusedConv) || TYKE_DETAIL_WANTS(tyke_FusedMatMul) || TYKE_DETAIL_WANTS(tyke_Gelu) || TYKE_DETAIL_WANTS(tyke_LayerNormalization) || TYKE_DETAIL_WANTS(tyke_RMSNormalization) || TYKE_DETAIL_WANTS(tyke_ScaledMatMulInteger))
 #include "tyke/registry/families/fused.hpp"
 #include "tyke/registry/macro_selection.hpp"
 TYKE_DETAIL_EXPORT_FAMILY(fused)
