@@ -24,8 +24,8 @@ enum class Code : std::uint8_t {
 };
 
 constexpr std::string_view name_of(Code code) {
-  constexpr char names[][14] = {"ok",          "",          "bad_argument", "invalid_model", "not_built",
-                                "unsupported", "run_failed"};
+  constexpr std::string_view names[] = {
+      "ok", "", "bad_argument", "invalid_model", "not_built", "unsupported", "run_failed"};
   return names[static_cast<unsigned>(code)];
 }
 

@@ -26,9 +26,9 @@ enum class AttributeKind : std::uint8_t {
 
 /// The spec's name for the kind: "float", "int", "ints"...
 constexpr std::string_view name_of(AttributeKind kind) {
-  constexpr char names[][15] = {"undefined", "float",         "int",            "string",     "tensor",
-                                "graph",     "floats",        "ints",           "strings",    "tensors",
-                                "graphs",    "sparse_tensor", "sparse_tensors", "type_proto", "type_protos"};
+  constexpr std::string_view names[] = {
+      "undefined", "float",   "int",    "string",        "tensor",         "graph",      "floats",     "ints",
+      "strings",   "tensors", "graphs", "sparse_tensor", "sparse_tensors", "type_proto", "type_protos"};
   return names[static_cast<unsigned>(kind)];
 }
 

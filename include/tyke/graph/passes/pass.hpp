@@ -35,7 +35,7 @@ enum class Pass : std::uint8_t {
 inline constexpr std::size_t pass_count = static_cast<std::size_t>(Pass::remove_dead_code) + 1;
 
 constexpr std::string_view name_of(Pass pass) {
-  constexpr char names[pass_count][17] = {
+  constexpr std::string_view names[pass_count] = {
       "inline_functions", "fold_constants",  "remove_no_ops", "merge_duplicates", "fold_shapes",
       "fuse_gelu",        "fuse_layer_norm", "fuse_rms_norm", "fuse_attention",   "fold_batch_norm",
       "fuse_conv",        "fold_transposes", "fuse_matmul",   "remove_dead_code"};
