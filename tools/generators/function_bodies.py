@@ -1,6 +1,6 @@
 """Writes the table behind `tyke audit`: where each function operator's body sends its data."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import onnx
@@ -14,7 +14,7 @@ FLOAT = "tensor(float)"
 REQUIRED_ATTRIBUTES = {"num_groups": 1, "q_num_heads": 1, "kv_num_heads": 1}
 
 
-def variable_at(formals: list[defs.OpSchema.FormalParameter], position: int) -> str:
+def variable_at(formals: Sequence[defs.OpSchema.FormalParameter], position: int) -> str:
     return formals[min(position, len(formals) - 1)].type_str
 
 

@@ -4,6 +4,7 @@ import functools
 import importlib
 import pkgutil
 from dataclasses import dataclass
+from typing import SupportsInt, cast
 
 from onnx import AttributeProto, defs
 
@@ -73,7 +74,7 @@ def extra(
 
 def _from_onnx(schema: defs.OpSchema) -> Schema:
     def argument(formal: defs.OpSchema.FormalParameter) -> Argument:
-        arity = formal.option.name.lower()
+        arity = str(formal.option).rpartition(".")[2].lower()
         mixed = arity == "variadic" and not formal.is_homogeneous
         return Argument(formal.name, formal.type_str, "mixed_variadic" if mixed else arity)
 
@@ -84,7 +85,7 @@ def _from_onnx(schema: defs.OpSchema) -> Schema:
         {c.type_param_str: list(c.allowed_type_strs) for c in schema.type_constraints},
         [argument(formal) for formal in schema.inputs],
         [argument(formal) for formal in schema.outputs],
-        [Attribute(name, int(a.type), a.required) for name, a in sorted(schema.attributes.items())],
+        [Attribute(name, int(cast(SupportsInt, a.type)), a.required) for name, a in sorted(schema.attributes.items())],
         schema.min_input,
         schema.min_output,
         schema.deprecated,

@@ -20,7 +20,7 @@ CONTAINERS = [
     r"seq\(map\(int64, ?(\w+)\)\)",
     r"seq\(map\(string, ?(\w+)\)\)",
 ]
-ATTRIBUTE_KINDS = {
+ATTRIBUTE_KINDS: dict[int, str] = {
     onnx.AttributeProto.FLOAT: "floating",
     onnx.AttributeProto.INT: "integer",
     onnx.AttributeProto.STRING: "string",
