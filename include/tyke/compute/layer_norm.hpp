@@ -114,6 +114,7 @@ template <class Op>
 struct NormalizeLayer {
   static constexpr Dispatch dispatch = Dispatch::blockwise;
   static constexpr DispatchOn dispatch_on = DispatchOn::input(1);  // the scale, whose type Y has
+  static constexpr bool in_place = true;
 
   Op op{};
 

@@ -53,23 +53,24 @@ class LineWalker {
     const std::size_t width = std::min(lines_.inner, most_columns);
     const std::size_t tiles_per_slab = ceil_div(lines_.inner, width);
     const std::size_t tile_bytes = round_up(width * lines_.length * wide_bytes_, buffer_alignment);
+    const std::size_t tiles = lines_.outer * tiles_per_slab;
+    const std::size_t workers = tiles == 1 ? 1 : context.concurrency();
     std::byte* scratch = nullptr;
     if (lines_.inner != 1 || codec_ != nullptr) {
-      TYKE_ASSIGN(scratch, context.scratch<std::byte>(context.concurrency() * tile_bytes));
+      TYKE_ASSIGN(scratch, context.scratch<std::byte>(workers * tile_bytes));
     }
     constexpr std::size_t passes = 2;
-    context.parallel_for(lines_.outer * tiles_per_slab, passes * width * lines_.length,
-                         [&](std::size_t begin, std::size_t end, std::size_t worker) {
-                           std::byte* const tile =
-                               scratch != nullptr ? scratch + worker * tile_bytes : nullptr;
-                           for (std::size_t i = begin; i < end; ++i) {
-                             if (lines_.inner == 1) {
-                               run_contiguous(i, tile);
-                             } else {
-                               run_strided(i / tiles_per_slab, i % tiles_per_slab * width, tile);
-                             }
-                           }
-                         });
+    context.parallel_for(
+        tiles, passes * width * lines_.length, [&](std::size_t begin, std::size_t end, std::size_t worker) {
+          std::byte* const tile = scratch != nullptr ? scratch + worker * tile_bytes : nullptr;
+          for (std::size_t i = begin; i < end; ++i) {
+            if (lines_.inner == 1) {
+              run_contiguous(i, tile);
+            } else {
+              run_strided(i / tiles_per_slab, i % tiles_per_slab * width, tile);
+            }
+          }
+        });
     return {};
   }
 

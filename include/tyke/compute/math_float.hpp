@@ -139,7 +139,7 @@ inline Floats log(Floats x) {
 inline Floats log1p(Floats x) {
   const Floats sum = x + 1.0F;
   const Floats lost = (x - (sum - 1.0F)) / sum;  // NaN only where the logarithm is not finite
-  return log(sum) + math::select(is_nan(lost), Floats(0.0F), lost);
+  return with_sign(log(sum) + math::select(is_nan(lost), Floats(0.0F), lost), x);
 }
 
 /// The standard normal distribution's mass above z >= 0. The error grows with z, to about z^2 ulps.

@@ -14,6 +14,7 @@ namespace tyke::ops::inline TYKE_ISA {
 struct BatchNormalization {
   static constexpr OpId id{"BatchNormalization"};
   static constexpr Dispatch dispatch = Dispatch::blockwise;
+  static constexpr bool in_place = true;
 
   float epsilon = 1e-5F;
   float momentum = 0.9F;
