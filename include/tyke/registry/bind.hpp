@@ -147,8 +147,9 @@ constexpr KernelTypes kernel_types(const KernelDef& def, DispatchOn on) {
     for (std::size_t i = 0; i < schema.variable_count(); ++i) {
       types.anywhere = types.anywhere | covered_types(def, schema.variable(i));
     }
-    if (const spec::ArgumentRow* const argument =
-            on.is_output ? schema.output(on.index) : schema.input(on.index)) {
+    if (spec::Schema::reaches(on.is_output ? schema.outputs() : schema.inputs(), on.index)) {
+      const spec::ArgumentRow* const argument =
+          on.is_output ? schema.output(on.index) : schema.input(on.index);
       types.dispatched = types.dispatched | covered_types(def, schema.variable(argument->variable));
     }
   }

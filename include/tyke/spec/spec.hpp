@@ -84,10 +84,15 @@ struct Schema {
   constexpr const ArgumentRow* input(std::size_t position) const { return argument(inputs(), position); }
   constexpr const ArgumentRow* output(std::size_t position) const { return argument(outputs(), position); }
 
+  /// Whether a position fills one of `formal`. Under its sanitizers g++ cannot test for null at compile time.
+  static constexpr bool reaches(std::span<const ArgumentRow> formal, std::size_t position) {
+    return position < formal.size() || (!formal.empty() && formal.back().arity >= Arity::variadic);
+  }
+
  private:
   static constexpr const ArgumentRow* argument(std::span<const ArgumentRow> formal, std::size_t position) {
     if (position < formal.size()) return &formal[position];
-    return !formal.empty() && formal.back().arity >= Arity::variadic ? &formal.back() : nullptr;
+    return reaches(formal, position) ? &formal.back() : nullptr;
   }
 };
 
