@@ -21,8 +21,8 @@ import ml_dtypes
 import numpy as np
 import onnxruntime
 
-from zoo import WORKLOADS, Inputs, write_inputs
-from zoo.running import FLOAT_TOLERANCE, onnxruntime_outputs, onnxruntime_session, relative_error, tyke, tyke_outputs
+from zoo import FLOAT_TOLERANCE, WORKLOADS, Inputs, write_inputs
+from zoo.running import onnxruntime_outputs, onnxruntime_session, relative_error, tyke, tyke_outputs
 
 SUITE = [
     "resnet50",
@@ -38,8 +38,6 @@ SUITE = [
 
 # The largest error, as a share of the largest output. Those of the narrow types catch faults, not rounding.
 TOLERANCES = {"float": FLOAT_TOLERANCE, "float16": 0.02, "bfloat16": 0.1, "float8e4m3fn": 0.3}
-# Rounding to 8-bit activations turns a last-place difference into a whole step.
-QUANTISED_TOLERANCES = {"minilm_int8": 0.1}
 
 
 @dataclass(frozen=True)
@@ -110,7 +108,7 @@ def measure(name: str, element: str, options: argparse.Namespace) -> Iterator[Ro
         own_model, own_inputs = in_type(model, inputs, element, Path(temporary))
         # The first output is the model's answer. The others, such as a cache, matter only through it.
         error = relative_error(tyke_outputs(own_model, own_inputs)[:1], onnxruntime_outputs(model, inputs)[:1])
-        if not error <= QUANTISED_TOLERANCES.get(name, TOLERANCES[element]):
+        if not error <= max(WORKLOADS[name].tolerance, TOLERANCES[element]):
             sys.exit(f"{name} in {element}: the outputs differ by {error:.2g} of the largest")
         folder = write_inputs(Path(temporary), own_inputs)
         for threads in options.threads:

@@ -2,3 +2,4 @@ executable('run_model', 'run_model.cpp', dependencies: [loader_dep, kernels_dep]
            build_by_default: false)
 
 subdir('demo')
+subdir('text')

@@ -27,7 +27,7 @@ for_cpu() {
 }
 
 stage_headers() { python_tests -m release tests/structure; }
-stage_models() { ninja -C build tyke tests/serve && TYKE_BUILD=build pytest --quiet -m models; }
+stage_models() { ninja -C build tyke tests/serve examples/text/{embed,generate} && TYKE_BUILD=build pytest --quiet -m models; }
 stage_sizes() { python benchmarks/sizes.py; }
 
 # Sanitizers make g++ warn of faults that are not there, so these two builds allow warnings.

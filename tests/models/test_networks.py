@@ -2,9 +2,9 @@
 
 import pytest
 
-from zoo import WORKLOADS
+from zoo import FLOAT_TOLERANCE, WORKLOADS
 from zoo.convolutional import LIGHT_NETWORKS
-from zoo.running import FLOAT_TOLERANCE, onnxruntime_outputs, relative_error, tyke_outputs
+from zoo.running import onnxruntime_outputs, relative_error, tyke_outputs
 from zoo.sentences import SENTENCES, embeddings, encode
 
 pytestmark = pytest.mark.models

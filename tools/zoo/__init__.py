@@ -1,7 +1,7 @@
 """The real models that tests and benchmarks run. Each is downloaded or built once, into `hub.cache_folder()`."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -9,12 +9,18 @@ import numpy as np
 import onnx
 from onnx import numpy_helper
 
-from . import convolutional, transformers
+from . import convolutional, llama, transformers, variants
 from .builder import Builder
 from .hub import cache_folder, download, whole_file
 from .sentences import MINILM, SENTENCES, encode
 
 Inputs = dict[str, np.ndarray]
+
+FLOAT_TOLERANCE = 1e-4
+# The runtimes round to float16 after different operators.
+FLOAT16_TOLERANCE = 0.02
+# Rounding to 8-bit activations turns a last-place difference into a whole step.
+EIGHT_BIT_TOLERANCE = 0.1
 
 
 @dataclass(frozen=True)
@@ -23,6 +29,7 @@ class Workload:
 
     model: Callable[[], Path]
     inputs: Callable[[], Inputs]
+    tolerance: float = FLOAT_TOLERANCE  # of the difference from ONNX Runtime, as a share of the largest output
 
 
 def write_inputs(folder: Path, inputs: Inputs) -> Path:
@@ -58,6 +65,14 @@ def _minilm(file: str, tokens: int) -> Workload:
     return Workload(partial(download, MINILM, f"onnx/{file}"), partial(encode, [" ".join(SENTENCES * 2)], tokens))
 
 
+def _variant(
+    name: str, source: str, rewrite: Callable[[Path], onnx.ModelProto], tolerance: float = FLOAT_TOLERANCE
+) -> dict[str, Workload]:
+    """The workload `source`, with its model rewritten."""
+    model = _built(name, lambda: rewrite(WORKLOADS[source].model()))
+    return {name: Workload(model, lambda: WORKLOADS[source].inputs(), tolerance)}
+
+
 def _gpt2_inputs(past: int = 127) -> Inputs:
     rng, shape = np.random.default_rng(0), (1, transformers.HEADS, past, transformers.HEAD_WIDTH)
     names = [f"past.{layer}.{kind}" for layer in range(transformers.LAYERS) for kind in ("key", "value")]
@@ -76,18 +91,31 @@ def _ten_nodes() -> onnx.ModelProto:
 
 _image = partial(_noise, "image", 1, 3, 224, 224)
 
-WORKLOADS = {
+WORKLOADS: dict[str, Workload] = {
     "resnet50": Workload(_built("resnet50", convolutional.resnet50), _image),
     "mobilenet_v2": Workload(_built("mobilenet_v2", convolutional.mobilenet_v2), _image),
     "minilm_16": _minilm("model.onnx", 16),
     "minilm_128": _minilm("model.onnx", 128),
-    "minilm_int8": _minilm("model_quantized.onnx", 128),
+    "minilm_int8": replace(_minilm("model_quantized.onnx", 128), tolerance=EIGHT_BIT_TOLERANCE),
     "vit_base": Workload(_built("vit_base", transformers.vit_base), _image),
     "whisper_encoder": Workload(
         partial(download, "Xenova/whisper-tiny", "onnx/encoder_model.onnx"),
         partial(_noise, "input_features", 1, 80, 3000),
     ),
     "gpt2_step": Workload(_built("gpt2_step", transformers.gpt2_step), _gpt2_inputs),
+    "smollm2_step": Workload(_built("smollm2", llama.smollm2), llama.decoding_inputs),
+    **_variant("smollm2_q4_step", "smollm2_step", variants.in_four_bits),
+    **_variant("smollm2_q4f16_step", "smollm2_q4_step", variants.in_float16, FLOAT16_TOLERANCE),
+    **_variant("minilm_fp16", "minilm_128", variants.in_float16, FLOAT16_TOLERANCE),
+    **_variant("minilm_dynamic_int8", "minilm_128", partial(variants.in_eight_bits, signed=True), EIGHT_BIT_TOLERANCE),
+    **_variant(
+        "minilm_dynamic_uint8", "minilm_128", partial(variants.in_eight_bits, signed=False), EIGHT_BIT_TOLERANCE
+    ),
+    **_variant("minilm_q4", "minilm_128", variants.in_four_bits),
+    **_variant("minilm_q4f16", "minilm_q4", variants.in_float16, FLOAT16_TOLERANCE),
+    **_variant("minilm_fused", "minilm_128", partial(variants.fused_bert, multi_head_attention=False)),
+    **_variant("minilm_fused_mha", "minilm_128", partial(variants.fused_bert, multi_head_attention=True)),
+    **_variant("resnet50_qdq", "resnet50", lambda path: variants.in_qdq_form(path, [_image()]), EIGHT_BIT_TOLERANCE),
     "ten_nodes": Workload(_built("ten_nodes", _ten_nodes), partial(_noise, "x", 1, 8)),
     **{f"light_{name}": _light(name) for name in convolutional.LIGHT_NETWORKS},
 }

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import ml_dtypes
 import numpy as np
 
 
@@ -40,12 +41,13 @@ def download(repository: str, name: str) -> Path:
 
 
 def float_weights(repository: str) -> dict[str, np.ndarray]:
-    """The float tensors of the repository's model.safetensors."""
+    """The float and bfloat16 tensors of the repository's model.safetensors, as floats."""
     content = np.memmap(download(repository, "model.safetensors"), np.uint8, "r")
     header_end = 8 + int.from_bytes(content[:8].tobytes(), "little")
     data = content[header_end:]
+    stored = {"F32": np.dtype("<f4"), "BF16": np.dtype(ml_dtypes.bfloat16)}
     return {
-        name: data[slice(*entry["data_offsets"])].view("<f4").reshape(entry["shape"])
+        name: np.asarray(data[slice(*entry["data_offsets"])].view(stored[entry["dtype"]]), "f4").reshape(entry["shape"])
         for name, entry in json.loads(content[8:header_end].tobytes()).items()
-        if entry.get("dtype") == "F32"
+        if entry.get("dtype") in stored
     }

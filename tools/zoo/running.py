@@ -12,8 +12,6 @@ from onnx import numpy_helper
 
 from . import Inputs, write_inputs
 
-FLOAT_TOLERANCE = 1e-4
-
 
 def tyke(*arguments: object) -> str:
     """Runs the program in `$TYKE_BUILD`, by default `build`, and returns what it printed."""

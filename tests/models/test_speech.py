@@ -1,0 +1,32 @@
+"""Speech synthesis and recognition against ONNX Runtime."""
+
+import numpy as np
+import pytest
+from tokenizers import Tokenizer
+
+from zoo import speech
+from zoo.hub import download
+from zoo.running import onnxruntime_outputs, relative_error, tyke_outputs
+
+pytestmark = pytest.mark.models
+
+
+def test_piper_gives_the_same_audio():
+    assert relative_error([speech.piper_audio(tyke_outputs)], [speech.piper_audio(onnxruntime_outputs)]) <= 1e-3
+
+
+def test_whisper_transcribes_a_sentence():
+    features = speech.whisper_features(speech.piper_audio(onnxruntime_outputs), speech.PIPER_RATE)
+    tokens = speech.whisper_tokens(tyke_outputs, features)
+    assert tokens == speech.whisper_tokens(onnxruntime_outputs, features)
+    tokenizer = Tokenizer.from_file(str(download(speech.WHISPER, "tokenizer.json"))).compile()
+    assert tokenizer.decode(tokens[:-1]).strip() == speech.SENTENCE
+
+
+def test_kokoro_gives_audio_of_the_same_length_and_loudness():
+    """Its phases are running sums and angles of near-zero spectra, so single samples follow the rounding."""
+    got, expected = speech.kokoro_audio(tyke_outputs), speech.kokoro_audio(onnxruntime_outputs)
+    assert got.shape == expected.shape
+    assert np.isfinite(got).all()
+    ours, theirs = (audio.reshape(-1, 600).std(axis=1) for audio in (got, expected))
+    assert relative_error([ours], [theirs]) <= 0.1
