@@ -21,6 +21,8 @@ struct CopyAxis {
   std::size_t extent = 1;
   std::ptrdiff_t source_stride = 0;
   std::ptrdiff_t target_stride = 0;
+
+  friend bool operator==(const CopyAxis&, const CopyAxis&) = default;
 };
 
 /// `count` runs of `length` elements, of which the i-th lies `picks[i]` runs into a tensor.
@@ -92,11 +94,31 @@ void fill_long_run(const T& value, T* target, std::size_t count) {
   }
 }
 
+/// Writes each of `count` elements twice, as upsampling most often does. `count` is at least a chunk.
+template <class T>
+void double_long_run(const T* source, T* target, std::size_t count) {
+  constexpr std::size_t chunk = move_chunk_bytes / sizeof(T);
+  for (std::size_t done = 0; done < count; done += chunk) {
+    const std::size_t first = std::min(done, count - chunk);
+    std::array<typename T::Word, chunk> once;
+    std::array<typename T::Word, 2 * chunk> twice;
+    std::memcpy(&once, source + first, sizeof once);
+    for (std::size_t i = 0; i < chunk; ++i) twice[2 * i] = twice[2 * i + 1] = once[i];
+    std::memcpy(target + 2 * first, &twice, sizeof twice);
+  }
+}
+
 template <class T>
 [[gnu::noinline]] void copy_rows(const void* source, void* target, const CopyAxis& given_rows,
                                  const CopyAxis& given_columns) {
   CopyAxis rows = given_rows;
   CopyAxis columns = given_columns;
+  if constexpr (sizeof(T) <= sizeof(std::uint32_t)) {
+    if (columns == CopyAxis{2, 0, 1} && rows == CopyAxis{rows.extent, 1, 2} &&
+        rows.extent * sizeof(T) >= move_chunk_bytes) {
+      return double_long_run(static_cast<const T*>(source), static_cast<T*>(target), rows.extent);
+    }
+  }
   const bool long_runs = columns.target_stride == 1 && columns.extent * sizeof(T) >= move_chunk_bytes;
   if (!long_runs && columns.extent < 8 && rows.extent > columns.extent) std::swap(rows, columns);
   for (std::ptrdiff_t row = 0; row < static_cast<std::ptrdiff_t>(rows.extent); ++row) {

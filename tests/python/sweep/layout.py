@@ -118,7 +118,15 @@ def tile(make, version, T):
         x = make.any(T, (2, 3))
         yield Case([x, 3, 1], np.tile(x, (1, 3)))
         return
-    cases = [((), []), ((2, 3), [1, 1]), ((2, 3), [0, 2]), ((2, 1, 3), [2, 3, 2]), ((3, 1), [1, 70]), ((37,), [150])]
+    cases = [
+        ((), []),
+        ((2, 3), [1, 1]),
+        ((2, 3), [0, 2]),
+        ((2, 1, 3), [2, 3, 2]),
+        ((3, 1), [1, 70]),
+        ((37, 1), [1, 2]),
+        ((37,), [150]),
+    ]
     for shape, repeats in cases:
         x = make.any(T, shape)
         yield Case([x, repeats], np.tile(x, repeats))

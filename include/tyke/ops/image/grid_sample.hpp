@@ -5,7 +5,6 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <type_traits>
 
 #include "tyke/compute/gather.hpp"
 #include "tyke/ops/image/interpolation.hpp"
@@ -66,6 +65,14 @@ struct GridSample {
   std::size_t taps_on_axis(double coordinate, std::int64_t extent, Tap* taps) const {
     const auto size = static_cast<double>(extent);
     double at = align_corners ? (coordinate + 1) / 2 * (size - 1) : ((coordinate + 1) * size - 1) / 2;
+    if (mode == Interpolation::linear && at >= 0 &&
+        at < size - 1) {  // the usual case, which needs no padding
+      const auto below = static_cast<std::int64_t>(at);
+      const double part = at - static_cast<double>(below);
+      taps[0] = {below, 1 - part};
+      taps[1] = {below + 1, part};
+      return 2;
+    }
     const std::int64_t period = std::max<std::int64_t>(2 * (align_corners ? extent - 1 : extent), 1);
     const double margin = align_corners ? 0 : 0.5;
     if (at < -margin || at > size - 1 + margin) {
@@ -178,15 +185,18 @@ struct GridSample {
 
     void mix(const Real* channel, Real* samples, const Tap* taps, const std::size_t* starts,
              std::size_t count) const {
-      using Sum = std::common_type_t<Real, double>;
       for (std::size_t part = 0; part < parts; ++part) {
+        const auto share = [&](const Tap& tap) {
+          return channel[static_cast<std::size_t>(tap.index) * parts + part] * static_cast<Real>(tap.weight);
+        };
         for (std::size_t i = 0; i < count; ++i) {
-          Sum sum = 0;
-          for (const Tap* tap = taps + starts[i]; tap != taps + starts[i + 1]; ++tap) {
-            sum +=
-                static_cast<Sum>(channel[static_cast<std::size_t>(tap->index) * parts + part]) * tap->weight;
-          }
-          samples[i * parts + part] = static_cast<Real>(sum);
+          const Tap* tap = taps + starts[i];
+          const Tap* const end = taps + starts[i + 1];
+          Real sum = 0;
+          for (; end - tap >= 4; tap += 4)
+            sum += (share(tap[0]) + share(tap[1])) + (share(tap[2]) + share(tap[3]));
+          for (; tap != end; ++tap) sum += share(*tap);
+          samples[i * parts + part] = sum;
         }
       }
     }

@@ -100,6 +100,14 @@ class Resizing {
     const void* const fill =
         sampling.transform == ops::CoordinateTransform::tf_crop_and_resize ? outside : nullptr;
 
+    bool doubles = runs.length == 1 && runs.count == 2 * source_length;
+    for (std::size_t i = 0; doubles && i < runs.count; ++i)
+      doubles = runs.picks[i] == static_cast<int64>(i / 2);
+    const auto resize_row = [&](const void* source, void* target) {
+      if (doubles) return mover.copy(source, target, {source_length, 1, 2}, {2, 0, 1});
+      mover.gather(source, target, runs, fill);
+    };
+
     context.parallel_for(
         y.shape().count(0, last), length / 2, [&](std::size_t begin, std::size_t end, std::size_t) {
           std::int64_t previous = -1;
@@ -115,8 +123,7 @@ class Resizing {
             } else if (source == previous) {
               mover.copy_run(mover.at(y.data(), (begin - 1) * length), target, length);
             } else {
-              mover.gather(mover.at(x.data(), static_cast<std::size_t>(source) * source_length), target, runs,
-                           fill);
+              resize_row(mover.at(x.data(), static_cast<std::size_t>(source) * source_length), target);
             }
             previous = source;
           }

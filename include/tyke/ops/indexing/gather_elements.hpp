@@ -1,5 +1,9 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cstddef>
 #include <cstdint>
 
 #include "tyke/ops/indexing/indices.hpp"
@@ -22,8 +26,24 @@ struct GatherElements {
 
   template <class T>
   Status run(Context& context, In<T> data, In<> indices, Out<T> output) const {
-    return detail::gather_picked(context, detail::mover_of<T>, data.data(), output.data(),
-                                 detail::pick_elements(context, data.shape(), indices, axis));
+    return move(context, detail::mover_of<T>, data, indices, output.data());
+  }
+
+ private:
+  /// A block at a time, so that the picks stay in cache.
+  [[gnu::noinline]] Status move(Context& context, const detail::Mover& mover, const TensorView& data,
+                                const TensorView& indices, void* output) const {
+    const detail::ElementPicker picker(data.shape, indices, axis);
+    std::atomic<bool> failed = false;
+    context.parallel_for(indices.size(), 2, [&](std::size_t begin, std::size_t end, std::size_t) {
+      std::array<std::int64_t, 512> picks;
+      for (; begin < end; begin += picks.size()) {
+        const std::size_t count = std::min(picks.size(), end - begin);
+        if (!picker.write(begin, count, picks.data())) return failed.store(true, std::memory_order_relaxed);
+        mover.gather(data.data, mover.at(output, begin), {picks.data(), count, 1}, nullptr);
+      }
+    });
+    return failed.load(std::memory_order_relaxed) ? picker.failure(context) : Status();
   }
 };
 

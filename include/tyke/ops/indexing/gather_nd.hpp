@@ -25,8 +25,10 @@ struct GatherND {
   template <class T>
   Status run(Context& context, In<T> data, In<int64> indices, Out<T> output) const {
     const auto batch = static_cast<std::size_t>(batch_dims);
-    return detail::gather_picked(context, detail::mover_of<T>, data.data(), output.data(),
-                                 detail::pick_tuple_slices(context, data.shape(), indices, batch));
+    TYKE_ASSIGN(const detail::PickedRuns runs,
+                detail::pick_tuple_slices(context, data.shape(), indices, batch));
+    detail::gather_runs(context, detail::mover_of<T>, data.data(), output.data(), runs);
+    return {};
   }
 };
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "tyke/compute/gather.hpp"
 #include "tyke/compute/strided_copy.hpp"
@@ -44,32 +45,73 @@ inline Status check_element_indices(const Shape& data, const Shape& indices, std
   return invalid("indices of shape {} do not fit data of shape {} off axis {}", indices, data, axis);
 }
 
-/// The elements that such indices name.
-[[gnu::noinline]] inline Result<PickedRuns> pick_elements(Context& context, const Shape& data,
-                                                          const TensorView& indices,
-                                                          std::int64_t given_axis) {
-  TYKE_ASSIGN(const std::size_t axis, normalize_axis(given_axis, data.rank()));
-  TYKE_ASSIGN(std::int64_t* const picks, resolve_indices(context, indices, data[axis]));
-  const std::size_t count = indices.size();
-  if (count == 0) return PickedRuns{};
-  StridedCopy positions;
-  for (std::size_t i = 0; i < data.rank(); ++i) {
-    positions.add_dense(indices.shape.extent(i), i == axis ? 0 : dense_stride(data, i));
+/// Finds the elements that such indices name, once they are checked.
+class ElementPicker {
+ public:
+  [[gnu::noinline]] ElementPicker(const Shape& data, const TensorView& indices, std::int64_t given_axis)
+      : indices_(indices) {
+    const std::size_t axis = static_cast<std::size_t>(given_axis) + (given_axis < 0 ? data.rank() : 0);
+    extent_ = data[axis];
+    stride_ = data.count(axis + 1);
+    for (std::size_t i = 0; i < data.rank(); ++i) {
+      positions_.add_dense(indices.shape.extent(i), i == axis ? 0 : dense_stride(data, i));
+    }
   }
-  const std::span<const CopyAxis> axes = positions.axes();
-  const CopyAxis last = axes.empty() ? CopyAxis{} : axes.back();
-  const std::ptrdiff_t stride = dense_stride(data, axis);
-  context.parallel_for(count / last.extent, last.extent,
-                       [&](std::size_t begin, std::size_t end, std::size_t) {
-                         for (CopyCursor row(axes.first(axes.empty() ? 0 : axes.size() - 1), begin);
-                              begin < end; ++begin, row.advance()) {
-                           std::int64_t position = row.source;
-                           for (std::int64_t& pick : std::span(picks + row.target, last.extent)) {
-                             pick = pick * stride + position;
-                             position += last.source_stride;
-                           }
-                         }
-                       });
+
+  /// Writes the picks of `count` indices from the `first` on. False if one is out of range.
+  [[gnu::noinline]] bool write(std::size_t first, std::size_t count, std::int64_t* picks) const {
+    const std::span<const CopyAxis> axes = positions_.axes();
+    const CopyAxis last = axes.empty() ? CopyAxis{} : axes.back();
+    CopyCursor row(axes.first(axes.empty() ? 0 : axes.size() - 1), first / last.extent);
+    for (std::size_t column = first % last.extent; count != 0; column = 0, row.advance()) {
+      const std::span<std::int64_t> part(picks, std::min(count, last.extent - column));
+      const std::int64_t position = row.source + static_cast<std::ptrdiff_t>(column) * last.source_stride;
+      const bool valid = indices_.type == ElementType::int64
+                             ? write_row<std::int64_t>(first, position, last.source_stride, part)
+                             : write_row<std::int32_t>(first, position, last.source_stride, part);
+      if (!valid) return false;
+      first += part.size();
+      picks += part.size();
+      count -= part.size();
+    }
+    return true;
+  }
+
+  /// Names the index that `write` refused.
+  Status failure(Context& context) const { return resolve_indices(context, indices_, extent_).status(); }
+
+ private:
+  template <class Index>
+  bool write_row(std::size_t first, std::int64_t position, std::int64_t step,
+                 std::span<std::int64_t> picks) const {
+    const Index* given = static_cast<const Index*>(indices_.data) + first;
+    const std::int64_t extent = extent_;
+    const auto stride = static_cast<std::int64_t>(stride_);
+    for (std::int64_t& pick : picks) {
+      std::int64_t index = *given++;
+      if (static_cast<std::uint64_t>(index) >= static_cast<std::uint64_t>(extent)) [[unlikely]] {
+        if (index >= 0 || index < -extent) return false;
+        index += extent;
+      }
+      pick = index * stride + position;
+      position += step;
+    }
+    return true;
+  }
+
+  const TensorView& indices_;
+  StridedCopy positions_;  ///< Of each index in the data, with 0 on its axis.
+  std::int64_t extent_;
+  std::size_t stride_;
+};
+
+/// The picks of all the indices, in scratch.
+[[gnu::noinline]] inline Result<PickedRuns> pick_elements(Context& context, const Shape& data,
+                                                          const TensorView& indices, std::int64_t axis) {
+  const std::size_t count = indices.size();
+  const ElementPicker picker(data, indices, axis);
+  TYKE_ASSIGN(std::int64_t* const picks, context.scratch<std::int64_t>(count));
+  if (count != 0 && !picker.write(0, count, picks)) return picker.failure(context);
   return PickedRuns{picks, count, 1};
 }
 
@@ -108,13 +150,6 @@ inline Result<Shape> shape_of_tuple_slices(const Shape& data, const Shape& indic
     picks[i] = pick;
   }
   return PickedRuns{picks, count, data.count(batch + depth)};
-}
-
-/// `gather_runs`, unless finding the runs failed.
-[[gnu::noinline]] inline Status gather_picked(Context& context, const Mover& mover, const void* source,
-                                              void* target, const Result<PickedRuns>& runs) {
-  if (runs.ok()) gather_runs(context, mover, source, target, *runs);
-  return runs.status();
 }
 
 }  // namespace tyke::detail::inline TYKE_ISA

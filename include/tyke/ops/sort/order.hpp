@@ -19,7 +19,7 @@ std::uint64_t order_key(T value) {
     constexpr int sign = std::numeric_limits<Word>::digits - 1;
     const auto bits = std::bit_cast<Word>(value + T{0});
     const Word key = bits ^ ((Word{0} - (bits >> sign)) | Word{1} << sign);
-    return value != value ? ~Word{0} : key;  // NOLINT(misc-redundant-expression): tests for NaN
+    return key | (Word{0} - Word{value != value});  // NOLINT(misc-redundant-expression): tests for NaN
   } else if constexpr (std::is_signed_v<T>) {
     return static_cast<std::uint64_t>(value) ^ std::uint64_t{1} << 63;
   } else {

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 #include "tyke/compute/mover.hpp"
 #include "tyke/ops/sort/order.hpp"
@@ -50,12 +51,19 @@ struct TopK {
   }
 
  private:
+  static constexpr std::size_t block = 256;
+
   using KeyWriter = void (*)(const void* first, std::size_t stride, std::size_t count, std::uint64_t* keys);
 
   template <class T>
   static void write_keys(const void* first, std::size_t stride, std::size_t count, std::uint64_t* keys) {
-    for (std::size_t i = 0; i < count; ++i)
-      keys[i] = detail::order_key(static_cast<const T*>(first)[i * stride]);
+    const auto* const values = static_cast<const T*>(first);
+    if (std::is_same_v<T, float> && stride == 1 &&
+        count == block) {  // a fixed length, which compilers vectorise
+      for (std::size_t i = 0; i < block; ++i) keys[i] = detail::order_key(values[i]);
+      return;
+    }
+    for (std::size_t i = 0; i < count; ++i) keys[i] = detail::order_key(values[i * stride]);
   }
 
   /// Keeps the best of a stream of elements in linear time: whenever its room fills, it drops all but the
@@ -95,7 +103,7 @@ struct TopK {
     const std::uint64_t flip = largest ? 0 : ~std::uint64_t{0};
 
     context.parallel_for(lines, 4 * length, [&](std::size_t begin, std::size_t end, std::size_t worker) {
-      std::array<std::uint64_t, 256> keys;
+      std::array<std::uint64_t, block> keys;
       for (std::size_t line = begin; line < end; ++line) {
         const std::size_t source = line / stride * length * stride + line % stride;
         Shortlist best{entries + worker * room, plan.k};
