@@ -65,7 +65,7 @@ namespace detail {
 /// The same for a model in memory, of less than 2 GB.
 [[gnu::cold]] inline Status check_model(const Model& model) {
   detail::proto::ModelProto message;
-  TYKE_TRY(detail::ModelWriter().write(model, message));
+  TYKE_TRY(detail::ModelWriter(model, message, {}).write());
   return detail::calling_onnx("checker", [&] { detail::proto::checker::check_model(message, true); });
 }
 
@@ -76,7 +76,7 @@ namespace detail {
   TYKE_TRY(resolve(model, options));
   detail::proto::ModelProto message;
   TYKE_TRY(
-      detail::ModelWriter({.location = "omitted", .smallest = 4096}).write(model, message));  // no weights
+      detail::ModelWriter(model, message, {.location = "omitted", .smallest = 4096}).write());  // no weights
   TYKE_TRY(detail::calling_onnx("shape inference", [&] {
     detail::proto::shape_inference::InferShapes(
         message, detail::proto::OpSchemaRegistry::Instance(),

@@ -1,10 +1,14 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "tyke/graph/fused_functions.hpp"
 #include "tyke/graph/model.hpp"
+#include "tyke/io/function_names.hpp"
 #include "tyke/io/output_file.hpp"
 #include "tyke/io/value_info.hpp"
 
@@ -20,10 +24,12 @@ class ModelWriter {
     std::size_t smallest = 0;
   };
 
-  ModelWriter() = default;
-  explicit ModelWriter(External external) : external_(std::move(external)) {}
+  ModelWriter(const Model& model, proto::ModelProto& to, External external)
+      : model_(model), message_(to), external_(std::move(external)), function_names_(model) {}
 
-  [[gnu::cold]] Status write(const Model& model, proto::ModelProto& to) const {
+  [[gnu::cold]] Status write() {
+    const Model& model = model_;
+    proto::ModelProto& to = message_;
     write_annotations(model.annotations, to);
     to.set_ir_version(model.ir_version);
     if (model.model_version != 0) to.set_model_version(model.model_version);
@@ -54,7 +60,7 @@ class ModelWriter {
     }
   }
 
-  [[gnu::cold]] Status write(const Function& function, proto::FunctionProto& to) const {
+  [[gnu::cold]] Status write(const Function& function, proto::FunctionProto& to) {
     write_annotations(function.annotations, to);
     to.set_name(function.name);
     to.set_domain(function.domain);
@@ -76,7 +82,7 @@ class ModelWriter {
     return {};
   }
 
-  [[gnu::cold]] Status write(const Graph& graph, proto::GraphProto& to) const {
+  [[gnu::cold]] Status write(const Graph& graph, proto::GraphProto& to) {
     write_annotations(graph.annotations, to);
     to.set_name(graph.name.empty() ? "graph" : graph.name);  // the standard asks for one
     for (const NodeArg* value : graph.inputs()) *to.add_input() = to_proto(*value);
@@ -91,19 +97,42 @@ class ModelWriter {
     return {};
   }
 
-  [[gnu::cold]] Status write(const Node& node, proto::NodeProto& to) const {
+  /// Makes the node a call of the function that it stands for, and adds that unless the model has its like.
+  [[gnu::cold]] Status write_as_call(const Node& node, proto::NodeProto& to) {
+    TYKE_ASSIGN(const Function function, function_of(node, model_));
+    proto::FunctionProto written;
+    TYKE_TRY(write(function, written));
+    const auto [chosen, is_new] = function_names_.name_for(written, !node.body);
+    to.set_op_type(chosen.name);
+    written.set_name(chosen.name);
+    if (!chosen.overload.empty()) {
+      to.set_overload(chosen.overload);
+      written.set_overload(chosen.overload);
+    }
+    if (is_new) *message_.add_functions() = std::move(written);
+    // The IR versions that brought overloads, and functions.
+    message_.set_ir_version(std::max<std::int64_t>(message_.ir_version(), chosen.overload.empty() ? 8 : 10));
+    return {};
+  }
+
+  [[gnu::cold]] Status write(const Node& node, proto::NodeProto& to) {
     write_annotations(node.annotations, to);
     to.set_op_type(node.op_type);
     if (!node.name.empty()) to.set_name(node.name);
     if (!node.domain.empty()) to.set_domain(node.domain);
     if (!node.overload.empty()) to.set_overload(node.overload);
-    for (const NodeArg* value : node.inputs()) to.add_input(value->name());
+    const bool specialised = is_portable_fusion(node);  // its function has the attributes built in
+    for (const NodeArg* value : node.inputs()) {
+      if (value->exists() || !specialised) to.add_input(value->name());
+    }
     for (const NodeArg* value : node.outputs()) to.add_output(value->name());
+    if (specialised || node.body) TYKE_TRY(write_as_call(node, to));
+    if (specialised) return {};
     for (const Attribute& attribute : node.attributes) TYKE_TRY(write(attribute, *to.add_attribute()));
     return {};
   }
 
-  [[gnu::cold]] Status write(const Attribute& attribute, proto::AttributeProto& to) const {
+  [[gnu::cold]] Status write(const Attribute& attribute, proto::AttributeProto& to) {
     const auto is = [&](AttributeKind kind) { return attribute.kind == kind; };
     to.set_name(attribute.name);
     to.set_type(static_cast<proto::AttributeProto::AttributeType>(attribute.kind));
@@ -136,14 +165,13 @@ class ModelWriter {
   }
 
   [[gnu::cold]] Status write(const StoredTensor& stored, const std::string& name,
-                             proto::SparseTensorProto& to) const {
+                             proto::SparseTensorProto& to) {
     for (const std::int64_t extent : stored.tensor.shape()) to.add_dims(extent);
     TYKE_TRY(write({stored.sparse->indices}, {}, *to.mutable_indices()));
     return write({stored.sparse->values, nullptr, {}, stored.annotations}, name, *to.mutable_values());
   }
 
-  [[gnu::cold]] Status write(const StoredTensor& stored, const std::string& name,
-                             proto::TensorProto& to) const {
+  [[gnu::cold]] Status write(const StoredTensor& stored, const std::string& name, proto::TensorProto& to) {
     const Tensor& tensor = stored.tensor;
     write_annotations(stored.annotations, to);
     if (!name.empty()) to.set_name(name);
@@ -163,7 +191,10 @@ class ModelWriter {
     return file.write(raw_bytes(tensor));
   }
 
+  const Model& model_;
+  proto::ModelProto& message_;
   External external_;
+  FunctionNames function_names_;
 };
 
 }  // namespace tyke::detail

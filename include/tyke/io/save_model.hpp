@@ -31,10 +31,11 @@ namespace detail {
   return bytes;
 }
 
-[[gnu::cold]] inline Result<std::string> serialize_with(const ModelWriter& writer, const Model& model) {
+[[gnu::cold]] inline Result<std::string> serialize_with(const Model& model,
+                                                        const ModelWriter::External& external) {
   return catching_out_of_memory([&]() -> Result<std::string> {
     proto::ModelProto message;
-    TYKE_TRY(writer.write(model, message));
+    TYKE_TRY(ModelWriter(model, message, external).write());
     return serialize(message);
   });
 }
@@ -42,7 +43,7 @@ namespace detail {
 }  // namespace detail
 
 /// The model as a serialised ModelProto, with all its tensors inside.
-inline Result<std::string> serialize_model(const Model& model) { return detail::serialize_with({}, model); }
+inline Result<std::string> serialize_model(const Model& model) { return detail::serialize_with(model, {}); }
 
 /// Writes an `.onnx` file, whole or not at all. Nodes are in the graph's order, so resolve an edited model
 /// first.
@@ -52,8 +53,9 @@ inline Result<std::string> serialize_model(const Model& model) { return detail::
   for (const Function& function : model.functions) tensor_bytes += detail::tensor_bytes_in(function.body);
   detail::OutputFile data(path + ".data");
   const std::string location = path.substr(path.rfind('/') + 1) + ".data";
-  const detail::ModelWriter writer({&data, tensor_bytes > options.max_embedded_bytes ? location : "", 1024});
-  TYKE_ASSIGN(const std::string bytes, detail::serialize_with(writer, model));
+  const detail::ModelWriter::External external{
+      &data, tensor_bytes > options.max_embedded_bytes ? location : "", 1024};
+  TYKE_ASSIGN(const std::string bytes, detail::serialize_with(model, external));
   detail::OutputFile file(path);
   TYKE_TRY(file.write(bytes));
   if (data.size() != 0) TYKE_TRY(data.commit());

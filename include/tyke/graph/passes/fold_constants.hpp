@@ -1,0 +1,75 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "tyke/graph/passes/fold_transposes.hpp"
+#include "tyke/graph/passes/rewriter.hpp"
+
+namespace tyke::detail {
+
+/// Whether a standard operator may give different results for the same inputs.
+inline bool is_random(const Node& node) {
+  return node.op_type.starts_with("Random") || is_among(node.op_type, "Bernoulli Dropout Multinomial");
+}
+
+/// Whether a node transposes large weights for matrix products, which can read them as they are.
+[[gnu::cold]] inline bool is_better_unfolded(const Rewriter& r, const Node& node) {
+  constexpr std::size_t large = 4096;
+  const Tensor* const weights = node.input(0) != nullptr ? node.input(0)->constant() : nullptr;
+  if (weights == nullptr || weights->size() < large || node.output() == nullptr ||
+      Rewriter::is_pinned(*node.output()))
+    return false;
+  if (!r.context.passes.contains(Pass::fold_transposes) || !swaps_last_axes(r, &node)) return false;
+  return r.can_fuse("FusedMatMul", node.output()) &&
+         std::ranges::all_of(node.output()->consumers(), [&](const NodeArg::Use& use) {
+           return use.slot < 2 && r.matches(use.node, "MatMul Gemm");
+         });
+}
+
+/// Computes a node whose inputs are constants, unless its result would make the model much larger.
+[[gnu::cold]] inline bool fold_constants(Rewriter& r, Node& node) {
+  constexpr std::size_t most_growth = std::size_t{16} << 20;
+  constexpr std::size_t negligible = 1024;
+  std::size_t read = 0;
+  std::size_t freed = 0;
+  for (const NodeArg* input : node.inputs()) {
+    if (!input->exists()) continue;
+    if (input->constant() == nullptr) return false;
+    read += input->constant()->byte_size();
+    if (input->initializer() != nullptr && Rewriter::has_uses(input, 1))
+      freed += input->constant()->byte_size();
+  }
+  const auto is_tensor = [](const NodeArg* value) {
+    return !value->exists() || element_type_of_value(value) != ElementType::undefined;
+  };
+  if (!r.context.evaluate || !node.schema || (r.context.keep && r.context.keep(node)) || is_random(node) ||
+      !node.subgraphs().empty() || !std::ranges::all_of(node.outputs(), is_tensor) ||
+      is_better_unfolded(r, node)) {
+    return false;
+  }
+  // Weights that are widened or dequantised may grow eightfold, since each run would otherwise repeat that.
+  const bool widens = r.matches(&node, "Cast DequantizeLinear");
+  const std::size_t at_no_cost = (widens ? 8 : 1) * freed + negligible;
+  const std::size_t allowed = at_no_cost + std::min(r.growth_left, std::max(most_growth, read));
+  const Result<std::vector<Tensor>> results = r.context.evaluate(node, allowed);
+  if (!results.ok() || results->size() != node.outputs().size()) return false;
+  std::size_t made = 0;
+  for (const Tensor& result : *results) {
+    made += result.byte_size();
+    for (const std::string& text : result.elements<std::string>()) made += text.size();
+  }
+  if (made > allowed) return false;
+  r.growth_left -= made - std::min(made, at_no_cost);
+
+  const std::vector<NodeArg*> outputs(node.outputs().begin(), node.outputs().end());
+  r.remove(node);
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    if (Rewriter::is_needed(outputs[i])) r.graph.set_initializer(*outputs[i], (*results)[i]);
+  }
+  return true;
+}
+
+}  // namespace tyke::detail
