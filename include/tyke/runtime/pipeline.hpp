@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "tyke/graph/passes/lower_channels_last.hpp"
+#include "tyke/graph/passes/lower_products.hpp"
 #include "tyke/graph/passes/optimize.hpp"
 #include "tyke/runtime/custom_types.hpp"
 #include "tyke/runtime/evaluate.hpp"
@@ -98,6 +99,7 @@ namespace detail {
     };
   }
   TYKE_TRY(optimize(model, context).status());
+  TYKE_TRY(lower_products(model, context));
   TYKE_TRY(lower_channels_last(model, context));
   return watchdog.check();
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "tyke/graph/passes/fold_transposes.hpp"
+#include "tyke/graph/passes/narrow_weights.hpp"
 #include "tyke/graph/passes/rewriter.hpp"
 
 namespace tyke::detail {
@@ -47,7 +48,7 @@ inline bool is_random(const Node& node) {
   };
   if (!r.context.evaluate || !node.schema || (r.context.keep && r.context.keep(node)) || is_random(node) ||
       !node.subgraphs().empty() || !std::ranges::all_of(node.outputs(), is_tensor) ||
-      is_better_unfolded(r, node)) {
+      is_better_unfolded(r, node) || keeps_weights_narrow(r, node)) {
     return false;
   }
   // Weights that are widened or dequantised may grow eightfold, since each run would otherwise repeat that.
