@@ -54,7 +54,7 @@ class AttentionDriver {
 
   static constexpr std::size_t most_task_rows = 64 * tile_rows;
   static constexpr std::size_t most_block_keys = 256;
-  static constexpr std::size_t chunk_rows = 8 * tile_rows;  // whose scores are held at once
+  static constexpr std::size_t chunk_rows = 4 * tile_rows;  // whose scores are held at once
   static constexpr std::size_t least_scores_to_prefetch = 4096;
 
   /// One query of one head.
@@ -199,7 +199,7 @@ class AttentionDriver {
                 queries.size, factor);
       if (++member == group_) member = 0, ++query;
     }
-    std::fill_n(space.sums.data, round_up(rows, 2) * space.sums.stride, Real{0});
+    std::fill_n(space.sums.data, rows * space.sums.stride, Real{0});
   }
 
   /// Caps and masks a row's scores of the keys from `first` on.

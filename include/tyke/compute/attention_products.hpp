@@ -6,20 +6,10 @@
 #include <cstddef>
 
 #include "tyke/compute/attention_heads.hpp"
+#include "tyke/compute/attention_tile.hpp"
 #include "tyke/compute/gemm_matrix.hpp"
-#include "tyke/compute/gemm_tile.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {
-
-/// Rows `stride` elements apart, each with room for whole vectors, and one spare row after an odd count.
-template <class Real>
-struct PaddedRows {
-  Real* data;
-  std::size_t stride;
-
-  Real* operator[](std::size_t row) const { return data + row * stride; }
-  PaddedRows from(std::size_t row) const { return {(*this)[row], stride}; }
-};
 
 /// Consecutive rows of one head of keys or values.
 struct HeadBlock {
@@ -32,7 +22,7 @@ struct HeadBlock {
 template <class Real>
 class AttentionProducts;
 
-/// On the tiles of the matrix product. A block is widened and packed once for all the rows that meet it.
+/// A block is widened and packed once for all the rows that meet it.
 template <>
 class AttentionProducts<float> {
  public:
@@ -72,9 +62,6 @@ class AttentionProducts<float> {
   }
 
  private:
-  /// A panel this deep takes half of the nearest cache.
-  static constexpr std::size_t most_depth = 16384 / sizeof(float) / panel_columns;
-
   static Matrix pack(const Matrix& source, std::size_t rows, std::size_t columns, float* memory) {
     for (std::size_t column = 0; column < columns; column += panel_columns) {
       const std::size_t width = std::min(panel_columns, columns - column);
@@ -87,25 +74,16 @@ class AttentionProducts<float> {
   [[gnu::noinline]] static void multiply(PaddedRows<float> a, const Matrix& b, std::size_t rows,
                                          std::size_t columns, std::size_t depth, PaddedRows<float> y,
                                          bool accumulate) {
-    for (std::size_t k = 0; k < depth; k += most_depth) {
-      for (std::size_t column = 0; column < columns; column += panel_columns) {
-        const Matrix panel = b.panel(k, column);
-        for (std::size_t row = 0; row < rows; row += tile_rows) {
-          const std::size_t height = std::min(tile_rows, rows - row);
-          const float* starts[tile_rows];
-          for (std::size_t i = 0; i < height; ++i) starts[i] = a[row + i] + k;
-          multiply_tile({.a = starts,
-                         .rows = height,
-                         .taps = 1,
-                         .run = std::min(most_depth, depth - k),
-                         .b = static_cast<const float*>(panel.data),
-                         .b_stride = panel.row_stride,
-                         .columns = std::min(panel_columns, columns - column),
-                         .sums = y[row] + column,
-                         .accumulate = accumulate || k != 0,
-                         .sums_stride = y.stride});
-        }
-      }
+    for (std::size_t column = 0; column < columns; column += panel_columns) {
+      const Matrix panel = b.panel(0, column);
+      multiply_short({a,
+                      static_cast<const float*>(panel.data),
+                      panel.row_stride,
+                      {y.data + column, y.stride},
+                      rows,
+                      depth,
+                      accumulate},
+                     std::min(panel_columns, columns - column));
     }
   }
 
