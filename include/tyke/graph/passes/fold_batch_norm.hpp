@@ -13,10 +13,10 @@
 namespace tyke::detail {
 
 /// A run of nodes that together compute x * scale + shift with one number of each for a channel.
-class ChannelAffine {
+class AffineChain {
  public:
   /// `rank` is that of the data, whose axis 1 has the channels.
-  ChannelAffine(const Rewriter& r, Node& first, std::size_t channels, std::size_t rank)
+  AffineChain(const Rewriter& r, Node& first, std::size_t channels, std::size_t rank)
       : r_(r), last_(&first), scale_(channels, 1), shift_(channels, 0), rank_(rank) {}
 
   Node& last() const { return *last_; }
@@ -137,7 +137,7 @@ class ChannelAffine {
 /// the Conv or BatchNormalization before it.
 [[gnu::cold]] inline bool fold_batch_norm(Rewriter& r, Node& node) {
   const bool is_conv = r.matches(&node, "Conv");
-  if (!is_conv && !(r.matches(&node, "BatchNormalization") && ChannelAffine::infers(node))) return false;
+  if (!is_conv && !(r.matches(&node, "BatchNormalization") && AffineChain::infers(node))) return false;
   const Tensor* const weights = node.input(1)->constant();
   if (weights == nullptr || weights->size() == 0 || !fusable_floats.contains(weights->type()) ||
       !fusable_floats.contains(element_type_of_value(node.output()))) {
@@ -147,7 +147,7 @@ class ChannelAffine {
   if (rank < 2 || weights->shape().rank() == 0 ||
       r.sole_consumer(node.output(), "BatchNormalization Mul Add Sub Div") == nullptr)
     return false;
-  ChannelAffine affine(r, node, weights->shape().extent(0), rank);
+  AffineChain affine(r, node, weights->shape().extent(0), rank);
   const Tensor* const bias = affine.list(node.input(2));
   const std::size_t growth =
       Rewriter::has_uses(node.input(1), 1) && node.input(1)->outer() == nullptr ? 0 : weights->byte_size();
