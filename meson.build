@@ -18,27 +18,42 @@ if top_level
   endif
 endif
 
-# The tiers.
-tyke_include = include_directories('include')
-xsimd = dependency('xsimd', version: '>=13', include_type: 'system')
-minimal_dep = declare_dependency(include_directories: tyke_include, dependencies: xsimd)
-onnx_proto = dependency('ONNX', method: 'cmake', modules: ['ONNX::onnx_proto'], include_type: 'system')
-protobuf = dependency('protobuf', include_type: 'system')
-loader_dep = declare_dependency(dependencies: [minimal_dep, onnx_proto, protobuf, dependency('threads')])
-libonnx = dependency('ONNX', method: 'cmake', modules: ['ONNX::onnx'], include_type: 'system',
-                     required: get_option('checker'))
-checked_dep = loader_dep
-if libonnx.found()
-  checked_dep = declare_dependency(dependencies: [loader_dep, libonnx], compile_args: '-DTYKE_WITH_CHECKER=1')
+# As a subproject tyke looks only for what the host's tier needs, and for no optional feature unasked.
+tier = get_option('tier')
+if tier == 'auto'
+  tier = top_level ? 'checked' : 'minimal'
 endif
+checker = top_level ? get_option('checker') : tier == 'checked'
+
+xsimd = dependency('xsimd', version: '>=13', include_type: 'system')
+minimal_dep = declare_dependency(include_directories: include_directories('include'), dependencies: xsimd)
 
 subdir('src')
+tyke_dep = declare_dependency(dependencies: [minimal_dep, feature_deps], compile_args: [selection_args, feature_args])
+meson.override_dependency('tyke', tyke_dep)
+meson.override_dependency('tyke-kernels', kernels_dep)
+
+if tier != 'minimal'
+  subdir('src/messages')
+  loader_dep = declare_dependency(dependencies: [minimal_dep, messages_dep, dependency('threads')])
+  meson.override_dependency('tyke-loader', declare_dependency(dependencies: [tyke_dep, loader_dep]))
+
+  checked_dep = loader_dep
+  libonnx = lite_messages ? dependency('', required: false) : dependency(
+    'ONNX', method: 'cmake', modules: ['ONNX::onnx'], include_type: 'system', required: checker)
+  if libonnx.found() and tier == 'checked'
+    checked_dep = declare_dependency(dependencies: [loader_dep, libonnx], compile_args: '-DTYKE_WITH_CHECKER=1')
+    meson.override_dependency('tyke-checked', declare_dependency(dependencies: [tyke_dep, checked_dep]))
+  endif
+endif
 
 if top_level
+  subdir('packaging')
+endif
+
+if top_level and tier != 'minimal'
   foreach folder : ['tools', 'examples', 'tests', 'benchmarks']
-    if fs.exists(folder / 'meson.build')
-      subdir(folder)
-    endif
+    subdir(folder)
   endforeach
   # Here, so that the program lies at the top of the build folder.
   tyke_program = executable('tyke', link_whole: tyke_commands, link_with: [kernels, command_line], install: true)

@@ -14,7 +14,7 @@ endforeach
 
 feature_args = []
 feature_deps = []
-re2 = dependency('re2', include_type: 'system', required: get_option('regex'))
+re2 = dependency('re2', include_type: 'system', required: get_option('regex').disable_auto_if(not top_level))
 if re2.found()
   feature_args += '-DTYKE_WITH_RE2=1'
   feature_deps += re2
@@ -22,7 +22,7 @@ endif
 codec_names = ['libpng', 'libjpeg', 'libtiff-4', 'libwebp', 'libopenjp2']
 codecs = []
 foreach name : codec_names
-  codec = dependency(name, include_type: 'system', required: get_option('codecs'))
+  codec = dependency(name, include_type: 'system', required: get_option('codecs').disable_auto_if(not top_level))
   codecs += codec.found() ? [codec] : []
 endforeach
 if codecs.length() == codec_names.length()
@@ -30,6 +30,8 @@ if codecs.length() == codec_names.length()
   feature_deps += codecs
 endif
 
+# A subproject's default options yield to its host's, which may be an older standard.
+standard = ['cpp_std=c++20']
 shards = []
 foreach line : fs.read('families.txt').strip().split('\n')
   shard_args = []
@@ -39,10 +41,10 @@ foreach line : fs.read('families.txt').strip().split('\n')
   shards += static_library('tyke_' + line.split()[0], 'shard.cpp',
                            cpp_args: [shard_args, selection_args, feature_args],
                            dependencies: [minimal_dep, feature_deps],
-                           override_options: optimization, build_by_default: false)
+                           override_options: optimization + standard, build_by_default: false)
 endforeach
 
 kernels = static_library('tyke_kernels', 'builtin.cpp', cpp_args: [selection_args, '-DTYKE_PRECOMPILED'],
                          dependencies: minimal_dep, link_with: shards,
-                         override_options: optimization, build_by_default: false)
+                         override_options: optimization + standard, build_by_default: false)
 kernels_dep = declare_dependency(link_with: kernels, compile_args: '-DTYKE_PRECOMPILED', dependencies: minimal_dep)

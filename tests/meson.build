@@ -6,9 +6,10 @@ serve = executable('serve', 'serve.cpp', dependencies: [loader_dep, kernels_dep]
                    build_by_default: false)
 
 doctest = dependency('doctest', include_type: 'system', required: false)
-if doctest.found()
+xtensor = dependency('xtensor', include_type: 'system', required: false)
+if doctest.found() and xtensor.found()
   unit_files = run_command('find', 'unit', '-name', '*.cpp', check: true).stdout().split()
-  unit_tests = executable('unit_tests', unit_files, dependencies: [checked_dep, kernels_dep, doctest],
+  unit_tests = executable('unit_tests', unit_files, dependencies: [checked_dep, kernels_dep, doctest, xtensor],
                           override_options: unoptimized, build_by_default: false)
   test('unit', unit_tests, timeout: 600)
 endif

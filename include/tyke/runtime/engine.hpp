@@ -28,13 +28,14 @@ class Engine {
 
   Engine(Model model, SessionOptions options) : model_(std::move(model)), options_(std::move(options)) {}
 
+  /// Without `retain` the steps are what direct calls would be: not lowered, with nothing packed.
   [[gnu::cold]] Status load(const KernelRegistry& kernels, const PassContext& context, bool retain = true) {
     if (options_.executor == nullptr && options_.threads != 1) {
       own_pool_ = std::make_unique<ThreadPool>(options_.threads);
       options_.executor = own_pool_.get();
     }
     Partition partition(kernels);
-    TYKE_TRY(prepare_model(model_, context, options_, partition));
+    TYKE_TRY(prepare_model(model_, context, options_, partition, retain));
     const std::span<NodeArg* const> all = model_.graph.inputs();
     for (std::size_t position = 0; position < all.size(); ++position) {
       if (all[position]->initializer() != nullptr) continue;

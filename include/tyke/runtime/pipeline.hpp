@@ -87,9 +87,10 @@ namespace detail {
   return {};
 }
 
-/// Leaves the model resolved, optimised, lowered and divided among the providers.
+/// Leaves the model resolved, optimised and divided among the providers. Lowering brings in operators that
+/// are not for storing, and that are fast only with packed weights.
 [[gnu::cold]] inline Status prepare_model(Model& model, PassContext context, const SessionOptions& options,
-                                          Partition& partition) {
+                                          Partition& partition, bool lower = true) {
   const Watchdog watchdog(options.limits, options.cancel);
   context.passes = context.passes.with(Pass::inline_functions);  // there is no other way to run a function
   if (!options.providers.empty()) {
@@ -99,8 +100,10 @@ namespace detail {
     };
   }
   TYKE_TRY(optimize(model, context).status());
+  if (lower) {
   TYKE_TRY(lower_products(model, context));
   TYKE_TRY(lower_channels_last(model, context));
+  }
   return watchdog.check();
 }
 
