@@ -1,4 +1,5 @@
-# The selected kernels, compiled once. Each line of families.txt is one shard.
+# The selected kernels, compiled once. Each line of families.txt is one shard. Families that share drivers share a
+# line, and the lines are few, since each unit spends seconds on the common headers.
 
 selection_args = []
 if get_option('config') == ''

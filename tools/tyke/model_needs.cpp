@@ -127,7 +127,7 @@ Status add_spelt_operators(const NamedModel& named, const NeedsOptions& options,
 
 Result<Selection> select_for_sessions(std::span<const NamedModel> models, const NeedsOptions& options,
                                       Selection base) {
-  TYKE_ASSIGN(const Usage in_full, usage_of(models, options, Selection(Profile::full), {base, {}}));
+  TYKE_ASSIGN(const Usage in_full, usage_of(models, options, Selection(tyke::Profile::full), {base, {}}));
   // A smaller build may miss a step on the way to the same graph. Then it gets the kernels of those steps,
   // and after that whatever is still left in a graph, until it needs no more than it has.
   Selection selection = in_full.ran;

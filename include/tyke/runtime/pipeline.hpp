@@ -101,8 +101,8 @@ namespace detail {
   }
   TYKE_TRY(optimize(model, context).status());
   if (lower) {
-  TYKE_TRY(lower_products(model, context));
-  TYKE_TRY(lower_channels_last(model, context));
+    TYKE_TRY(lower_products(model, context));
+    TYKE_TRY(lower_channels_last(model, context));
   }
   return watchdog.check();
 }
