@@ -37,7 +37,9 @@ def weights(element, shape, axis=None, block=0, zero=False, result="float"):
             return np.take(values, np.arange(shape[axis]) // block, axis)
         return values[:, None] if axis == 0 else values
 
-    values = (np.asarray(wide(codes), np.float64) - spread(constants.get("zero", 0.0))) * spread(constants["scale"])
+    values = (np.asarray(wide(codes), np.float64) - (spread(constants["zero"]) if zero else 0)) * spread(
+        constants["scale"]
+    )
     return node("DequantizeLinear", list(constants), "w", axis=axis, block_size=block or None), constants, values
 
 

@@ -71,6 +71,13 @@ def test_fused_addends_broadcast_as_add_does(element, constants, shapes):
         assert_ulps(run_node("FusedMatMul", [*inputs, bias, residual], **settings)[0], expected, magnitude=4)
 
 
+@needs("FusedMatMul")
+def test_fused_residual_without_a_bias():
+    a, b, residual = uniform((3, 4)), uniform((4, 5)), uniform((3, 5))
+    [y] = run_node("FusedMatMul", [a, b, None, residual], domain="tyke")
+    assert_ulps(y, wide(a) @ wide(b) + residual, magnitude=4)
+
+
 @needs("Gemm")
 @pytest.mark.parametrize("element", ["float", "float16", "double"])
 @pytest.mark.parametrize(("m", "k", "n"), [(1, 800, 1000), (3, 500, 9000), (151, 400, 70), (25, 100, 600)])

@@ -46,7 +46,7 @@ struct Call {
   bool shaped_while_running = false;
 
   const TensorView& input(std::size_t index) const {
-    return index < inputs.size() ? inputs[index] : omitted_tensor;
+    return index < inputs.size() && inputs[index] ? inputs[index] : omitted_tensor;
   }
   const TensorView& output(std::size_t index) const {
     return index < outputs.size() ? outputs[index] : omitted_tensor;
