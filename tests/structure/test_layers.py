@@ -11,7 +11,7 @@ LAYERS = ["types", "spec", "core", "compute", "ops", "registry", "graph", "runti
 # The start of an outside header's path, and the headers that may include it.
 OUTSIDE = {
     "xsimd/": "tyke/compute/",
-    "immintrin.h": ("tyke/compute/", "tyke/io/"),
+    "immintrin.h": ("tyke/compute/", "tyke/io/", "tyke/ops/text/regex.hpp"),  # Abseil needs it first.
     "arm_neon.h": "tyke/compute/",
     "re2/": "tyke/ops/",
     "onnx/": "tyke/io/",
