@@ -13,3 +13,16 @@ if doctest.found() and xtensor.found()
                           override_options: unoptimized, build_by_default: false)
   test('unit', unit_tests, timeout: 600)
 endif
+
+# libFuzzer comes with clang. `tools/dev release-check fuzz` builds and runs these.
+if cpp.get_id() == 'clang'
+  fuzzers = {
+    'model': [[], [loader_dep, kernels_dep]],
+    'npy': [[], minimal_dep],
+    'config': [files('../tools/tyke/ort_config.cpp'), [minimal_dep, dependency('nlohmann_json', include_type: 'system')]],
+  }
+  foreach name, parts : fuzzers
+    executable('fuzz_' + name, 'fuzz' / name + '.cpp', parts[0], dependencies: parts[1], link_args: '-fsanitize=fuzzer',
+               build_by_default: false)
+  endforeach
+endif

@@ -4,7 +4,7 @@
 set -uo pipefail
 cd "$(dirname "$0")/.." || exit
 
-stages=(headers models sizes address thread clang sse2 avx2 no_simd avx512 aarch64)
+stages=(headers models sizes address thread clang sse2 avx2 no_simd avx512 aarch64 fuzz)
 conformance=(tests/python/test_conformance.py tests/python/test_reported.py)
 
 # variant STAGE OPTION...: builds the full profile with these Meson options.
@@ -67,6 +67,19 @@ stage_aarch64() {
     "${compile[@]}" -DTYKE_PROFILE=full "${shards[@]/#/-DTYKE_SHARD_}" -c src/shard.cpp -o build-aarch64/shard.o || return
   done <src/families.txt
   "${compile[@]}" -static -pthread "${units[@]}" -o build-aarch64/unit_tests && qemu-aarch64 build-aarch64/unit_tests
+}
+
+# Each fuzzer runs for TYKE_FUZZ_SECONDS. An input that fails is left in build-fuzz.
+stage_fuzz() {
+  local name targets=(model npy config)
+  export UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1 ASAN_OPTIONS=allocator_may_return_null=1
+  CXX=$TYKE_DEPS/clang/bin/clang++ meson setup --reconfigure build-fuzz -Dprofile=full -Doptimization=1 -Db_ndebug=false \
+    -Db_sanitize=address,undefined -Db_lundef=false -Dcpp_args=-fsanitize=fuzzer-no-link >/dev/null &&
+    ninja -C build-fuzz "${targets[@]/#/tests/fuzz_}" && python tests/fuzz/write_seeds.py build-fuzz/corpus || return
+  for name in "${targets[@]}"; do
+    "build-fuzz/tests/fuzz_$name" "build-fuzz/corpus/$name" -artifact_prefix=build-fuzz/ -max_len=8192 -timeout=30 \
+      "-max_total_time=${TYKE_FUZZ_SECONDS:-1200}" || return
+  done
 }
 
 for stage in "$@"; do

@@ -21,7 +21,7 @@ def sweep_operator(schemas, generator, ops=None, types=None):
     for schema in schemas:
         allowed = allowed_types(schema, types)
         reached, complete = set(), types is None
-        for label, trial in _trials(schema, generator, allowed, thorough=schema is schemas[-1]):
+        for label, trial in trials_of(schema, generator, allowed, thorough=schema is schemas[-1]):
             if ops is not None and not operators_of(trial.model) <= ops:
                 complete = False
                 continue
@@ -39,7 +39,7 @@ def sweep_operator(schemas, generator, ops=None, types=None):
     return failures
 
 
-def _trials(schema, generator, allowed, thorough):
+def trials_of(schema, generator, allowed, thorough):
     for choice in type_choices(schema, generator, allowed):
         label = " ".join([f"{schema.name}-{schema.since_version}", *(f"{v}={t}" for v, t in choice.items())])
         known = {"op": schema.name, "version": schema.since_version, "make": Maker(label, thorough), "types": choice}
