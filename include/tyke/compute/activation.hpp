@@ -32,6 +32,12 @@ struct Activation {
   float alpha = 0;
   float beta = 0;
 
+  /// `activate_vectors`, for any kind but none. A program that makes no activation holds no formula.
+  void (*on_vectors)(const Activation& activation, float* values, std::size_t count) = nullptr;
+
+  Activation() = default;
+  inline Activation(Kind chosen, float first = 0, float second = 0);
+
   /// Whether `math::clamp(x, low(), high())` is all of it. For any other kind that clamp changes nothing.
   bool only_clamps() const { return kind <= Kind::clip; }
   float low() const { return kind == Kind::clip ? alpha : kind == Kind::relu ? 0 : math::bottom<float>; }
@@ -49,6 +55,7 @@ struct Activation {
   std::size_t taken = 0;
   const auto take = [&](float fallback) { return taken++ < given.size() ? given[taken - 1] : fallback; };
   const Kind kind = activation.kind;
+  activation = {kind};
   if (kind == Kind::leaky_relu || kind == Kind::swish)
     activation.alpha = take(kind == Kind::swish ? 1 : 0.01F);
   if (kind == Kind::clip || kind == Kind::hard_sigmoid) {
@@ -104,6 +111,9 @@ template <FloatLanes V, class Apply>
     }
   });
 }
+
+inline Activation::Activation(Kind chosen, float first, float second)
+    : kind(chosen), alpha(first), beta(second), on_vectors(&activate_vectors) {}
 
 /// Applies the activation in place.
 inline void activate(const Activation& activation, float* values, std::size_t count) {

@@ -114,7 +114,11 @@ class BlockMultiplier {
       const Step step = locate_rows(block, done);
       const std::size_t ready = multiply_few_rows(block, step);
       for (std::size_t column = 0; column < block.columns; column += panel_columns) {
-        multiply_panel(block, column, step, column < ready);
+        if constexpr (optimize_for_size) {
+          multiply_panel_plainly(block, column, step, column < ready);
+        } else {
+          multiply_panel(block, column, step, column < ready);
+        }
       }
       done += step.depth();
     } while (done < product_.depth);
@@ -145,7 +149,8 @@ class BlockMultiplier {
   std::size_t multiply_few_rows(const TilePlace& block, const Step& step) const {
     const bool accumulate = step.first != 0;
     const std::size_t panels = block.columns / panel_columns;
-    if (step.run == 0 || !(use_dots_ || (use_row_ && panels != 0))) return 0;
+    if (step.run == 0 || !(use_dots_ || (use_row_ && panels != 0 && product_.b.format->row != nullptr)))
+      return 0;
     const Matrix b = product_.b.panel(step.first, block.column);
     if (use_row_) {
       const std::size_t panel_stride = panel_columns * std::max<std::size_t>(product_.b.packed_rows, 1);
@@ -168,13 +173,20 @@ class BlockMultiplier {
     StoredPanel stored{};
   };
 
+  FloatRows copy_panel(const Step& step, std::size_t column, std::size_t columns, std::size_t stride) const {
+    float* const copy = workspace_ + b_at_;
+    if (product_.computed_b != nullptr) {
+      (*product_.computed_b)(step.first, step.depth(), column, columns, copy);
+    } else {
+      widen_matrix(product_.b.panel(step.first, column), step.depth(), columns, copy, stride);
+    }
+    return {copy, stride};
+  }
+
   Panel read_panel(const Step& step, std::size_t column, std::size_t columns, std::size_t rows_of_a) const {
     float* const copy = workspace_ + b_at_;
     if (step.depth() == 0) return {{copy, 0}};
-    if (product_.computed_b != nullptr) {
-      (*product_.computed_b)(step.first, step.depth(), column, columns, copy);
-      return {{copy, panel_columns}};
-    }
+    if (product_.computed_b != nullptr) return {copy_panel(step, column, columns, panel_columns)};
     const Matrix b = product_.b.panel(step.first, column);
     const std::size_t width = round_up(columns, lanes<float>);
     const std::size_t readable = product_.b.packed() ? width : columns;
@@ -182,11 +194,10 @@ class BlockMultiplier {
     const bool copy_repays = rows_of_a > 2 * tile_rows && b.row_stride > panel_columns;
     if (in_vectors && b.is_float() && !copy_repays)
       return {{static_cast<const float*>(b.data), b.row_stride}};
-    if (in_vectors && width == panel_columns) {
+    if (in_vectors && width == panel_columns && b.format->first_tile != nullptr) {
       return {{copy, width}, {b.data, b.row_stride, rows_of_a > tile_rows ? copy : nullptr}};
     }
-    widen_matrix(b, step.depth(), readable, copy, width);
-    return {{copy, width}};
+    return {copy_panel(step, column, readable, width)};
   }
 
   /// The packed weights that follow this panel's step, spread over the block's tiles.
@@ -232,6 +243,29 @@ class BlockMultiplier {
       }
       tile.prefetch.from += tile.prefetch.step * step.depth();
       if (last && !in_registers) finish_tile(product_.epilogue, tile.sums, place, product_.y);
+    }
+  }
+
+  /// `multiply_panel` in little code: B is always copied, so that one loop serves every tile.
+  void multiply_panel_plainly(const TilePlace& block, std::size_t column, const Step& step,
+                              bool ready) const {
+    const std::size_t columns = std::min(panel_columns, block.columns - column);
+    float* const b = workspace_ + b_at_;
+    if (!ready && step.depth() != 0) copy_panel(step, block.column + column, columns, panel_columns);
+    for (std::size_t row = 0; row < block.rows; row += tile_rows) {
+      const TileProduct tile{table() + row * step.taps,
+                             std::min(tile_rows, block.rows - row),
+                             step.taps,
+                             step.run,
+                             b,
+                             panel_columns,
+                             columns,
+                             sums(row, column),
+                             step.first != 0};
+      if (!ready) multiply_fixed_tile<tile_rows, tile_vectors, false>(tile);
+      if (step.first + step.depth() != product_.depth) continue;
+      finish_tile(product_.epilogue, tile.sums, {block.row + row, block.column + column, tile.rows, columns},
+                  product_.y);
     }
   }
 

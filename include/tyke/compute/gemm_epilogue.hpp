@@ -51,7 +51,8 @@ struct FloatRows {
 /// A tile of the matrix where it lies, or else its copy in `buffer`, which has `tile_size` floats.
 inline FloatRows read_tile(const Matrix& matrix, const TilePlace& place, float* buffer) {
   if (!matrix) return {};
-  if (matrix.is_float() && matrix.column_stride == 1 && place.columns % lanes<float> == 0) {
+  if (!optimize_for_size && matrix.is_float() && matrix.column_stride == 1 &&
+      place.columns % lanes<float> == 0) {
     return {static_cast<const float*>(matrix.data) + place.row * matrix.row_stride + place.column,
             matrix.row_stride};
   }
@@ -115,7 +116,8 @@ inline PlainEpilogue plain_epilogue(const Epilogue& epilogue, const OutputMatrix
   const std::size_t rows = place.rows;
   const std::size_t columns = place.columns;
   const std::size_t first = place.row * y.row_stride + place.column;
-  const bool direct = codec == nullptr && columns % lanes<float> == 0 && epilogue.activation.only_clamps();
+  const bool direct = !optimize_for_size && codec == nullptr && columns % lanes<float> == 0 &&
+                      epilogue.activation.only_clamps();
   float* const target = direct ? static_cast<float*>(y.data) + first : sums;
   const std::size_t stride = direct ? y.row_stride : panel_columns;
   const bool by_column = scale.stride == 0 && bias.stride == 0;
@@ -132,7 +134,7 @@ inline PlainEpilogue plain_epilogue(const Epilogue& epilogue, const OutputMatrix
       if (residual.data != nullptr) value += residual.load(row, column);
       math::clamp(value, low, high).store_unaligned(target + row * stride + column);
     };
-    if (by_column && rows == tile_rows) {
+    if (!optimize_for_size && by_column && rows == tile_rows) {
       const Batch<float> times = factor(0);
       const Batch<float> plus = addend(0);
 #pragma GCC unroll 6
@@ -143,14 +145,15 @@ inline PlainEpilogue plain_epilogue(const Epilogue& epilogue, const OutputMatrix
   }
   if (direct) return;
 
-  const bool dense = columns == panel_columns;
+  const bool dense = !optimize_for_size && columns == panel_columns;
   const bool curved = !epilogue.activation.only_clamps();
-  if (curved && dense) activate_vectors(epilogue.activation, sums, rows * panel_columns);
+  if (curved && dense) epilogue.activation.on_vectors(epilogue.activation, sums, rows * panel_columns);
   for (std::size_t row = 0; row < rows; ++row) {
     float* const values = sums + row * panel_columns;
     void* const stored =
         static_cast<std::byte*>(y.data) + (first + row * y.row_stride) * y.format->element_bytes;
-    if (curved && !dense) activate_vectors(epilogue.activation, values, round_up(columns, lanes<float>));
+    if (curved && !dense)
+      epilogue.activation.on_vectors(epilogue.activation, values, round_up(columns, lanes<float>));
     if (codec != nullptr) {
       codec->narrow(values, stored, columns);
     } else {

@@ -21,22 +21,23 @@ struct MatrixFormat {
   const Codec* codec;  ///< Null for float.
   std::size_t element_bytes;
   void (*copy)(const BlockCopy& block);
-  void (*first_tile)(const TileProduct& tile, const StoredPanel& panel);
-  void (*row)(const RowProduct& product);
   void (*dots)(const DotProducts& product);
+  void (*row)(const RowProduct& product) = nullptr;  ///< These two are left out to save space.
+  void (*first_tile)(const TileProduct& tile, const StoredPanel& panel) = nullptr;
 };
 
 template <class T>
-inline constexpr MatrixFormat matrix_format{
-    &codec_instance<T>,      sizeof(T),        &copy_block<typename T::Bits>,
-    &multiply_first_tile<T>, &multiply_row<T>, &multiply_dots<T>};
-template <>
-inline constexpr MatrixFormat matrix_format<float>{nullptr,
-                                                   sizeof(float),
-                                                   &copy_block<std::uint32_t>,
-                                                   &multiply_first_tile<float>,
-                                                   &multiply_row<float>,
-                                                   &multiply_dots<float>};
+inline constexpr MatrixFormat matrix_format = [] {
+  using Word = std::conditional_t<sizeof(T) == 4, std::uint32_t,
+                                  std::conditional_t<sizeof(T) == 2, std::uint16_t, std::uint8_t>>;
+  MatrixFormat format{nullptr, sizeof(T), &copy_block<Word>, &multiply_dots<T>};
+  if constexpr (!std::is_same_v<T, float>) format.codec = &codec_instance<T>;
+  if constexpr (!optimize_for_size) {
+    format.row = &multiply_row<T>;
+    format.first_tile = &multiply_first_tile<T>;
+  }
+  return format;
+}();
 
 /// `type` must be float or in `narrow_floats`.
 inline const MatrixFormat* matrix_format_of(ElementType type) {

@@ -169,7 +169,7 @@ template <class T>
 /// Takes a column from each of several parts of B, since memory serves a few distant streams fastest.
 template <class T>
 [[gnu::flatten]] void multiply_dots(const DotProducts& product) {
-  constexpr std::size_t streams = 4;
+  constexpr std::size_t streams = optimize_for_size ? 1 : 4;
   constexpr std::size_t width = lanes<float>;
   const std::size_t depth = product.depth;
   const std::size_t part = ceil_div(product.columns, streams);
@@ -187,7 +187,7 @@ template <class T>
       sums[i] = 0.0F;
     }
     std::size_t k = 0;
-    for (; k + panel_columns <= depth; k += panel_columns) {
+    for (; !optimize_for_size && k + panel_columns <= depth; k += panel_columns) {
 #pragma GCC unroll 4
       for (std::size_t i = 0; i < streams; ++i) {
         Batch<float> weights[tile_vectors];

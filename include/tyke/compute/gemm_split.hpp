@@ -6,6 +6,7 @@
 #include <cstddef>
 
 #include "tyke/core/context.hpp"
+#include "tyke/types/isa.hpp"
 
 namespace tyke::detail {
 
@@ -33,6 +34,10 @@ struct ProductPart {
                                             FunctionRef<void(const ProductPart&, std::size_t)> task) {
   if (grid.count == 0 || grid.rows == 0 || grid.columns == 0) return;
   const std::size_t workers = context.concurrency();
+  if (!optimize_for_size && grid.count == 1 && grid.rows <= grid.most_rows &&
+      (workers == 1 || std::max(grid.rows, grid.depth) * grid.columns <= 1024)) {
+    return task({0, 0, grid.rows, 0, grid.columns}, 0);  // A tiny product would notice the divisions below.
+  }
   const std::size_t strips = ceil_div(grid.columns, grid.column_step);
   // Threads that take different columns read different weights, so rows are cut only to even out the work.
   std::size_t bands = ceil_div(grid.rows, grid.most_rows);

@@ -86,10 +86,10 @@ template <std::size_t Rows, std::size_t Vectors, class Float, class Visit>
   }
 }
 
-template <std::size_t Rows, std::size_t Vectors>
+template <std::size_t Rows, std::size_t Vectors, bool Finishes>
 [[gnu::always_inline]] inline void store_tile(const TileProduct& tile, Batch<float>* sums) {
   const PlainEpilogue& epilogue = tile.epilogue;
-  const bool finish = Rows == tile_rows && epilogue.y != nullptr;
+  const bool finish = Finishes && epilogue.y != nullptr;
   const std::pair<const float*, std::size_t> addends[]{
       {tile.accumulate ? tile.sums : nullptr, tile.sums_stride},
       {epilogue.bias, 0},
@@ -112,7 +112,7 @@ template <std::size_t Rows, std::size_t Vectors>
 }
 
 /// The loop of every tile, on weights of type T.
-template <std::size_t Rows, std::size_t Vectors, class T>
+template <std::size_t Rows, std::size_t Vectors, bool Finishes, class T>
 [[gnu::always_inline]] inline void multiply_panel_rows(const TileProduct& tile, const T* b,
                                                        std::size_t b_stride, float* copy) {
   Batch<float> sums[Rows * Vectors];
@@ -157,19 +157,19 @@ template <std::size_t Rows, std::size_t Vectors, class T>
     }
   }
 
-  store_tile<Rows, Vectors>(tile, sums);
+  store_tile<Rows, Vectors, Finishes>(tile, sums);
 }
 
-template <std::size_t Rows, std::size_t Vectors>
+template <std::size_t Rows, std::size_t Vectors, bool Finishes = Rows == tile_rows>
 [[gnu::flatten]] void multiply_fixed_tile(const TileProduct& tile) {
-  multiply_panel_rows<Rows, Vectors>(tile, tile.b, tile.b_stride, nullptr);
+  multiply_panel_rows<Rows, Vectors, Finishes>(tile, tile.b, tile.b_stride, nullptr);
 }
 
 /// `multiply_tile` on a whole tile whose B is `panel`. Widening and copying it hide behind the arithmetic.
 template <class T>
 [[gnu::flatten]] void multiply_first_tile(const TileProduct& tile, const StoredPanel& panel) {
-  multiply_panel_rows<tile_rows, tile_vectors>(tile, static_cast<const T*>(panel.data), panel.stride,
-                                               panel.copy);
+  multiply_panel_rows<tile_rows, tile_vectors, true>(tile, static_cast<const T*>(panel.data), panel.stride,
+                                                     panel.copy);
 }
 
 template <std::size_t Vectors>

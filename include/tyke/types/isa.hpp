@@ -38,3 +38,15 @@ namespace tyke::inline TYKE_ISA {
 inline constexpr const char* isa_name = TYKE_DETAIL_QUOTE(TYKE_ISA);
 
 }  // namespace tyke::inline TYKE_ISA
+
+namespace tyke::detail {
+
+/// Under -Os, kernels leave out their fast paths. Either form of a function keeps the same contract, so units
+/// that are optimised differently can share a program.
+#if defined(__OPTIMIZE_SIZE__)
+constexpr bool optimize_for_size = true;
+#else
+constexpr bool optimize_for_size = false;
+#endif
+
+}  // namespace tyke::detail

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <type_traits>
+
 #include "tyke/core/operator.hpp"
 #include "tyke/ops/linalg/product.hpp"
 
@@ -36,9 +38,11 @@ struct Gemm {
   Status plan(Planner& planner) const {
     const Shape& a = planner.shape(0);
     const Shape& b = planner.shape(1);
-    if (a.rank() != 2 || b.rank() != 2)
-      return invalid("A and B must be matrices, not of shapes {} and {}", a, b);
-    TYKE_ASSIGN(const Shape shape, detail::product_shape(a, b, transA, transB));
+    if (a.rank() != 2 || b.rank() != 2 || a[transA ? 0 : 1] != b[transB ? 1 : 0]) {
+      return invalid("shapes {} and {} are not matrices that multiply with transA {} and transB {}", a, b,
+                     int{transA}, int{transB});
+    }
+    const Shape shape{a[transA ? 1 : 0], b[transB ? 0 : 1]};
     if (planner.has_input(2) && !detail::broadcasts_to(planner.shape(2), shape)) {
       return invalid("C of shape {} does not broadcast to {}", planner.shape(2), shape);
     }
@@ -47,15 +51,21 @@ struct Gemm {
 
   template <class T>
   Status run(Context& context, const State& state, In<T> a, In<T> b, In<T> c, Out<T> y) const {
-    return detail::run_product<T>(context, {.a = a,
-                                            .b = b,
-                                            .y = y,
-                                            .packed_b = state.packed_b,
-                                            .bias = beta != 0 ? c.view() : detail::omitted_tensor,
-                                            .trans_a = transA,
-                                            .trans_b = transB,
-                                            .alpha = alpha,
-                                            .beta = beta});
+    const detail::TensorProduct product{a,
+                                        b,
+                                        y,
+                                        state.packed_b,
+                                        beta != 0 ? c.view() : detail::omitted_tensor,
+                                        detail::omitted_tensor,
+                                        transA,
+                                        transB,
+                                        alpha,
+                                        beta};
+    if constexpr (std::is_same_v<detail::Compute<T>, float>) {
+      return detail::multiply_float_matrices(context, product, detail::matrix_format_for<T>(y.type()));
+    } else {
+      return detail::run_product<T>(context, product);
+    }
   }
 };
 

@@ -84,7 +84,7 @@ inline Matrix first_matrix(const TensorView& tensor, const MatrixStack& stack, c
 template <class T>
 Status prepare_product([[maybe_unused]] Preparer& preparer, [[maybe_unused]] bool trans_b,
                        [[maybe_unused]] Matrix& packed) {
-  if constexpr (std::is_same_v<Compute<T>, float>) {
+  if constexpr (std::is_same_v<Compute<T>, float> && !optimize_for_size) {
     return pack_weights(preparer, trans_b, matrix_format_for<T>(preparer.type(1)), packed);
   } else {
     return {};
@@ -135,6 +135,23 @@ class FloatProducts {
   const FloatProducts products(given, format, b_format, scale);
   return gemm_batch(context, products.first(), products.count(),
                     [&](std::size_t index, MatrixProduct& product) { products.select(index, product); });
+}
+
+/// `multiply_floats` for two matrices and a bias, with less code and less to set up.
+[[gnu::noinline]] inline Status multiply_float_matrices(Context& context, const TensorProduct& given,
+                                                        const MatrixFormat* format) {
+  const auto matrix = [format](const TensorView& tensor, bool transposed) {
+    const Matrix stored = first_matrix(tensor, MatrixStack::of(tensor.shape), format);
+    return transposed ? stored.transposed() : stored;
+  };
+  const std::size_t columns = given.y.shape.extent(1);
+  return gemm(context, {given.y.shape.extent(0),
+                        columns,
+                        given.a.shape.extent(given.trans_a ? 0 : 1),
+                        matrix(given.a, given.trans_a),
+                        given.packed_b ? given.packed_b : matrix(given.b, given.trans_b),
+                        {given.y.data, columns, format},
+                        {.alpha = given.alpha, .beta = given.beta, .bias = matrix(given.bias, false)}});
 }
 
 template <class T>
