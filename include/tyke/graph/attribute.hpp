@@ -32,7 +32,8 @@ struct Attribute {
   std::string reference;  ///< In a function's body, the caller's attribute that gives the value.
   std::string doc_string;
 
-  [[gnu::noinline]] Attribute(std::string_view key, AttributeKind value_kind) : name(key), kind(value_kind) {}
+  [[gnu::cold, gnu::noinline]] Attribute(std::string_view key, AttributeKind value_kind)
+      : name(key), kind(value_kind) {}
   template <std::integral Integer>
   Attribute(std::string_view key, Integer value) : Attribute(key, AttributeKind::integer) {
     integer = static_cast<std::int64_t>(value);
@@ -59,11 +60,11 @@ struct Attribute {
   }
 
   // Out of line, because each would otherwise be expanded wherever an attribute is made.
-  [[gnu::noinline]] Attribute(const Attribute&) = default;
-  [[gnu::noinline]] Attribute(Attribute&&) noexcept = default;
-  [[gnu::noinline]] Attribute& operator=(const Attribute&) = default;
-  [[gnu::noinline]] Attribute& operator=(Attribute&&) noexcept = default;
-  [[gnu::noinline]] ~Attribute() = default;
+  [[gnu::cold, gnu::noinline]] Attribute(const Attribute&) = default;
+  [[gnu::cold, gnu::noinline]] Attribute(Attribute&&) noexcept = default;
+  [[gnu::cold, gnu::noinline]] Attribute& operator=(const Attribute&) = default;
+  [[gnu::cold, gnu::noinline]] Attribute& operator=(Attribute&&) noexcept = default;
+  [[gnu::cold, gnu::noinline]] ~Attribute() = default;
 
   /// ONNX leaves names that start with two underscores to tools, and operators ignore them.
   bool is_internal() const { return name.starts_with("__"); }

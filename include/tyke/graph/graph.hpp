@@ -23,8 +23,8 @@ class Graph {
   Annotations annotations;
 
   Graph() = default;
-  [[gnu::noinline]] Graph(Graph&&) noexcept = default;
-  [[gnu::noinline]] Graph& operator=(Graph&&) noexcept = default;
+  [[gnu::cold, gnu::noinline]] Graph(Graph&&) noexcept = default;
+  [[gnu::cold, gnu::noinline]] Graph& operator=(Graph&&) noexcept = default;
   [[gnu::cold, gnu::noinline]] ~Graph() = default;
 
   /// Copies subgraphs too, and shares only the tensors' elements. The copy has to be resolved again.

@@ -105,7 +105,7 @@ class Inliner {
       return fail_long(Code::invalid_model, "{}: the function has only {} inputs and {} outputs",
                        describe(call), body.inputs().size(), body.outputs().size());
     }
-    TYKE_TRY(spend(1 + body.inputs().size() / 8 + body.outputs().size() / 8));
+    TYKE_TRY(spend(1 + frame.prefix.size() / 1024 + body.inputs().size() / 8 + body.outputs().size() / 8));
     for (std::size_t i = 0; i < body.inputs().size(); ++i) {
       frame.actuals.emplace(body.inputs()[i]->name(),
                             i < call.inputs().size() ? call.inputs()[i] : &graph.arg({}));
@@ -140,7 +140,6 @@ class Inliner {
       target.set_initializer(rename(*value, target, frame), *value->initializer());
     }
     for (const Node* node : source.nodes()) {
-      TYKE_TRY(spend(weight(*node)));
       Node& copy = target.add_node(node->op_type, rename(node->inputs(), target, frame),
                                    rename(node->outputs(), target, frame), node->domain);
       copy.name = format("{}{}/{}", frame.prefix, frame.function.name,
@@ -152,6 +151,7 @@ class Inliner {
         copy.opset_is_pinned = version != model_.opset(node->domain);
       }
       for (const Attribute& attribute : node->attributes) TYKE_TRY(copy_attribute(attribute, copy, frame));
+      TYKE_TRY(spend(weight(copy)));
     }
     return {};
   }
@@ -198,16 +198,15 @@ class Inliner {
     for (const std::string& text : attribute.strings) bytes += sizeof text + text.size();
     return bytes / 1024;
   }
-  [[gnu::cold]] std::size_t weight(const Node& node) const {
+  [[gnu::cold]] static std::size_t weight(const Node& node) {
     std::size_t bytes = node.name.size() + node.op_type.size() + node.domain.size() + node.overload.size() +
                         sizeof(Attribute) * node.attributes.size();
     for (const auto values : {node.inputs(), node.outputs()}) {
-      for (const NodeArg* value : values)
-        bytes += sizeof(NodeArg) + underscores_.size() + value->name().size();
+      for (const NodeArg* value : values) bytes += sizeof(NodeArg) + value->name().size();
     }
     return 1 + bytes / 1024;
   }
-  [[gnu::cold]] std::size_t weight(const Graph& graph) const {
+  [[gnu::cold]] static std::size_t weight(const Graph& graph) {
     std::size_t total = 1 + graph.inputs().size() + graph.initializers().size() + graph.declared().size();
     for (const Node* node : graph.nodes()) {
       total += weight(*node);

@@ -43,11 +43,11 @@ struct Model {
   Annotations annotations;
 
   // Out of line, because each would otherwise be expanded wherever a model is passed on.
-  [[gnu::noinline]] Model() = default;
-  [[gnu::noinline]] Model(const Model&) = default;
-  [[gnu::noinline]] Model(Model&&) noexcept = default;
-  [[gnu::noinline]] Model& operator=(const Model&) = default;
-  [[gnu::noinline]] Model& operator=(Model&&) noexcept = default;
+  [[gnu::cold, gnu::noinline]] Model() = default;
+  [[gnu::cold, gnu::noinline]] Model(const Model&) = default;
+  [[gnu::cold, gnu::noinline]] Model(Model&&) noexcept = default;
+  [[gnu::cold, gnu::noinline]] Model& operator=(const Model&) = default;
+  [[gnu::cold, gnu::noinline]] Model& operator=(Model&&) noexcept = default;
   [[gnu::cold, gnu::noinline]] ~Model() = default;
 
   /// The imported version of a domain, or 0.

@@ -58,6 +58,13 @@ struct TypeInfo {
 
   TypeInfo() = default;
 
+  // Out of line, because each would otherwise be expanded wherever a type is passed on.
+  [[gnu::cold, gnu::noinline]] TypeInfo(const TypeInfo&) = default;
+  [[gnu::cold, gnu::noinline]] TypeInfo(TypeInfo&&) noexcept = default;
+  [[gnu::cold, gnu::noinline]] TypeInfo& operator=(const TypeInfo&) = default;
+  [[gnu::cold, gnu::noinline]] TypeInfo& operator=(TypeInfo&&) noexcept = default;
+  [[gnu::cold, gnu::noinline]] ~TypeInfo() = default;
+
   /// The type of a value that flows between kernels, with no shape.
   [[gnu::cold]] explicit TypeInfo(ValueType type) : element(type.element) {
     if (!type.known()) return;

@@ -117,6 +117,14 @@ class ModelWriter {
 
   [[gnu::cold]] Status write(const Node& node, proto::NodeProto& to) {
     write_annotations(node.annotations, to);
+    if (node.opset_is_pinned && node.schema) {
+      const auto as_saved = spec::find_schema(node.domain, node.op_type, model_.opset(node.domain));
+      if (!as_saved || as_saved->row != node.schema->row) {
+        return fail_long(Code::invalid_model,
+                         "{} came from a function, and would mean something else at the model's opset {}",
+                         describe(node), model_.opset(node.domain));
+      }
+    }
     to.set_op_type(node.op_type);
     if (!node.name.empty()) to.set_name(node.name);
     if (!node.domain.empty()) to.set_domain(node.domain);

@@ -23,8 +23,11 @@ class AffineChain {
 
   /// Takes in the nodes that follow, and says whether there were any.
   [[gnu::cold]] bool extend() {
+    constexpr int longest_run = 16;  // so that a run which cannot be folded is not walked again and again
     const Node* const first = last_;
-    while (Node* const next = r_.sole_consumer(last_->output(), "BatchNormalization Mul Add Sub Div")) {
+    for (int length = 0; length < longest_run; ++length) {
+      Node* const next = r_.sole_consumer(last_->output(), "BatchNormalization Mul Add Sub Div");
+      if (next == nullptr) break;
       if (!(next->op_type == "BatchNormalization" ? take_normalization(*next) : take_arithmetic(*next)))
         break;
       last_ = next;
@@ -33,7 +36,7 @@ class AffineChain {
   }
 
   /// `tensor`, whose first axis has the channels, times the scales. Empty if that overflows.
-  [[gnu::noinline]] Tensor scaled(const Tensor& tensor) const {
+  [[gnu::hot, gnu::noinline]] Tensor scaled(const Tensor& tensor) const {
     Result<Tensor> result = Tensor::allocate(tensor.type(), tensor.shape());
     const std::size_t row = tensor.size() / scale_.size();
     for (std::size_t channel = 0; result.ok() && channel < scale_.size(); ++channel) {
@@ -147,17 +150,17 @@ class AffineChain {
   if (rank < 2 || weights->shape().rank() == 0 ||
       r.sole_consumer(node.output(), "BatchNormalization Mul Add Sub Div") == nullptr)
     return false;
-  AffineChain affine(r, node, weights->shape().extent(0), rank);
-  const Tensor* const bias = affine.list(node.input(2));
   const std::size_t growth =
       Rewriter::has_uses(node.input(1), 1) && node.input(1)->outer() == nullptr ? 0 : weights->byte_size();
-  if ((node.input(2) != nullptr && bias == nullptr) || growth > r.growth_left || !affine.extend())
-    return false;
+  if (growth > r.growth_left) return false;
+  AffineChain affine(r, node, weights->shape().extent(0), rank);
+  const Tensor* const bias = affine.list(node.input(2));
+  if ((node.input(2) != nullptr && bias == nullptr) || !affine.extend()) return false;
+  r.growth_left -= growth;
 
   const Tensor new_weights = affine.scaled(*weights);
   const Tensor new_bias = affine.shifted(bias, weights->type());
   if (!new_weights.view() || !new_bias.view()) return false;
-  r.growth_left -= growth;
   NodeArg* const result = affine.last().output();
   Node& last = affine.last();
   r.graph.set_node_outputs(last, {});
