@@ -298,3 +298,19 @@ def test_bad_npy(content, tmp_path):
     save(content, tmp_path, "x.npy")
     save(model([], {"x": W[:3]}, "x"), tmp_path)
     assert "x.npy" in tyke("run", "model.onnx", "--input", "x=x.npy", exit_code=Code.BAD_ARGUMENT, cwd=tmp_path).stderr
+
+
+@pytest.mark.release
+def test_weights_past_two_gigabytes(tmp_path):
+    rows, last = 550_000, np.array([549_999])
+    proto = external(location="w.bin")
+    proto.graph.initializer[0].dims[:] = [rows, 1000]
+    proto.graph.MergeFrom(graph([node("Gather", "w,i", "y")], {"i": last}, {}))
+    proto.graph.output[0].name = "y"
+    with (tmp_path / "w.bin").open("wb") as file:
+        file.seek((rows - 1) * 4000)
+        file.write(W[:1000].tobytes())
+    tyke("optimize", save(proto, tmp_path), "-o", tmp_path / "saved.onnx")
+    assert_exact(run_file(tmp_path / "saved.onnx", [last])[0][0], W[:1000])
+    assert (tmp_path / "saved.onnx").stat().st_size < 1000
+    (tmp_path / "saved.onnx.data").unlink()

@@ -176,3 +176,11 @@ def test_load_time_grows_in_step_with_the_model(tmp_path):
         return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
     assert seconds(100_000) < 25 * seconds(10_000)
+
+
+def test_a_function_keeps_its_own_opset(tmp_path):
+    x = np.zeros((1, 2, 2), np.float32)
+    proto = model([call("F")], {"x": x}, "y", None, 21, [function("F", [node("Softmax", "a", "r")], opset=11)])
+    path = save(proto, tmp_path)
+    assert_exact(run_file(path, [x])[0], x + 0.25)
+    assert "opset 21" in tyke("optimize", path, "-o", tmp_path / "out.onnx", exit_code=Code.INVALID_MODEL).stderr
