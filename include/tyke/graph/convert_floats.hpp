@@ -20,8 +20,7 @@ inline constexpr ElementSet conversion_targets = detail::narrow_floats | Element
 
 struct ConversionOptions {
   /// With float16, bfloat16 or double the model computes in that type. With an 8-bit float it still computes
-  /// in float, and only the weights of its products and convolutions are stored in the type, each with a
-  /// scale.
+  /// in float, and only its weights and embeddings are stored in the type, each with a scale.
   ElementType to = ElementType::float16;
 
   /// Leaves the model's inputs and outputs float.

@@ -11,6 +11,7 @@
 
 #include "tyke/graph/conversion/fresh_names.hpp"
 #include "tyke/graph/model.hpp"
+#include "tyke/graph/passes/shape_rules.hpp"
 #include "tyke/graph/type_rules.hpp"
 
 namespace tyke::detail {
@@ -56,7 +57,8 @@ inline constexpr OpsetBarrier opset_barriers[] = {
 class OpsetRaiser {
  public:
   /// The model must be resolved.
-  OpsetRaiser(Model& model, int target) : model_(model), names_(model.graph), target_(target) {}
+  OpsetRaiser(Model& model, int target)
+      : model_(model), names_(model.graph), facts_(model.graph), target_(target) {}
 
   /// The first node that keeps the model at its opset, or null.
   [[gnu::cold]] const Node* obstacle() const {
@@ -70,6 +72,9 @@ class OpsetRaiser {
 
   /// There must be no obstacle. Resolve the model afterwards.
   [[gnu::cold]] Status raise() {
+    for (const Graph* graph : graphs_in(model_.graph)) {
+      for (const Node* node : graph->nodes()) ShapeRules(facts_, *node).apply();
+    }
     for (Graph* graph : graphs_in(model_.graph)) {
       for (Node* node : graph->nodes()) {
         if (node->domain.empty()) TYKE_TRY(move(*graph, *node));
@@ -147,7 +152,7 @@ class OpsetRaiser {
     const std::int64_t axis = node.integer("axis", 1);
     NodeArg& x = *node.input(0);
     node.set_attribute({"axis", -1});
-    if (axis == -1 || (x.shape() != nullptr && axis == std::ssize(*x.shape()) - 1)) return;
+    if (axis == -1 || (axis >= 0 && facts_.shape(&x).has_size(static_cast<std::size_t>(axis) + 1))) return;
 
     NodeArg& y = *node.outputs().front();
     NodeArg& shape = names_.add(graph, "shape");
@@ -163,6 +168,7 @@ class OpsetRaiser {
 
   Model& model_;
   FreshNames names_;
+  ShapeFacts facts_;
   int target_;
 };
 

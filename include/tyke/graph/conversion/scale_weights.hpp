@@ -3,6 +3,7 @@
 // Stores weights in an 8-bit float, each behind a DequantizeLinear.
 
 #include <algorithm>
+#include <cstdint>
 #include <optional>
 #include <vector>
 
@@ -12,15 +13,19 @@
 
 namespace tyke::detail::inline TYKE_ISA {
 
-/// Whether a value is a float constant that only products and convolutions read, as their weights.
+/// Whether a value is a float constant that is read only as weights or as a table of embeddings.
 inline bool is_weight(const NodeArg& value) {
   const Tensor* tensor = value.constant();
-  const auto as_weight = [](const NodeArg::Use& use) {
+  if (tensor == nullptr || tensor->type() != ElementType::float32 || value.is_graph_output()) return false;
+  // Narrower tables tend to hold what must stay exact, such as the sines of a rotary embedding.
+  constexpr std::int64_t widest_exact_table = 256;
+  const bool is_table = tensor->shape().rank() == 2 && tensor->shape()[1] > widest_exact_table;
+  const auto as_weight = [is_table](const NodeArg::Use& use) {
+    if (use.node->is("Gather")) return use.slot == 0 && is_table;
     return use.slot == 1 && use.node->domain.empty() &&
            is_among(use.node->op_type, "Conv ConvTranspose Gemm MatMul");
   };
-  return tensor != nullptr && tensor->type() == ElementType::float32 && !value.is_graph_output() &&
-         !value.consumers().empty() && std::ranges::all_of(value.consumers(), as_weight);
+  return !value.consumers().empty() && std::ranges::all_of(value.consumers(), as_weight);
 }
 
 [[gnu::cold]] inline Status scale_weights(Graph& root, ElementType type, ConversionReport& report) {
