@@ -100,6 +100,11 @@ inline ElementType element_type_in(const Attribute& attribute) {
   if (node.domain == "ai.onnx.ml") return ml_output_type(node);
   if (op == "Constant") return type_of_sole_attribute(node, "");
   if (op == "Gradient") return ValueType{};
+  if (is_among(op, "LinearAttention MultiHeadAttention")) {
+    // Nothing but its declaration can give the state or the scores another type than the query's.
+    const ElementType declared = node.outputs()[output]->value_type().element;
+    return declared == ElementType::float32 || narrow_floats.contains(declared) ? ValueType{declared} : first;
+  }
   if (is_among(op, "Adagrad Adam Momentum")) {
     // The inputs are R, T, n tensors, n gradients and the state; the outputs are the tensors and the state.
     const std::size_t inputs = node.inputs().size();

@@ -174,7 +174,7 @@ def linear_attention(make, T, S):
         )
         v = make(T, (batch, key_heads, tokens, value_size))
         state = make(S, (batch, key_heads, key_size, value_size))
-        has_state = rule != "linear" or S != T
+        has_state = rule != "linear"
         decay = make(T, (batch, key_heads, tokens, key_size if by_row else 1), -1, 0)
         beta = make(T, (batch, 1 if shared_beta else key_heads, tokens, 1), 0, 1)
         gated, delta = (word in (rule or "gated_delta") for word in ("gated", "delta"))
