@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "tyke/runtime/bind_step.hpp"
+#include "tyke/runtime/packed_memory.hpp"
 #include "tyke/runtime/partition.hpp"
 
 namespace tyke::detail {
@@ -131,7 +132,7 @@ class ProgramBuilder final : Keeper {
   }
 
   Result<void*> allocate(std::size_t bytes) override {
-    TYKE_ASSIGN(const std::shared_ptr<void> memory, allocate_bytes(bytes));
+    TYKE_ASSIGN(const std::shared_ptr<void> memory, packed_.allocate(bytes));
     return step_->kept.emplace_back(memory).get();
   }
 
@@ -147,6 +148,7 @@ class ProgramBuilder final : Keeper {
   std::vector<SlotFacts> facts_;
   Step* step_ = nullptr;
   std::vector<std::size_t> released_;
+  PackedMemory packed_;
 };
 
 }  // namespace tyke::detail
