@@ -54,14 +54,12 @@ inline Batch<std::int32_t> encode_lanes(Batch<float> values) {
   const Codes absolute = bits & all(~float_sign_bit);
   const Codes rebiased = xsimd::min(absolute, all(float_infinity_bits)) - ((127 - format.bias) << 23);
   Codes codes = (rebiased + ((1 << (shift - 1)) - 1) + ((rebiased >> shift) & 1)) >> shift;
-  if constexpr (format != bfloat16_format) {
-    // Adding a float whose last place is one subnormal step makes the hardware round to such steps.
-    const Batch<float> anchor(float_power_of_two(format.min_exponent() + shift));
-    const Codes steps = xsimd::bitwise_cast<std::int32_t>(xsimd::bitwise_cast<float>(absolute) + anchor) -
-                        xsimd::bitwise_cast<std::int32_t>(anchor);
-    codes = xsimd::select(rebiased < Codes(1 << 23), steps, codes);
-    codes = xsimd::min(codes, all(format.overflow_code(Overflow::special)));
-  }
+  // Adding a float whose last place is one subnormal step makes the hardware round to such steps.
+  const Batch<float> anchor(float_power_of_two(format.min_exponent() + shift));
+  const Codes steps = xsimd::bitwise_cast<std::int32_t>(xsimd::bitwise_cast<float>(absolute) + anchor) -
+                      xsimd::bitwise_cast<std::int32_t>(anchor);
+  codes = xsimd::select(rebiased < Codes(1 << 23), steps, codes);
+  codes = xsimd::min(codes, all(format.overflow_code(Overflow::special)));
   if constexpr (format.specials == Specials::ieee) {
     Codes nan = all(format.nan_code());
     if constexpr (format == float16_format) nan |= (absolute >> shift) & all(format.mantissa_mask());
@@ -71,6 +69,15 @@ inline Batch<std::int32_t> encode_lanes(Batch<float> values) {
   if constexpr (format.specials == Specials::negative_zero)
     return xsimd::select(codes == Codes(0), codes, with_sign);
   return with_sign;
+}
+
+/// bfloat16 is the top half of a float, so the sign can stay in place and the exponent needs no care.
+template <>
+inline Batch<std::int32_t> encode_lanes<bfloat16_format>(Batch<float> values) {
+  const Batch<float> nan =
+      (values & Batch<float>(-0.0F)) | Batch<float>(std::bit_cast<float>(float_quiet_nan_bits));
+  const auto bits = xsimd::bitwise_cast<std::int32_t>(xsimd::select(xsimd::isnan(values), nan, values));
+  return ((bits + 0x7FFF + ((bits >> 16) & 1)) >> 16) & 0xFFFF;
 }
 
 /// `lanes<float>` elements of float or a narrow float, from an address of any alignment.
