@@ -52,6 +52,9 @@ class Network:
         self.activation()
         self.add("Relu", self.add(self.rng.choice(["Add", "Sum"]), self.conv(channels), skip))
 
+    def own_residual(self):
+        self.add("Add", self.x, self.conv(self.channels, 3))
+
     def separable(self):
         self.conv(self.channels, 3, int(self.rng.integers(1, 3)), self.channels)
         self.activation()
@@ -91,7 +94,7 @@ class Network:
 def random_network(seed, dtype=np.float32):
     net = Network(seed, [2, 2, 1, 2, 3][seed % 5], dtype)
     net.conv()
-    blocks = [net.activation, net.residual, net.separable, net.dense, net.excite, net.pool, net.leave_layout]
+    blocks = [net.activation, net.residual, net.own_residual, net.separable, net.dense, net.excite, net.pool, net.leave_layout]
     for block in net.rng.choice(blocks, 6):
         block()
     return net

@@ -49,7 +49,7 @@ inline Status describe_qlinear_conv(const Planner& planner, const WindowSpec& sp
 
 /// Packs the weights if they and their zero points are constant. What is amiss is left for `plan` to report.
 inline Status prepare_integer_conv(Preparer& preparer, IntegerConvInputs inputs, std::int64_t group,
-                                   Filters<std::int32_t>& filters) {
+                                   Filters<std::int32_t>& filters, bool by_winograd = false) {
   const TensorView* const w = preparer.constant(inputs.w);
   const TensorView* const zero = preparer.type(inputs.w_zero_point) == ElementType::undefined
                                      ? &omitted_tensor
@@ -57,7 +57,7 @@ inline Status prepare_integer_conv(Preparer& preparer, IntegerConvInputs inputs,
   if (w == nullptr || zero == nullptr || w->size() == 0) return {};
   const Result<FilterShape> shape = FilterShape::of(w->shape, group);
   if (!shape.ok() || !fits_channels(zero->shape, shape->channels())) return {};
-  TYKE_ASSIGN(filters, integer_filters(preparer, *shape, *w, *zero));
+  TYKE_ASSIGN(filters, integer_filters(preparer, *shape, *w, *zero, by_winograd));
   preparer.release(inputs.w);
   return {};
 }
@@ -69,10 +69,10 @@ inline Status convolve_codes(Context& context, const ConvShape& conv, IntegerCon
   if (conv.inputs == 0) {
     alignas(buffer_alignment) constexpr std::int32_t zeros[panel_columns]{};
     for (std::size_t first = 0; first < shape.channels(); first += panel_columns) {
-      sink({zeros,
-            0,
-            {0, conv.batch * conv.window.outputs()},
-            {first, std::min(first + panel_columns, shape.channels())}});
+      sink.store({zeros,
+                  0,
+                  {0, conv.batch * conv.window.outputs()},
+                  {first, std::min(first + panel_columns, shape.channels())}});
     }
     return {};
   }

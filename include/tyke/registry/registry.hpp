@@ -63,6 +63,7 @@ constexpr KernelDef make_def() {
     for (std::size_t input = 0; Instance<Op>::Driver::in_place && input < 32; ++input)
       builder.in_place(input);
   }
+  if constexpr (requires { Op::in_place_input; }) builder.in_place(Op::in_place_input);
   if constexpr (requires { Op::deterministic; }) builder.deterministic(Op::deterministic);
   return builder.build();
 }

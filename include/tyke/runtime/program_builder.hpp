@@ -117,6 +117,14 @@ class ProgramBuilder final : Keeper {
       if (retain_ && ends_here && owner.kernel->def.may_overwrite(i))
         step.may_overwrite |= std::uint32_t{1} << i;
     }
+    // A value that the kernel also reads at another position must stay as it is.
+    for (std::size_t i = 0; i < step.inputs.size() && step.may_overwrite != 0; ++i) {
+      for (std::size_t k = 0; k < std::min<std::size_t>(step.inputs.size(), 32); ++k) {
+        if (step.inputs[k] == step.inputs[i] && !owner.kernel->def.may_overwrite(i)) {
+          step.may_overwrite &= ~(std::uint32_t{1} << k);
+        }
+      }
+    }
     step_ = &step;
     released_.clear();
     TYKE_TRY(bind_kernel(step, *owner.kernel, retain_ ? this : nullptr, executor_));

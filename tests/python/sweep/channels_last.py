@@ -52,6 +52,8 @@ def channels_last_conv(make, T):
     yield case((1, 300, 1, 1), (20, 300, 1, 1), {}, residual_shape=(2, 20, 3, 3))
     yield case((1, 52, 15, 15), (40, 52, 1, 1), {}, cuts=[16, 19], adjusted=True)
     yield case((1, 16, 4, 21), (16, 1, 1, 3), {"group": 16})
+    for kernel, stride in [(3, 1), (3, 2), (5, 1), (5, 2)]:
+        yield case((2, 19, 6, 9), (19, 1, kernel, kernel), {"group": 19, "strides": [1, stride], "pads": [1, 3, 2, 1]})
     for pixels in (36, 10000):
         yield case((2, 17, 9, 14), (70, 17, 3, 3), {"pads": [1, 1, 1, 1]}, residual_shape=(), pixels=pixels)
         yield case((1, 16, 6, 402), (16, 16, 3, 3), {}, pixels=pixels)
@@ -72,8 +74,13 @@ def channels_last_pool(make):
 
 
 @sweep("ChannelsLastQLinearConv", pairs=("T1", "T2", "T3"))
-def channels_last_qlinear_conv(make, types, T3):
-    for number, (x_shape, w_shape, attributes) in enumerate(LAYERS):
+def channels_last_qlinear_conv(make, types, T1, T2, T3):
+    x, w = np.full((1, 4, 4, 256), T1.info.max, T1.dtype), np.full((16, 256, 3, 3), T2.info.min, T2.dtype)
+    extremes = [x, 1, T1.info.min, w, 1, T2.info.max, 1, 9, [255 * 255 * 9 * 256] * 16]
+    yield Case(extremes, np.full((1, 2, 2, 16), 9), constants=range(1, 9), pixels=1000)
+
+    winograd = ((2, 17, 5, 9), (19, 17, 3, 3), {"pads": [1, 0, 1, 1], "pixels": 1000})
+    for number, (x_shape, w_shape, attributes) in enumerate([*LAYERS, winograd]):
         (x, *operands), real = qlinear_operands(make, types, x_shape, w_shape, number % 2, **attributes)
         y_scale, y_zero = operands[5:7]
         bias = make("int16", w_shape[:1]).astype(np.float32) * 64

@@ -3,7 +3,7 @@
 from ..schemas import extra
 
 WINDOW = "auto_pad:string dilations:ints kernel_shape:ints pads:ints strides:ints"
-CONV = f"{WINDOW} group:int activation:string activation_params:floats"
+CONV = f"{WINDOW} group:int activation:string activation_params:floats pixels:int"
 FLOAT = "tensor(float)"
 CODES = "int8 uint8"
 
@@ -15,7 +15,7 @@ SCHEMAS = [
         types={"T": "float16 bfloat16 float"},
         inputs=f"W:T B:{FLOAT}? residual:{FLOAT}? scale:{FLOAT}? shift:{FLOAT}? X:{FLOAT}*",
         outputs=f"Y:{FLOAT}",
-        attributes=f"{CONV} input_relu:int pixels:int",
+        attributes=f"{CONV} input_relu:int",
     ),
     extra(
         "tyke",

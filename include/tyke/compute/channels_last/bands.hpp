@@ -35,9 +35,15 @@ struct SumBlock {
   IndexRange channels;
 };
 
-/// Takes each sum once, and stores the result. Called from several threads.
 template <class Word>
-using SumSink = FunctionRef<void(const SumBlock<Word>&)>;
+struct SumSink {
+  /// Takes each sum once, and stores the result. Called from several threads.
+  FunctionRef<void(const SumBlock<Word>&)> store;
+
+  /// Tensors that `store` touches, if they are worth fetching ahead, and the size of their pixels.
+  const void* touched[2]{};
+  std::size_t pixel_bytes = 0;
+};
 
 /// The `index`-th of `parts` nearly equal parts of [0, count).
 constexpr IndexRange even_part(std::size_t count, std::size_t parts, std::size_t index) {

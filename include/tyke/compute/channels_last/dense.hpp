@@ -8,7 +8,13 @@
 
 namespace tyke::detail::inline TYKE_ISA {
 
-inline constexpr std::size_t dense_band_words = 32768, dense_least = 64, dense_most = 192;
+/// The output pixels of a band. Weights that stay in cache allow short bands, whose input and output do too.
+/// Larger ones are read from memory once for each band, which must then be long enough to hide that.
+inline std::size_t band_pixels(bool weights_stay, std::size_t input_words, std::size_t output_words) {
+  constexpr std::size_t band_words = 32768;
+  return weights_stay ? std::clamp<std::size_t>(band_words / (input_words + output_words), 48, 384)
+                      : std::clamp<std::size_t>(band_words / input_words, 100, 192);
+}
 
 /// The words that `pack_panel` writes.
 inline std::size_t packed_words(std::size_t groups, std::size_t outputs, std::size_t rows) {
@@ -55,8 +61,9 @@ Status convolve_dense(Context& context, const ConvShape& conv, const PixelSource
   const std::size_t shares = conv.outputs * taps > pixels && all_panels >= workers ? workers : 1;
   const std::size_t words_of_a_pixel =
       source.depth * ceil_div(conv.window.inputs() + 1, conv.window.outputs() + 1);
-  const std::size_t wished =
-      std::clamp<std::size_t>(dense_band_words / words_of_a_pixel, dense_least, dense_most);
+  constexpr std::size_t cached_words = 65536;
+  const bool weights_stay = packed_words(conv.groups, conv.outputs, depth * taps) <= cached_words;
+  const std::size_t wished = band_pixels(weights_stay, words_of_a_pixel, conv.groups * conv.outputs);
   Bands<Word> bands(source);
   TYKE_TRY(bands.cut(context, conv.window, conv.batch, {source.depth, wished, workers / shares}));
 
@@ -77,6 +84,13 @@ Status convolve_dense(Context& context, const ConvShape& conv, const PixelSource
         for (std::size_t task = begin; task < end; ++task) {
           const auto band = bands.open(task % bands.count(), worker);
           const IndexRange share = even_part(all_panels, shares, task / bands.count());
+          Lookahead lookahead;  // takes the bandwidth that cached weights leave
+          if (weights_stay && shares == 1) {
+            const IndexRange next{band.pixels.last, band.pixels.last + band.pixels.size()};
+            for (const void* tensor : sink.touched) lookahead.add(tensor, sink.pixel_bytes, next);
+            if (conv.window.is_identity()) lookahead.add(source.in_place, source.depth * sizeof(Word), next);
+            lookahead.pace(ceil_div(band.pixels.size(), tile_rows) * all_panels * depth * taps);
+          }
           for (std::size_t index = share.first; index < share.last; ++index) {
             const std::size_t group = index / panels.count();
             const std::size_t panel = index % panels.count();
@@ -89,7 +103,8 @@ Status convolve_dense(Context& context, const ConvShape& conv, const PixelSource
                 .first_weight = (group * panels.padded_channels() + channels.first) * depth * taps,
                 .width = panels.width(panel),
                 .widened = sums + bands.most_pixels() * panel_columns,
-                .sums = sums};
+                .sums = sums,
+                .lookahead = lookahead.empty() ? nullptr : &lookahead};
             const std::size_t first = group * conv.outputs + channels.first;
             product.send(sink, {nullptr, 0, band.pixels, {first, first + channels.size()}});
           }

@@ -8,18 +8,17 @@
 
 namespace tyke::detail::inline TYKE_ISA {
 
-inline constexpr std::size_t depthwise_band_words = 16384;
-
 /// Folds each window channel by channel. `step(total, input, index)` takes in one vector of one tap, where
 /// `index` is its place in a table of taps by channels padded to whole vectors.
 template <class Word, class Step>
 Status fold_channels(Context& context, const Window& window, std::size_t batch,
                      const PixelSource<Word>& source, Step step, SumSink<Word> sink) {
+  constexpr std::size_t band_words = 32768;
   constexpr std::size_t at_once = Bands<Word>::spare_origins;
   const std::size_t depth = round_up(source.depth, lanes<Word>);
   const std::size_t taps = window.taps();
   Bands<Word> bands(source);
-  const std::size_t wished = std::max(depthwise_band_words / depth, 4 * at_once);
+  const std::size_t wished = std::max(band_words / depth, 4 * at_once);
   TYKE_TRY(bands.cut(context, window, batch, {depth, wished, context.concurrency()}));
   TYKE_ASSIGN(std::size_t* const offsets, context.scratch<std::size_t>(taps));
   for (std::size_t tap = 0; tap < taps; ++tap) offsets[tap] = bands.tap_offset(tap);
@@ -49,7 +48,7 @@ Status fold_channels(Context& context, const Window& window, std::size_t batch,
             totals[p].store_aligned(sums + p * block + channel - first);
         }
         const std::size_t start = band.pixels.first + pixel;
-        sink({sums, block, {start, std::min(start + at_once, band.pixels.last)}, {first, last}});
+        sink.store({sums, block, {start, std::min(start + at_once, band.pixels.last)}, {first, last}});
       }
     }
   };

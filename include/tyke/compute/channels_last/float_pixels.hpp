@@ -65,6 +65,11 @@ struct FloatWriter {
   const float* residual = nullptr;  ///< Of y's shape.
   Activation activation{};
 
+  /// The sink lasts as long as this writer.
+  SumSink<float> sink() const {
+    return {*this, {y, residual != y ? residual : nullptr}, channels * sizeof(float)};
+  }
+
   void operator()(const SumBlock<float>& block) const {
     const Batch<float> low(activation.low());
     const Batch<float> high(activation.high());

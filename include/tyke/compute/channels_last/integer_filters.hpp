@@ -4,9 +4,11 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
-#include "tyke/compute/channels_last/filters.hpp"
+#include "tyke/compute/channels_last/winograd_filters.hpp"
 #include "tyke/compute/narrow_lanes.hpp"
+#include "tyke/core/preparer.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {
 
@@ -56,6 +58,7 @@ struct CodeReader {
   void operator()(std::size_t pixel, std::size_t count, std::int32_t* target, std::size_t stride) const {
     const std::size_t channels = shape.groups * shape.inputs;
     if (2 * stride == channels) return read_pairs(pixel * channels, count * channels, target);
+    if (channels == 3 && stride == 2) return read_colours(pixel * channels, count, target);
     for (std::size_t first = pixel * channels; count-- > 0; first += channels, target += stride) {
       if (shape.inputs == 1) {
         read_singles(first, channels, target);
@@ -78,6 +81,17 @@ struct CodeReader {
     }
     for (std::size_t i = 0; i < count; i += 2) {
       *target++ = pair_of(codes[first + i] - offset, i + 1 < count ? codes[first + i + 1] - offset : 0);
+    }
+  }
+
+  /// The first layer of most networks.
+  void read_colours(std::size_t first, std::size_t count, std::int32_t* target) const {
+    const std::uint8_t* codes = x.data + first;
+    const std::int32_t flip = x.flip;
+    const std::int32_t offset = zero;
+    for (; count-- > 0; codes += 3, target += 2) {
+      target[0] = pair_of((codes[0] ^ flip) - offset, (codes[1] ^ flip) - offset);
+      target[1] = pair_of((codes[2] ^ flip) - offset, 0);
     }
   }
 
@@ -104,7 +118,8 @@ inline void widen_code_pairs(const void* source, std::int32_t* target, std::size
 /// stay bytes if the zero points are in the middle of the range.
 template <class Phase>
 Result<Filters<std::int32_t>> integer_filters(Phase& phase, const FilterShape& shape, const TensorView& w,
-                                              const TensorView& zero_point) {
+                                              const TensorView& zero_point,
+                                              [[maybe_unused]] bool by_winograd = false) {
   const ByteCodes codes(w);
   const ByteCodes zeros(zero_point, w.type);
   const std::size_t zero_step = zero_point && zero_point.size() > 1 ? 1 : 0;
@@ -117,6 +132,18 @@ Result<Filters<std::int32_t>> integer_filters(Phase& phase, const FilterShape& s
     });
   }
   const std::size_t depth = ceil_div(shape.inputs, 2);
+  const auto halves = [=](std::size_t channel, std::size_t word, std::size_t tap) {
+    return pair_of(weight(channel, 2 * word, tap), weight(channel, 2 * word + 1, tap));
+  };
+  if constexpr (std::is_same_v<Phase, Preparer>) {
+    const auto read = [&](std::size_t channel, std::size_t first, std::size_t count, std::int32_t* target) {
+      for (std::size_t word = first; word < first + count; ++word) {
+        for (std::size_t tap = 0; tap < shape.taps; ++tap) *target++ = halves(channel, word, tap);
+      }
+    };
+    if (by_winograd && shape.inputs <= IntegerWinogradOf2::most_channels)
+      return winograd_filters<IntegerWinogradOf2>(phase, shape.outputs, depth, read);
+  }
   bool centred = true;
   for (std::size_t channel = 0; channel < shape.channels(); ++channel)
     centred &= zeros[channel * zero_step] == 0x80;
@@ -127,9 +154,6 @@ Result<Filters<std::int32_t>> integer_filters(Phase& phase, const FilterShape& s
     };
     return dense_filters<std::int32_t>(phase, shape, depth, bytes, &widen_code_pairs);
   }
-  const auto halves = [=](std::size_t channel, std::size_t word, std::size_t tap) {
-    return pair_of(weight(channel, 2 * word, tap), weight(channel, 2 * word + 1, tap));
-  };
   return dense_filters<std::int32_t>(phase, shape, depth, halves, nullptr);
 }
 

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <utility>
 
 #include "tyke/compute/channels_last/bands.hpp"
 #include "tyke/compute/channels_last/tile.hpp"
@@ -58,6 +59,33 @@ inline void append_run(WordRun* runs, std::size_t& count, WordRun run) {
   }
 }
 
+/// Memory that the next band needs, fetched a piece at a time while this one computes.
+class Lookahead {
+ public:
+  void add(const void* tensor, std::size_t pixel_bytes, IndexRange pixels) {
+    if (tensor == nullptr) return;
+    const std::uintptr_t start = reinterpret_cast<std::uintptr_t>(tensor);
+    ranges_[count_++] = {start + pixels.first * pixel_bytes, start + pixels.last * pixel_bytes};
+    bytes_ += pixels.size() * pixel_bytes;
+  }
+
+  /// Spreads it over so many steps of the innermost loop.
+  void pace(std::size_t steps) { step_ = std::min(ceil_div(bytes_, steps), 2 * cache_line_bytes); }
+
+  Prefetch take(std::size_t steps) {
+    while (count_ > 1 && ranges_[count_ - 1].first >= ranges_[count_ - 1].last) --count_;
+    return {std::exchange(ranges_[count_ - 1].first, ranges_[count_ - 1].first + steps * step_), step_};
+  }
+
+  bool empty() const { return count_ == 0; }
+
+ private:
+  IndexRange ranges_[3]{};
+  std::size_t count_ = 0;
+  std::size_t bytes_ = 0;
+  std::size_t step_ = 0;
+};
+
 /// The product of a band's windows with one panel.
 template <class Word>
 struct PanelProduct {
@@ -67,8 +95,9 @@ struct PanelProduct {
   const PanelWeights<Word>& weights;
   std::size_t first_weight;
   std::size_t width;
-  Word* widened;  ///< Room for a chunk of weights.
-  Word* sums;     ///< Room for `panel_columns` for each pixel.
+  Word* widened;                   ///< Room for a chunk of weights.
+  Word* sums;                      ///< Room for `panel_columns` for each pixel.
+  Lookahead* lookahead = nullptr;  ///< Fetched in place of the next weights.
 
   /// Leaves every pixel's sums in `sums`.
   void keep() const { compute(nullptr, {}); }
@@ -102,16 +131,16 @@ struct PanelProduct {
                            static_cast<const Word*>(chunk),
                            sums,
                            run != 0,
-                           reinterpret_cast<std::uintptr_t>(weights.at(weight)),
-                           ahead_step};
+                           {reinterpret_cast<std::uintptr_t>(weights.at(weight)), ahead_step}};
       const bool sending = sink != nullptr && end == runs.size();
       for (std::size_t i = 0, pixel = first_pixel; i < tiles; ++i) {
         const std::size_t pixels = short_tile + (i < long_tiles ? 1 : 0);
+        if (lookahead != nullptr) tile.ahead = lookahead->take(rows);
         pixel_tile_loop<Word>(pixels, width / lanes<Word>)(tile);
-        if (sending) (*sink)({tile.sums, panel_columns, {pixel, pixel + pixels}, block.channels});
+        if (sending) sink->store({tile.sums, panel_columns, {pixel, pixel + pixels}, block.channels});
         if (!sending || run != 0) tile.sums += pixels * panel_columns;
         tile.origins += pixels;
-        tile.ahead += rows * ahead_step;
+        tile.ahead.from += rows * ahead_step;
         pixel += pixels;
       }
     }

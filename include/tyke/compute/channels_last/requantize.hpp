@@ -69,6 +69,9 @@ struct CodeWriter {
   CodeRange range;
   CodeSum sum{};
 
+  /// The sink lasts as long as this writer.
+  SumSink<std::int32_t> sink() const { return {*this, {y, sum.other}, channels}; }
+
   void operator()(const SumBlock<std::int32_t>& block) const {
     constexpr std::size_t width = lanes<float>;
     const CodeWriter self = *this;  // bytes that are stored could alias the members

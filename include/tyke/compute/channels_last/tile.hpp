@@ -57,9 +57,8 @@ struct PixelTile {
   std::span<const WordRun> runs;
   const Word* weights;  ///< A row of vectors for each word of the runs.
   Word* sums;
-  bool resume;             ///< Add to `sums`, rather than to zero.
-  std::uintptr_t ahead;    ///< The weights needed next, which are fetched meanwhile...
-  std::size_t ahead_step;  ///< ...by this many bytes for each word.
+  bool resume;  ///< Add to `sums`, rather than to zero.
+  Prefetch ahead;
 };
 
 template <class Word, std::size_t Pixels, std::size_t Vectors>
@@ -77,10 +76,10 @@ void multiply_pixel_tile(const PixelTile<Word>& tile) {
     }
   }
   const Word* weights = tile.weights;
-  std::uintptr_t ahead = tile.ahead;
+  std::uintptr_t ahead = tile.ahead.from;
   for (const WordRun run : tile.runs) {
     for (std::size_t k = run.first; k != run.last;
-         ++k, weights += Vectors * width, ahead += tile.ahead_step) {
+         ++k, weights += Vectors * width, ahead += tile.ahead.step) {
       prefetch_line(ahead);
       Batch<Word> row[Vectors];
 #pragma GCC unroll 4

@@ -10,46 +10,46 @@
 
 namespace tyke::detail::inline TYKE_ISA {
 
-inline constexpr std::size_t winograd_words = 65536, winograd_least = 24;
-
 /// A 3 x 3 convolution of one group with unit strides and dilations. The output is cut into square blocks,
 /// each of which has a number of points; at every point the channels meet in an ordinary matrix product.
 template <class Form>
 class Winograd {
  public:
+  using Word = typename Form::Word;
   static constexpr std::size_t block = Form::outputs;
   static constexpr std::size_t side = block + 2;
   static constexpr std::size_t points = side * side;
 
   /// Turns `count` weights of each tap, in whole vectors, into as many of each point.
-  static void transform_weights(const float* taps, std::size_t tap_stride, std::size_t count, float* packed,
+  static void transform_weights(const Word* taps, std::size_t tap_stride, std::size_t count, Word* packed,
                                 std::size_t point_stride) {
-    for (std::size_t i = 0; i < count; i += lanes<float>) {
+    for (std::size_t i = 0; i < count; i += lanes<Word>) {
       transform_square<3, side, Form::filter>(
           [&](std::size_t row, std::size_t column) {
-            return Batch<float>::load_aligned(taps + (row * 3 + column) * tap_stride + i);
+            return Batch<Word>::load_aligned(taps + (row * 3 + column) * tap_stride + i);
           },
-          [&](std::size_t row, std::size_t column, Batch<float> value) {
+          [&](std::size_t row, std::size_t column, Batch<Word> value) {
             value.store_aligned(packed + (row * side + column) * point_stride + i);
           });
     }
   }
 
-  static Status convolve(Context& context, const ConvShape& conv, const PixelSource<float>& source,
-                         const PanelWeights<float>& weights, SumSink<float> sink) {
+  static Status convolve(Context& context, const ConvShape& conv, const PixelSource<Word>& source,
+                         const PanelWeights<Word>& weights, SumSink<Word> sink) {
     return Winograd(conv, source, weights, sink).run(context);
   }
 
  private:
-  Winograd(const ConvShape& conv, const PixelSource<float>& source, const PanelWeights<float>& weights,
-           SumSink<float> sink)
+  Winograd(const ConvShape& conv, const PixelSource<Word>& source, const PanelWeights<Word>& weights,
+           SumSink<Word> sink)
       : conv_(conv),
         weights_(weights),
         sink_(sink),
         bands_(source),
         panels_(conv.outputs),
         blocks_(conv.window),
-        depth_(round_up(conv.inputs, lanes<float>)) {
+        words_(source.depth),
+        depth_(round_up(source.depth, lanes<Word>)) {
     for (WindowAxis& axis : blocks_) {
       axis.output = static_cast<std::int64_t>(ceil_div(static_cast<std::size_t>(axis.output), block));
       axis.kernel = side;
@@ -59,7 +59,8 @@ class Winograd {
 
   Status run(Context& context) {
     const std::size_t workers = context.concurrency();
-    const std::size_t wished = std::max(winograd_words / (points * (depth_ + panel_columns)), winograd_least);
+    // Enough blocks to repay reading the weights, or more while their points fit in cache.
+    const std::size_t wished = std::max<std::size_t>(65536 / (depth_ + panel_columns), 864) / points;
     const bool few_blocks = conv_.batch * blocks_.outputs() < conv_.outputs / 2;
     const std::size_t shares = few_blocks && panels_.count() >= workers ? workers : 1;
     TYKE_TRY(bands_.cut(context, blocks_, conv_.batch, {depth_, wished, workers / shares}));
@@ -68,17 +69,17 @@ class Winograd {
     inputs_stride_ = round_up(at_once * depth_, 32) + 16;
     sums_stride_ = round_up(at_once * panel_columns, 32) + 16;
     const std::size_t room = points * (inputs_stride_ + sums_stride_);
-    TYKE_ASSIGN(float* const memory, context.scratch<float>(room * workers));
-    TYKE_ASSIGN(const float** const rows, context.scratch<const float*>(at_once * workers));
+    TYKE_ASSIGN(Word* const memory, context.scratch<Word>(room * workers));
+    TYKE_ASSIGN(const Word** const rows, context.scratch<const Word*>(at_once * workers));
     for (std::size_t i = 0; i < at_once * workers; ++i)
       rows[i] = memory + i / at_once * room + i % at_once * depth_;
-    TYKE_ASSIGN(runs_, context.scratch<WordRun>(ceil_div(conv_.inputs, chunk_rows)));
-    append_run(runs_, run_count_, {0, conv_.inputs});
+    TYKE_ASSIGN(runs_, context.scratch<WordRun>(ceil_div(words_, chunk_rows)));
+    append_run(runs_, run_count_, {0, words_});
 
     const std::size_t cost = bands_.most_pixels() * points * depth_ * panels_.count();
     context.parallel_for(
         shares * bands_.count(), cost, [&](std::size_t begin, std::size_t end, std::size_t worker) {
-          float* const inputs = memory + worker * room;
+          Word* const inputs = memory + worker * room;
           for (std::size_t task = begin; task < end; ++task) {
             const auto band = bands_.open(task % bands_.count(), worker);
             const std::size_t parts = ceil_div(band.pixels.size(), at_once);
@@ -95,37 +96,37 @@ class Winograd {
     return {};
   }
 
-  void transform_input(const float* origin, float* target) const {
+  void transform_input(const Word* origin, Word* target) const {
     const std::size_t down = bands_.tap_offset(side);
     const std::size_t depth = depth_;
     const std::size_t stride = inputs_stride_;
-    for (std::size_t channel = 0; channel < depth; channel += lanes<float>) {
-      float* next = target + channel;
+    for (std::size_t channel = 0; channel < depth; channel += lanes<Word>) {
+      Word* next = target + channel;
       transform_square<side, side, Form::input>(
           [&](std::size_t row, std::size_t column) {
-            return Batch<float>::load_unaligned(origin + channel + column * depth + row * down);
+            return Batch<Word>::load_unaligned(origin + channel + column * depth + row * down);
           },
-          [&](std::size_t, std::size_t, Batch<float> value) {
+          [&](std::size_t, std::size_t, Batch<Word> value) {
             value.store_aligned(next);
             next += stride;
           });
     }
   }
 
-  void multiply(std::span<const float* const> rows, std::size_t first_block, IndexRange panels,
-                float* sums) const {
+  void multiply(std::span<const Word* const> rows, std::size_t first_block, IndexRange panels,
+                Word* sums) const {
     for (std::size_t panel = panels.first; panel < panels.last; ++panel) {
       const IndexRange channels = panels_.channels(panel);
       const std::size_t width = panels_.width(panel);
       for (std::size_t point = 0; point < points; ++point) {
-        PanelProduct<float>{.origins = rows,
-                            .shift = point * inputs_stride_,
-                            .runs = {runs_, run_count_},
-                            .weights = weights_,
-                            .first_weight = (channels.first * points + point * width) * conv_.inputs,
-                            .width = width,
-                            .widened = nullptr,
-                            .sums = sums + point * sums_stride_}
+        PanelProduct<Word>{.origins = rows,
+                           .shift = point * inputs_stride_,
+                           .runs = {runs_, run_count_},
+                           .weights = weights_,
+                           .first_weight = (channels.first * points + point * width) * words_,
+                           .width = width,
+                           .widened = nullptr,
+                           .sums = sums + point * sums_stride_}
             .keep();
       }
       for (std::size_t i = 0; i < rows.size(); ++i)
@@ -133,15 +134,15 @@ class Winograd {
     }
   }
 
-  void finish_block(const float* sums, std::size_t index, IndexRange channels) const {
-    alignas(buffer_alignment) float pixels[block * block * panel_columns];
+  void finish_block(const Word* sums, std::size_t index, IndexRange channels) const {
+    alignas(buffer_alignment) Word pixels[block * block * panel_columns];
     const std::size_t stride = sums_stride_;
-    for (std::size_t channel = 0; channel < channels.size(); channel += lanes<float>) {
+    for (std::size_t channel = 0; channel < channels.size(); channel += lanes<Word>) {
       transform_square<side, block, Form::output>(
           [&](std::size_t row, std::size_t column) {
-            return Batch<float>::load_aligned(sums + channel + (row * side + column) * stride);
+            return Batch<Word>::load_aligned(sums + channel + (row * side + column) * stride);
           },
-          [&](std::size_t row, std::size_t column, Batch<float> value) {
+          [&](std::size_t row, std::size_t column, Batch<Word> value) {
             value.store_aligned(pixels + (row * block + column) * panel_columns + channel);
           });
     }
@@ -154,20 +155,21 @@ class Winograd {
     const std::size_t left = index % blocks_across * block;
     for (std::size_t row = 0; row < std::min(block, height - top); ++row) {
       const std::size_t first = (image * height + top + row) * width + left;
-      sink_({pixels + row * block * panel_columns,
-             panel_columns,
-             {first, first + std::min(block, width - left)},
-             channels});
+      sink_.store({pixels + row * block * panel_columns,
+                   panel_columns,
+                   {first, first + std::min(block, width - left)},
+                   channels});
     }
   }
 
   const ConvShape& conv_;
-  const PanelWeights<float>& weights_;
-  SumSink<float> sink_;
-  Bands<float> bands_;
+  const PanelWeights<Word>& weights_;
+  SumSink<Word> sink_;
+  Bands<Word> bands_;
   Panels panels_;
-  Window blocks_;  ///< A window whose outputs are blocks.
-  std::size_t depth_;
+  Window blocks_;                  ///< A window whose outputs are blocks.
+  std::size_t words_;              ///< In a pixel.
+  std::size_t depth_;              ///< The same, padded to whole vectors.
   std::size_t inputs_stride_ = 0;  ///< From one point's transformed inputs to the next's.
   std::size_t sums_stride_ = 0;
   WordRun* runs_ = nullptr;

@@ -44,7 +44,7 @@ struct ConvInteger {
                     y_last + (block.pixels.first + i) * channels + block.channels.first);
       }
     };
-    return detail::convolve_codes_channels_first<Bits<4>>(context, conv, inputs, filters, store, y_last);
+    return detail::convolve_codes_channels_first<Bits<4>>(context, conv, inputs, filters, {store}, y_last);
   }
 
  private:

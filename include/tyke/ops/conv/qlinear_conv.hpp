@@ -36,7 +36,7 @@ struct QLinearConv {
     TYKE_ASSIGN(uint8* const y_last, context.scratch<uint8>(y.size()));
     TYKE_ASSIGN(const detail::CodeWriter writer, detail::qlinear_writer(context, conv, y_last));
     return detail::convolve_codes_channels_first<Bits<1>>(context, conv, detail::qlinear_inputs, filters,
-                                                          writer, y_last);
+                                                          writer.sink(), y_last);
   }
 };
 

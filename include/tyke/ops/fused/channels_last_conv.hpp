@@ -17,6 +17,7 @@ namespace tyke::ops::inline TYKE_ISA {
 struct tyke_ChannelsLastConv {
   static constexpr OpId id{"ChannelsLastConv", "tyke"};
   static constexpr Dispatch dispatch = Dispatch::blockwise;
+  static constexpr std::size_t in_place_input = 2;  // the residual
   using Plan = detail::ConvShape;
 
   struct State {
@@ -80,11 +81,11 @@ struct tyke_ChannelsLastConv {
     const In<float> other = context.input<float>(residual);
     detail::FloatWriter writer{y.data(), conv.groups * conv.outputs, state.bias, other.data(), activation};
     if (!other || other.shape() == shape)
-      return state.filters.convolve(context, conv, reader.source(), writer);
+      return detail::convolve_floats(context, conv, state.filters, reader, writer);
 
     TYKE_ASSIGN(float* const sums, context.scratch<float>(shape.count()));
-    TYKE_TRY(state.filters.convolve(context, conv, reader.source(),
-                                    detail::FloatWriter{sums, writer.channels, state.bias}));
+    TYKE_TRY(
+        detail::convolve_floats(context, conv, state.filters, reader, {sums, writer.channels, state.bias}));
     detail::add_and_activate(context, sums, shape, other, activation, y);
     return {};
   }
@@ -109,15 +110,9 @@ struct tyke_ChannelsLastConv {
     if (bias != nullptr) std::copy_n(static_cast<const float*>(bias->data), shape.channels(), terms);
     state.bias = terms;
 
-    const auto all_one = [](const Dims& values) {
-      return std::ranges::count(values, 1) == std::ssize(values);
-    };
-    const bool suits_winograd =
-        Shape(weights->shape.axes(2)) == Shape{3, 3} && all_one(strides) && all_one(dilations);
-    const auto area = static_cast<std::size_t>(std::clamp<std::int64_t>(pixels, 0, 1 << 20));
-    TYKE_ASSIGN(state.filters,
-                detail::float_filters(preparer, shape, {weights->data, codec},
-                                      suits_winograd ? detail::winograd_block(shape, area) : 0));
+    const std::size_t block =
+        detail::winograd_block(detail::window_spec(*this), weights->shape, group, pixels);
+    TYKE_ASSIGN(state.filters, detail::float_filters(preparer, shape, {weights->data, codec}, block));
     preparer.release(w);
     return {};
   }

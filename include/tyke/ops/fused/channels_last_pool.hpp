@@ -74,7 +74,7 @@ struct tyke_ChannelsLastPool {
             target, block.channels.size(), [taps](Floats total) { return total / taps; }, totals);
       }
     };
-    return detail::fold_channels<float>(context, window, x.shape().extent(0), source, step, store);
+    return detail::fold_channels<float>(context, window, x.shape().extent(0), source, step, {store});
   }
 
   /// Folds blocks of pixels in float, and those in double, so that a long sum keeps its precision.

@@ -26,17 +26,22 @@ struct tyke_ChannelsLastQLinearConv {
   Dims pads{};
   Dims strides{};
   detail::Activation activation{};
+  std::int64_t pixels = 0;  ///< Roughly how many an image of y has, for choosing the algorithm.
   bool sum_relu = false;
 
   void attributes(AttributeReader& read) {
     detail::read_window(read, *this);
     detail::read_activation(read, activation);
+    read("pixels", pixels);
     read("sum_relu", sum_relu);
     if (!activation.only_clamps()) read.reject(invalid("the activation must be Relu or Clip"));
   }
 
   Status prepare(Preparer& preparer, State& filters) const {
-    return detail::prepare_integer_conv(preparer, detail::qlinear_inputs, group, filters);
+    const TensorView* const w = preparer.constant(detail::qlinear_inputs.w);
+    const bool by_winograd =
+        w != nullptr && detail::winograd_block(detail::window_spec(*this), w->shape, group, pixels) != 0;
+    return detail::prepare_integer_conv(preparer, detail::qlinear_inputs, group, filters, by_winograd);
   }
 
   Status plan(Planner& planner, Plan& conv) const {
@@ -57,7 +62,7 @@ struct tyke_ChannelsLastQLinearConv {
                 detail::qlinear_writer(context, conv, y.data(), context.input<float>(real_bias).data(),
                                        activation.low(), activation.high()));
     const auto convolve = [&] {
-      return detail::convolve_codes(context, conv, detail::qlinear_inputs, filters, x, writer);
+      return detail::convolve_codes(context, conv, detail::qlinear_inputs, filters, x, writer.sink());
     };
     const In<uint8> other = context.input<uint8>(residual);
     if (!other) return convolve();

@@ -94,7 +94,9 @@ inline bool converts_bytes(const Node* node) {
   inputs[0] = x.value;
   Node& lowered = twins.add(conv, lowered_qlinear_conv, inputs, "tyke");
   lowered.attributes = conv.attributes;
-  twins.replace(replaced, windowed_twin(lowered, x, w->shape().extent(0)));
+  Twin y = windowed_twin(lowered, x, w->shape().extent(0));
+  lowered.set_attribute({"pixels", y.pixels});
+  twins.replace(replaced, std::move(y));
   return &lowered;
 }
 
