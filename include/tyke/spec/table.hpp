@@ -71,7 +71,7 @@ inline constexpr char text[] =
   "_CACHEseqlens_ktotal_sequence_lengthhead_sinkk_scalev_scaleq_norm_weightk_norm_weightquery_seqlensoutput"
   "_qkGroupQueryAttentionaccuracy_levelweight_prepackedg_idxMatMulNBitskey_padding_maskcache_indirectionMul"
   "tiHeadAttentionQuickGeluis_packed_batchinginput_skip_bias_sumSkipLayerNormalizationSkipSimplifiedLayerNo"
-  "rmalizationmarkmincharnumpad_valueseparatorstokenexpTokenizeractivation_paramsinput_relupixelsresidualsh"
+  "rmalizationmarkmincharnumpad_valueseparatorstokenexpTokenizeractivation_paramspixelsinput_reluresidualsh"
   "iftChannelsLastConvaverageChannelsLastPoolsum_relutensor(int32)residual_scaleresidual_zero_pointsum_scal"
   "esum_zero_pointreal_biasChannelsLastQLinearConvtrans_atrans_bTBcodesDequantizedMatMulFusedConvFusedMatMu"
   "lScaledMatMulInteger";
@@ -1867,8 +1867,8 @@ inline constexpr AttributeRow attribute_rows[] = {
   {{1100, 5}, AttributeKind::integer, false},  // group
   {{781, 10}, AttributeKind::string, false},  // activation
   {{6613, 17}, AttributeKind::floats, false},  // activation_params
-  {{6630, 10}, AttributeKind::integer, false},  // input_relu
-  {{6640, 6}, AttributeKind::integer, false},  // pixels
+  {{6630, 6}, AttributeKind::integer, false},  // pixels
+  {{6636, 10}, AttributeKind::integer, false},  // input_relu
   {{420, 8}, AttributeKind::string, false},  // auto_pad
   {{477, 9}, AttributeKind::integers, false},  // dilations
   {{428, 12}, AttributeKind::integers, false},  // kernel_shape
@@ -1885,6 +1885,7 @@ inline constexpr AttributeRow attribute_rows[] = {
   {{1100, 5}, AttributeKind::integer, false},  // group
   {{781, 10}, AttributeKind::string, false},  // activation
   {{6613, 17}, AttributeKind::floats, false},  // activation_params
+  {{6630, 6}, AttributeKind::integer, false},  // pixels
   {{6698, 8}, AttributeKind::integer, false},  // sum_relu
   {{847, 5}, AttributeKind::floating, false},  // alpha
   {{1308, 10}, AttributeKind::integer, false},  // block_size
@@ -2571,14 +2572,14 @@ inline constexpr SchemaRow schemas[] = {
   {241, 1, 3, 1, false, false, {3, 1}, {479, 4}, {1, 1}, {681, 2}},  // tyke_Attention-1
   {242, 1, 6, 1, false, false, {449, 2}, {483, 6}, {156, 1}, {683, 10}},  // tyke_ChannelsLastConv-1
   {243, 1, 1, 1, false, false, {451, 1}, {0, 1}, {1, 1}, {693, 8}},  // tyke_ChannelsLastPool-1
-  {244, 1, 8, 1, false, false, {452, 5}, {489, 15}, {91, 1}, {701, 9}},  // tyke_ChannelsLastQLinearConv-1
-  {245, 1, 2, 1, false, false, {457, 2}, {504, 6}, {1, 1}, {710, 6}},  // tyke_DequantizedMatMul-1
-  {246, 1, 2, 1, false, false, {3, 1}, {510, 4}, {1, 1}, {716, 8}},  // tyke_FusedConv-1
-  {247, 1, 2, 1, false, false, {3, 1}, {514, 4}, {1, 1}, {724, 5}},  // tyke_FusedMatMul-1
+  {244, 1, 8, 1, false, false, {452, 5}, {489, 15}, {91, 1}, {701, 10}},  // tyke_ChannelsLastQLinearConv-1
+  {245, 1, 2, 1, false, false, {457, 2}, {504, 6}, {1, 1}, {711, 6}},  // tyke_DequantizedMatMul-1
+  {246, 1, 2, 1, false, false, {3, 1}, {510, 4}, {1, 1}, {717, 8}},  // tyke_FusedConv-1
+  {247, 1, 2, 1, false, false, {3, 1}, {514, 4}, {1, 1}, {725, 5}},  // tyke_FusedMatMul-1
   {248, 1, 1, 1, false, false, {3, 1}, {0, 1}, {1, 1}, {178, 1}},  // tyke_Gelu-1
-  {249, 1, 2, 1, false, false, {3, 1}, {174, 3}, {1, 1}, {729, 2}},  // tyke_LayerNormalization-1
-  {250, 1, 2, 1, false, false, {3, 1}, {518, 2}, {1, 1}, {729, 2}},  // tyke_RMSNormalization-1
-  {251, 1, 5, 1, false, false, {459, 3}, {520, 7}, {196, 1}, {731, 3}},  // tyke_ScaledMatMulInteger-1
+  {249, 1, 2, 1, false, false, {3, 1}, {174, 3}, {1, 1}, {730, 2}},  // tyke_LayerNormalization-1
+  {250, 1, 2, 1, false, false, {3, 1}, {518, 2}, {1, 1}, {730, 2}},  // tyke_RMSNormalization-1
+  {251, 1, 5, 1, false, false, {459, 3}, {520, 7}, {196, 1}, {732, 3}},  // tyke_ScaledMatMulInteger-1
 };
 
 inline constexpr OperatorRow operators[] = {

@@ -35,10 +35,8 @@ namespace tyke::detail {
   if (known != nullptr ? known->rank != shape.rank()
                        : (depthwise ? group : shape[0] / group) < enough_channels)
     return false;
-  const Twin* const residual = node.input(3) == node.input(0) ? nullptr : twins.find(node.input(3));
-  if (node.input(3) != nullptr && node.input(3) != node.input(0) &&
-      (residual == nullptr || residual->rank != shape.rank()))
-    return false;
+  NodeArg* const residual = node.input(3);
+if (residual != nullptr && residual != node.input(0) && !twins.is_obtainable(residual, shape.rank())) return false;
   if (!twins.built("ChannelsLastConv", w->type(), "tyke") || !twins.convertible(w->type())) return false;
 
   const Twin& x =
@@ -47,12 +45,12 @@ namespace tyke::detail {
     return values.empty() ? nullptr : twins.constant(node, values);
   };
   std::vector<NodeArg*> inputs{node.input(1), optional(bias),
-                               node.input(3) != nullptr ? twins.find(node.input(3))->value : nullptr,
+                               residual != nullptr ? twins.obtain(*residual, shape.rank(), 0).value : nullptr,
                                optional(x.affine.scale), optional(x.affine.shift)};
   for (NodeArg* source : x.sources()) inputs.push_back(source);
   Node& conv = twins.add(node, "ChannelsLastConv", inputs, "tyke");
   conv.attributes = node.attributes;
-  Twin y = windowed_twin(conv, x, shape[0] == 1 && node.input(3) != nullptr ? 0 : shape.extent(0));
+  Twin y = windowed_twin(conv, x, shape[0] == 1 && residual != nullptr ? 0 : shape.extent(0));
   conv.set_attribute({"pixels", y.pixels});
   conv.set_attribute({"input_relu", x.affine.rectified});
   twins.replace(node, std::move(y));
@@ -101,8 +99,7 @@ namespace tyke::detail {
 
 [[gnu::cold]] inline bool lower_concat(Twins& twins, Node& node) {
   constexpr std::size_t most_segments = 64;
-  if (!node.is("Concat") || !twins.built("Concat", Twins::twin_type(Twins::type_of(node.output()))))
-    return false;
+  if (!node.is("Concat")) return false;
   const auto computed = std::ranges::find_if(
       node.inputs(), [&](NodeArg* input) { return twins.find_computed(input) != nullptr; });
   if (computed == node.inputs().end()) return false;
@@ -115,7 +112,9 @@ namespace tyke::detail {
       return false;
   }
 
-  Twin y{.rank = first.rank, .pixels = first.pixels};
+  if (!twins.built("Concat", Twins::twin_type(Twins::type_of(node.output())))) return false;
+
+Twin y{.rank = first.rank, .pixels = first.pixels};
   std::vector<NodeArg*> parts;
   bool counted = true;
   for (NodeArg* input : node.inputs()) {
@@ -193,14 +192,14 @@ namespace tyke::detail {
 /// Whether the operator works element by element, and broadcasts as NumPy does if at all.
 [[gnu::cold]] inline bool is_elementwise(const Node& node) {
   constexpr std::string_view names =
-      " Abs Add Clip DequantizeLinear Div Elu Erf Exp Gelu HardSigmoid HardSwish LeakyRelu Max Min Mish Mul "
+      "Abs Add Clip DequantizeLinear Div Elu Erf Exp Gelu HardSigmoid HardSwish LeakyRelu Max Min Mish Mul "
       "Neg PRelu"
-      " QuantizeLinear Relu Selu Sigmoid Softplus Sqrt Sub Sum Swish Tanh ";
+      " QuantizeLinear Relu Selu Sigmoid Softplus Sqrt Sub Sum Swish Tanh";
   const bool old_broadcast = node.inputs().size() > 1 && node.since_version() < 8 &&
                              (node.since_version() < 7 || node.attribute("axis") != nullptr);
   return (node.domain.empty() || node.domain == "tyke") && !old_broadcast &&
          node.integer("block_size", 0) == 0 &&
-         names.find(format(" {} ", node.op_type)) != std::string_view::npos;
+         is_among(node.op_type, names);
 }
 
 [[gnu::cold]] inline bool lower_elementwise(Twins& twins, Node& node) {
@@ -217,12 +216,13 @@ namespace tyke::detail {
   std::vector<NodeArg*> inputs;
   std::vector<float> numbers;
   std::size_t channels = x->channels;
-  const auto broadcast = [&channels](std::size_t other) { channels = channels == 1 ? other : channels; };
+  const auto widen_to = [&channels](std::size_t other) { channels = channels == 1 ? other : channels; };
   for (NodeArg* input : node.inputs()) {
-    if (const Twin* const twin = twins.find(input); twin != nullptr && twin->rank == x->rank) {
-      if (!inputs.empty() && (changes_type || node.is("Clip"))) return false;
-      inputs.push_back(twin->value);
-      broadcast(twin->channels);
+    if (input->constant() == nullptr && twins.is_obtainable(input, x->rank)) {
+if (!inputs.empty() && (changes_type || node.is("Clip"))) return false;
+const Twin& twin = twins.obtain(*input, x->rank, 0);
+inputs.push_back(twin.value);
+widen_to(twin.channels);
     } else if (!input->exists() || (changes_type && !inputs.empty() && input->constant() != nullptr &&
                                     input->constant()->size() == 1)) {
       inputs.push_back(input);
@@ -230,7 +230,7 @@ namespace tyke::detail {
       numbers = channel_constant(input, *x);
       if (numbers.empty() || changes_type) return false;
       inputs.push_back(twins.constant(node, numbers, numbers.size() == 1));
-      broadcast(numbers.size());
+      widen_to(numbers.size());
     }
   }
   Twin y = x->like(*twins.add_like(node, inputs).output());

@@ -59,24 +59,6 @@ inline bool converts_bytes(const Node* node) {
          Twins::type_of(node->is("QuantizeLinear") ? node->input(0) : node->output()) == ElementType::float32;
 }
 
-/// A convolution's bias as real numbers, if it is constant or dequantised from int32 constants; else none.
-[[gnu::cold]] inline std::vector<float> real_bias(Twins& twins, const NodeArg* bias, std::size_t channels) {
-  Node* const dequantize = made_by(twins, bias, "DequantizeLinear");
-  if (!has_plain_parameters(dequantize, channels) || dequantize->input(0)->constant() == nullptr)
-    return constant_floats(bias);
-  const auto codes = dequantize->input(0)->constant()->elements<std::int32_t>();
-  const auto scales = dequantize->input(1)->constant()->elements<float>();
-  std::vector<float> values;
-  for (std::size_t i = 0; i < codes.size(); ++i) {
-    const NodeArg* const zeros = dequantize->input(2);
-    const std::int64_t zero =
-        zeros != nullptr ? zeros->constant()->elements<std::int32_t>()[i % scales.size()] : 0;
-    values.push_back(static_cast<float>(codes[i] - zero) * scales[i % scales.size()]);
-  }
-  twins.spare(*dequantize);
-  return values;
-}
-
 /// Lets `replaced` be computed from QLinearConv's inputs, with the attributes of `conv`. Null if it cannot
 /// be.
 [[gnu::cold]] inline Node* add_qlinear_conv(Twins& twins, Node& replaced, const Node& conv,
@@ -134,7 +116,7 @@ struct QuantizedValue {
   if (!converts_bytes(x) || codes == nullptr || codes->shape().rank() < 3 || !is_byte(w->input(0)))
     return false;
   const std::size_t channels = codes->shape().extent(0);
-  const std::vector<float> bias = real_bias(twins, conv->input(2), channels);
+  const std::vector<float> bias = constant_floats(conv->input(2));
   if (!has_plain_parameters(w, channels) || (conv->input(2) != nullptr && bias.size() != channels))
     return false;
 

@@ -14,7 +14,7 @@
 #include <vector>
 
 #include "tyke/graph/graph.hpp"
-#include "tyke/graph/passes/pass.hpp"
+#include "tyke/graph/passes/rewriter.hpp"
 
 namespace tyke::detail {
 
@@ -47,15 +47,13 @@ class Twins {
   /// The opset of the standard operators that lowering adds.
   static constexpr int opset = 21;
 
-  Twins(Graph& graph, const PassContext& context) : graph_(graph), context_(context) {
+  Twins(Graph& graph, const PassContext& context, const ShapeFacts& facts) : graph_(graph), context_(context), facts_(facts) {
     for (const NodeArg* input : graph.inputs()) {
       if (input->constant() == nullptr) note_pixels(*input, 4);
     }
   }
 
-  static ElementType type_of(const NodeArg* value) {
-    return value != nullptr ? value->value_type().element : ElementType::undefined;
-  }
+  static ElementType type_of(const NodeArg* value) { return element_type_of_value(value); }
   static bool is_half(ElementType type) {
     return type == ElementType::float16 || type == ElementType::bfloat16;
   }
@@ -81,6 +79,12 @@ class Twins {
   const Twin* find_computed(const NodeArg* value) const {
     const Twin* const twin = find(value);
     return twin != nullptr && twin->computed ? twin : nullptr;
+  }
+
+  /// Whether `obtain` can give the value a twin of this rank.
+  [[gnu::cold]] bool is_obtainable(const NodeArg* value, std::size_t rank) const {
+    const Twin* const twin = find(value);
+    return twin != nullptr ? twin->rank == rank : facts_.shape(value).has_size(rank) && convertible(type_of(value));
   }
 
   /// The twin of a convertible value, by a Transpose if there is none yet.
@@ -200,6 +204,7 @@ class Twins {
 
   Graph& graph_;
   const PassContext& context_;
+ const ShapeFacts& facts_;
   std::unordered_map<const NodeArg*, Twin> twins_;
   std::vector<Node*> replaced_;
   std::vector<NodeIndex> removable_;
@@ -211,10 +216,9 @@ class Twins {
 [[gnu::cold]] inline std::vector<float> constant_floats(const NodeArg* value) {
   const Tensor* const tensor = value != nullptr ? value->constant() : nullptr;
   std::vector<float> values;
-  if (tensor == nullptr) return values;
-  for (const float element : tensor->elements<float>()) values.push_back(element);
-  for (const float16 element : tensor->elements<float16>()) values.push_back(static_cast<float>(element));
-  for (const bfloat16 element : tensor->elements<bfloat16>()) values.push_back(static_cast<float>(element));
+  if (tensor == nullptr || Twins::twin_type(tensor->type()) != ElementType::float32) return values;
+  values.resize(tensor->size());
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] = static_cast<float>(load_number(*tensor, i));
   return values;
 }
 
