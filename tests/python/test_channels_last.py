@@ -94,7 +94,16 @@ class Network:
 def random_network(seed, dtype=np.float32):
     net = Network(seed, [2, 2, 1, 2, 3][seed % 5], dtype)
     net.conv()
-    blocks = [net.activation, net.residual, net.own_residual, net.separable, net.dense, net.excite, net.pool, net.leave_layout]
+    blocks = [
+        net.activation,
+        net.residual,
+        net.own_residual,
+        net.separable,
+        net.dense,
+        net.excite,
+        net.pool,
+        net.leave_layout,
+    ]
     for block in net.rng.choice(blocks, 6):
         block()
     return net

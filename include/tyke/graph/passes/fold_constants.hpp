@@ -30,12 +30,18 @@ inline bool is_random(const Node& node) {
          });
 }
 
-/// Whether a node dequantises the weights of convolutions of dequantised data, which lowering runs on integers.
+/// Whether a node dequantises the weights of convolutions of dequantised data, which lowering runs on
+/// integers.
 [[gnu::cold]] inline bool feeds_quantized_conv(const Rewriter& r, const Node& node) {
-  if (!node.is("DequantizeLinear") || !r.context.passes.contains(Pass::fuse_conv) || node.output() == nullptr) return false;
+  if (!node.is("DequantizeLinear") || !r.context.passes.contains(Pass::fuse_conv) || node.output() == nullptr)
+    return false;
   const auto is_quantized_conv = [&](const NodeArg::Use& use) {
-    const Node* const data = use.slot == 1 && r.matches(use.node, "Conv") ? r.producer(use.node->input(0), "DequantizeLinear") : nullptr;
-    return data != nullptr && (!r.context.has_kernel || r.context.has_kernel("tyke", "ChannelsLastQLinearConv", element_type_of_value(data->input(0))));
+    const Node* const data = use.slot == 1 && r.matches(use.node, "Conv")
+                                 ? r.producer(use.node->input(0), "DequantizeLinear")
+                                 : nullptr;
+    return data != nullptr &&
+           (!r.context.has_kernel ||
+            r.context.has_kernel("tyke", "ChannelsLastQLinearConv", element_type_of_value(data->input(0))));
   };
   return std::ranges::any_of(node.output()->consumers(), is_quantized_conv);
 }
@@ -57,7 +63,8 @@ inline bool is_random(const Node& node) {
     return !value->exists() || element_type_of_value(value) != ElementType::undefined;
   };
   if (!r.context.evaluate || !node.schema || (r.context.keep && r.context.keep(node)) || is_random(node) ||
-      !node.subgraphs().empty() || !std::ranges::all_of(node.outputs(), is_tensor) || is_better_unfolded(r, node) || feeds_quantized_conv(r, node) || keeps_weights_narrow(r, node)) {
+      !node.subgraphs().empty() || !std::ranges::all_of(node.outputs(), is_tensor) ||
+      is_better_unfolded(r, node) || feeds_quantized_conv(r, node) || keeps_weights_narrow(r, node)) {
     return false;
   }
   // Weights that are widened or dequantised may grow eightfold, since each run would otherwise repeat that.

@@ -15,18 +15,21 @@ namespace tyke::detail {
   if (!context.passes.contains(Pass::fuse_conv)) return {};
   const std::vector<Graph*> graphs = graphs_in(model.graph);
   const auto convolves = [](const Graph* graph) {
-    return std::ranges::any_of(graph->nodes(), [](const Node* node) { return node->op_type.ends_with("Conv"); });
+    return std::ranges::any_of(graph->nodes(),
+                               [](const Node* node) { return node->op_type.ends_with("Conv"); });
   };
   if (std::ranges::none_of(graphs, convolves)) return {};
 
-  constexpr bool (*rules[])(Twins&, Node&) = {lower_conv, lower_qlinear_conv, lower_quantized_conv, lower_quantized_sum,
-                                              lower_pool, lower_concat, lower_batch_norm, lower_elementwise};
+  constexpr bool (*rules[])(Twins&, Node&) = {lower_conv,          lower_qlinear_conv, lower_quantized_conv,
+                                              lower_quantized_sum, lower_pool,         lower_concat,
+                                              lower_batch_norm,    lower_elementwise};
   ShapeFacts facts(model.graph);
   for (Graph* graph : graphs) {
     Twins twins(*graph, context, facts);
     for (Node* node : graph->nodes()) {
       ShapeRules(facts, *node).apply();
-      const bool one_result = node->output() != nullptr && std::ranges::count_if(node->outputs(), &NodeArg::exists) == 1;
+      const bool one_result =
+          node->output() != nullptr && std::ranges::count_if(node->outputs(), &NodeArg::exists) == 1;
       if (!one_result || node->input(0) == nullptr || twins.kept(*node)) continue;
       for (const auto rule : rules) {
         if (rule(twins, *node)) break;

@@ -65,12 +65,12 @@ class ShapeRules {
   Extents elements(std::size_t input) const { return facts_.elements(node_.input(input)); }
   [[gnu::noinline]] bool is(std::string_view operators) const { return is_among(node_.op_type, operators); }
 
-  Extents other_shape() const {
+  Extents other_shape() {
     if (is("FusedConv")) {
-const Extents result = windowed(shape(1), shape(1).size() != 0 ? shape(1)[0] : Extent{});
-return node_.input(3) != nullptr ? broadcast(result, shape(3)) : result;
-}
-if (is("MatMulNBits")) return with_last(x_, {node_.integer("N", -1)});
+      const Extents result = windowed(shape(1), shape(1).size() != 0 ? shape(1)[0] : Extent{});
+      return node_.input(3) != nullptr ? broadcast(result, shape(3)) : result;
+    }
+    if (is("MatMulNBits")) return with_last(x_, {node_.integer("N", -1)});
     return node_.op_type.ends_with("Gelu") ||
                    (node_.op_type.ends_with("Normalization") && !is("EmbedLayerNormalization"))
                ? x_
@@ -103,7 +103,7 @@ if (is("MatMulNBits")) return with_last(x_, {node_.integer("N", -1)});
     if (is("Expand")) return expanded();
     if (is("Gemm")) return gemm();
     if (is("ConvTranspose")) return windowed(shape(1), {});
-if (is("Conv")) return windowed(shape(1), shape(1).size() != 0 ? shape(1)[0] : Extent{});
+    if (is("Conv")) return windowed(shape(1), shape(1).size() != 0 ? shape(1)[0] : Extent{});
     if (!x_) return {};
     if (is("AveragePool MaxPool GlobalAveragePool")) return windowed(x_, x_[1]);
     if (is("MatMul MatMulInteger")) return matrix_product();

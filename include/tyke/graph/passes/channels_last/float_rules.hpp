@@ -36,7 +36,8 @@ namespace tyke::detail {
                        : (depthwise ? group : shape[0] / group) < enough_channels)
     return false;
   NodeArg* const residual = node.input(3);
-if (residual != nullptr && residual != node.input(0) && !twins.is_obtainable(residual, shape.rank())) return false;
+  if (residual != nullptr && residual != node.input(0) && !twins.is_obtainable(residual, shape.rank()))
+    return false;
   if (!twins.built("ChannelsLastConv", w->type(), "tyke") || !twins.convertible(w->type())) return false;
 
   const Twin& x =
@@ -114,7 +115,7 @@ if (residual != nullptr && residual != node.input(0) && !twins.is_obtainable(res
 
   if (!twins.built("Concat", Twins::twin_type(Twins::type_of(node.output())))) return false;
 
-Twin y{.rank = first.rank, .pixels = first.pixels};
+  Twin y{.rank = first.rank, .pixels = first.pixels};
   std::vector<NodeArg*> parts;
   bool counted = true;
   for (NodeArg* input : node.inputs()) {
@@ -198,8 +199,7 @@ Twin y{.rank = first.rank, .pixels = first.pixels};
   const bool old_broadcast = node.inputs().size() > 1 && node.since_version() < 8 &&
                              (node.since_version() < 7 || node.attribute("axis") != nullptr);
   return (node.domain.empty() || node.domain == "tyke") && !old_broadcast &&
-         node.integer("block_size", 0) == 0 &&
-         is_among(node.op_type, names);
+         node.integer("block_size", 0) == 0 && is_among(node.op_type, names);
 }
 
 [[gnu::cold]] inline bool lower_elementwise(Twins& twins, Node& node) {
@@ -219,10 +219,10 @@ Twin y{.rank = first.rank, .pixels = first.pixels};
   const auto widen_to = [&channels](std::size_t other) { channels = channels == 1 ? other : channels; };
   for (NodeArg* input : node.inputs()) {
     if (input->constant() == nullptr && twins.is_obtainable(input, x->rank)) {
-if (!inputs.empty() && (changes_type || node.is("Clip"))) return false;
-const Twin& twin = twins.obtain(*input, x->rank, 0);
-inputs.push_back(twin.value);
-widen_to(twin.channels);
+      if (!inputs.empty() && (changes_type || node.is("Clip"))) return false;
+      const Twin& twin = twins.obtain(*input, x->rank, 0);
+      inputs.push_back(twin.value);
+      widen_to(twin.channels);
     } else if (!input->exists() || (changes_type && !inputs.empty() && input->constant() != nullptr &&
                                     input->constant()->size() == 1)) {
       inputs.push_back(input);

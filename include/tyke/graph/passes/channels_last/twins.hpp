@@ -47,7 +47,8 @@ class Twins {
   /// The opset of the standard operators that lowering adds.
   static constexpr int opset = 21;
 
-  Twins(Graph& graph, const PassContext& context, const ShapeFacts& facts) : graph_(graph), context_(context), facts_(facts) {
+  Twins(Graph& graph, const PassContext& context, const ShapeFacts& facts)
+      : graph_(graph), context_(context), facts_(facts) {
     for (const NodeArg* input : graph.inputs()) {
       if (input->constant() == nullptr) note_pixels(*input, 4);
     }
@@ -84,7 +85,8 @@ class Twins {
   /// Whether `obtain` can give the value a twin of this rank.
   [[gnu::cold]] bool is_obtainable(const NodeArg* value, std::size_t rank) const {
     const Twin* const twin = find(value);
-    return twin != nullptr ? twin->rank == rank : facts_.shape(value).has_size(rank) && convertible(type_of(value));
+    return twin != nullptr ? twin->rank == rank
+                           : facts_.shape(value).has_size(rank) && convertible(type_of(value));
   }
 
   /// The twin of a convertible value, by a Transpose if there is none yet.
@@ -131,9 +133,8 @@ class Twins {
   /// Lets `finish` remove a node of the original graph if nothing reads its output.
   void spare(Node& node) { removable_.push_back(node.index()); }
 
-  /// Gives the rest of the graph the values that it still reads, and removes what nothing does. Returns
-  /// whether anything changed.
-  [[gnu::cold]] Result<bool> finish() {
+  /// Gives the rest of the graph the values that it still reads, and removes what nothing does.
+  [[gnu::cold]] Status finish() {
     TYKE_TRY(status_);
     for (Node* node : replaced_) {
       NodeArg& value = *node->output();
@@ -144,7 +145,7 @@ class Twins {
       if (half) cast(wide, value, type_of(&value));
     }
     remove_unread();
-    return !replaced_.empty();
+    return {};
   }
 
  private:
@@ -204,7 +205,7 @@ class Twins {
 
   Graph& graph_;
   const PassContext& context_;
- const ShapeFacts& facts_;
+  const ShapeFacts& facts_;
   std::unordered_map<const NodeArg*, Twin> twins_;
   std::vector<Node*> replaced_;
   std::vector<NodeIndex> removable_;
