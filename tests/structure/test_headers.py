@@ -6,7 +6,7 @@ import shlex
 
 import pytest
 
-from compiling import COMPILER, HEADERS, INCLUDE, WARNINGS, compile_text, includes, succeed
+from compiling import COMPILER, FLAGS, HEADERS, INCLUDE, WARNINGS, compile_text, includes, succeed
 
 # These hold nothing but generated includes of headers that are checked themselves.
 LISTS = ("tyke/registry/families/",)
@@ -19,8 +19,7 @@ def precompiled(tmp_path_factory):
     standard = sorted(set(re.findall(r"^#include <\w+>$", text, re.MULTILINE)))
     header = tmp_path_factory.mktemp("precompiled") / "outside.hpp"
     header.write_text("\n".join([*standard, "#include <xsimd/xsimd.hpp>", ""]))
-    done = compile_text(header.read_text(), *WARNINGS, "-xc++-header", "-o", f"{header}.gch")
-    assert done.returncode == 0, done.stderr
+    succeed(*COMPILER, *FLAGS, *WARNINGS, "-xc++-header", header, "-o", f"{header}.gch")
     return ["-include", header]
 
 
