@@ -27,13 +27,8 @@ for_cpu() {
 }
 
 stage_headers() { python_tests -m release tests/structure; }
-<<<<<<< HEAD
 stage_models() { ninja -C build tyke tests/serve examples/text/{embed,generate} && TYKE_BUILD=build pytest --quiet -m models; }
-stage_sizes() { python benchmarks/sizes.py; }
-=======
-stage_models() { ninja -C build tyke tests/serve && TYKE_BUILD=build pytest --quiet -m models; }
 stage_sizes() { tools/dev sizes; }
->>>>>>> ca0a5f2 (Add the ways into a host project, and the size benchmark)
 
 # Sanitizers make g++ warn of faults that are not there, so these two builds allow warnings.
 stage_address() {

@@ -3,8 +3,8 @@
 import onnx
 import pytest
 
-from zoo import WORKLOADS
-from zoo.running import FLOAT_TOLERANCE, onnxruntime_outputs, relative_error, tyke, tyke_outputs
+from zoo import FLOAT_TOLERANCE, WORKLOADS
+from zoo.running import onnxruntime_outputs, relative_error, tyke, tyke_outputs
 
 pytestmark = pytest.mark.models
 
