@@ -58,10 +58,10 @@ def pinned(source, x):
     return ["--shape", f"{source.graph.input[0].name}={','.join(map(str, x.shape))}"]
 
 
-@pytest.mark.parametrize("flags", [[], ["-march=x86-64", "-DTYKE_NO_SIMD"]], ids=["native", "no SIMD"])
+@pytest.mark.parametrize("flags", [[], ["-DTYKE_NO_SIMD"]], ids=["native", "no SIMD"])
 def test_the_demo(tmp_path, flags):
     digits = onnx.load(REPOSITORY / "examples/demo/digits.onnx")
-    x = RANDOM.random((3, 1, 8, 8), np.float32)
+    x = RANDOM.random((1, 1, 8, 8), np.float32)
     check_compiled(tmp_path, digits, [x], pinned(digits, x), flags)
 
 

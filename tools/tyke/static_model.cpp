@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <functional>
 #include <map>
 #include <optional>
 
@@ -47,18 +48,15 @@ class StaticTracer {
         {&input, values_[slot].operand.emplace(tensor.type(), tensor.shape(), buffer, 0)});
   }
 
-  Status observe(const detail::Step& step, const detail::Call& call) {
+  Status observe(const detail::Step& step, const detail::Call& call, const Status& outcome) {
+    if (shapes_depend_on_data(step, call)) {
+      return fail(Code::unsupported, "it cannot be compiled: the shape of its result depends on the data");
+    }
+    if (!outcome.ok()) return outcome;
     if (is_known(step, call)) {
       for (const detail::Slot slot : step.outputs) values_[slot].known = state_.values[slot].tensor();
       return {};
     }
-    bool reads_data = call.shaped_while_running;
-    for (std::size_t i = 0; i < step.inputs.size(); ++i) {
-      reads_data = reads_data || (((call.inputs_read_to_plan >> std::min<std::size_t>(i, 63)) & 1U) != 0 &&
-                                  varies(step.inputs[i]));
-    }
-    if (reads_data)
-      return fail(Code::unsupported, "it cannot be compiled: the shape of its result depends on the data");
 
     StaticModel::Call made{step.node};
     for (std::size_t i = 0; i < step.inputs.size(); ++i)
@@ -105,6 +103,14 @@ class StaticTracer {
 
   bool varies(detail::Slot slot) const {
     return values_[slot].operand && model_.buffers[values_[slot].operand->buffer].home != Home::weight;
+  }
+
+  bool shapes_depend_on_data(const detail::Step& step, const detail::Call& call) const {
+    for (std::size_t i = 0; i < step.inputs.size(); ++i) {
+      const bool read_to_plan = ((call.inputs_read_to_plan >> std::min<std::size_t>(i, 63)) & 1U) != 0;
+      if ((read_to_plan || call.shaped_while_running) && varies(step.inputs[i])) return true;
+    }
+    return false;
   }
 
   /// A large result is computed in each run, since storing it could take far more room than its inputs.
@@ -217,9 +223,7 @@ Result<StaticModel> make_static(Model model, SessionOptions options) {
     tracer.add_input(*input, main.inputs[engine.input_positions()[inputs.size()]], zeros);
     inputs.emplace_back(zeros);
   }
-  state->observer = [&](const detail::Step& step, const detail::Call& call) {
-    return tracer.observe(step, call);
-  };
+  state->observer = std::bind_front(&StaticTracer::observe, &tracer);
   std::vector<Value> outputs(declared.size());
   TYKE_TRY(engine.run_with(*state, {inputs, engine.input_positions()}, outputs, {}));
   for (std::size_t i = 0; i < declared.size(); ++i) tracer.add_output(*declared[i], main.outputs[i]);

@@ -40,9 +40,10 @@ class Adapter final : public Host {
     inner.inputs = inputs;
     inner.outputs = outputs;
     inner.host = this;
-    TYKE_TRY(plan_and_run(prepared, inner));
+    const Status status = plan_and_run(prepared, inner);
     outer_.inputs_read_to_plan = inner.inputs_read_to_plan;
     outer_.shaped_while_running = inner.shaped_while_running;
+    if (!status.ok()) return status;
     for (std::size_t i = 0; i < outputs.size(); ++i) {
       const TensorView& stored = outer_.outputs[i];
       if (adapted_.contains(stored.type) && outputs[i].data != nullptr) how_.store(outputs[i].data, stored);

@@ -88,7 +88,7 @@ struct RunState {
       destinations;  ///< By slot, the host's memory to compute into; empty if none is given.
   std::vector<NodeTime>* profile = nullptr;
   double profiled_seconds = 0;
-  std::function<Status(const Step&, const Call&)> observer;  ///< Sees each step after it ran.
+  std::function<Status(const Step&, const Call&, const Status&)> observer;  ///< Sees each step's outcome.
 };
 
 }  // namespace tyke::detail

@@ -36,9 +36,11 @@ class StepHost final : Host, ValueHost {
       outputs[i].data = nullptr;
     }
     Call call{inputs, outputs, step_.version, this, &state_.scratch, state_.executor};
-    TYKE_TRY(step_.function ? call_function(call) : execute(step_.kernel, call));
+    const Status status = step_.function ? call_function(call) : execute(step_.kernel, call);
+    if (state_.observer) TYKE_TRY(state_.observer(step_, call, status));
+    if (!status.ok()) return status;
     for (std::size_t i = 0; i < outputs.size(); ++i) TYKE_TRY(check_output(i));
-    return state_.observer ? state_.observer(step_, call) : Status();
+    return {};
   }
 
  private:
