@@ -71,28 +71,65 @@ struct FloatWriter {
   }
 
   void operator()(const SumBlock<float>& block) const {
+    if (!activation.only_clamps()) return finish_curved(block);
     const Batch<float> low(activation.low());
     const Batch<float> high(activation.high());
-    const std::size_t count = block.channels.size();
+    const auto clamp = [=](Batch<float> value, float* target) { math::clamp(value, low, high).store_unaligned(target); };
+    const std::size_t tail = block.channels.size() % width;
+    const std::size_t whole = block.channels.size() - tail;
+    for (std::size_t column = 0; column < whole; column += width) add_terms<false>(block, column, clamp);
+    if (tail == 0) return;
+    add_terms<true>(block, whole, [=](Batch<float> value, float* target) { store_first(math::clamp(value, low, high), target, tail); });
+  }
+
+ private:
+  static constexpr std::size_t width = lanes<float>;
+
+  /// Calls `use(value, its place in y)` for one vector of each pixel, which may be `ragged`.
+  template <bool ragged, class Use>
+  [[gnu::always_inline]] void add_terms(const SumBlock<float>& block, std::size_t column, Use use) const {
+    const std::size_t count = block.channels.size() - column;
+    const auto read = [count](const float* source) {
+      return ragged && count < width ? load_first<Batch<float>>(source, count, 0) : Batch<float>::load_unaligned(source);
+    };
     const std::size_t stride = channels;
-    const std::size_t first = block.pixels.first * stride + block.channels.first;
-    const float* const terms = bias + block.channels.first;
-    const float* sums = block.sums;
-    for (std::size_t at = first, end = first + block.pixels.size() * stride; at != end;
-         at += stride, sums += block.stride) {
-      if (residual == nullptr) {
-        transform_row(
-            y + at, count,
-            [=](Batch<float> sum, Batch<float> term) { return math::clamp(sum + term, low, high); }, sums,
-            terms);
-      } else {
-        const auto finish = [=](Batch<float> sum, Batch<float> term, Batch<float> other) {
-          return math::clamp(sum + term + other, low, high);
-        };
-        transform_row(y + at, count, finish, sums, terms, residual + at);
-      }
-      if (!activation.only_clamps()) activate(activation, y + at, count);
+    const std::size_t sums_stride = block.stride;
+    const std::size_t first = block.pixels.first * stride + block.channels.first + column;
+    const Batch<float> term = read(bias + block.channels.first + column);
+    const float* sums = block.sums + column;
+    const float* const other = residual;
+    float* const target = y;
+    for (std::size_t at = first, end = first + block.pixels.size() * stride; at != end; at += stride, sums += sums_stride) {
+      const Batch<float> value = Batch<float>::load_aligned(sums) + term;
+      use(other != nullptr ? value + read(other + at) : value, target + at);
     }
+  }
+
+  /// Gathers the block, so that the activation is chosen once for many vectors.
+  [[gnu::noinline]] void finish_curved(const SumBlock<float>& block) const {
+    constexpr std::size_t room = 32;
+    alignas(buffer_alignment) float values[room * width];
+    struct {
+      float* target;
+      std::size_t count;
+    } places[room];
+    std::size_t used = 0;
+    const auto flush = [&] {
+      activate_vectors(activation, values, used * width);
+      for (std::size_t i = 0; i < used; ++i) {
+        const auto value = Batch<float>::load_aligned(values + i * width);
+        places[i].count < width ? store_first(value, places[i].target, places[i].count) : value.store_unaligned(places[i].target);
+      }
+      used = 0;
+    };
+    for (std::size_t column = 0; column < block.channels.size(); column += width) {
+      add_terms<true>(block, column, [&](Batch<float> value, float* target) {
+        value.store_aligned(values + used * width);
+        places[used++] = {target, block.channels.size() - column};
+        if (used == room) flush();
+      });
+    }
+    flush();
   }
 };
 

@@ -73,34 +73,48 @@ struct CodeWriter {
   SumSink<std::int32_t> sink() const { return {*this, {y, sum.other}, channels}; }
 
   void operator()(const SumBlock<std::int32_t>& block) const {
-    constexpr std::size_t width = lanes<float>;
-    const CodeWriter self = *this;  // bytes that are stored could alias the members
-    const SumBlock<std::int32_t> given = block;
-    for (std::size_t channel = given.channels.first; channel < given.channels.last; channel += width) {
-      const auto term = Batch<std::int32_t>::load_unaligned(self.bias + channel);
-      const auto factor = Batch<float>::load_unaligned(self.multiplier + channel);
-      const auto shift = Batch<float>::load_unaligned(self.offset + channel);
-      const auto finish = [&](const std::int32_t* sums, const std::uint8_t* other, std::uint8_t* target) {
-        const Batch<float> steps = xsimd::fma(
-            xsimd::to_float(add_wrapping(Batch<std::int32_t>::load_aligned(sums), term)), factor, shift);
-        store_codes<1>(self.sum.other == nullptr
-                           ? self.range.codes(steps)
-                           : self.sum.codes(self.range.round(steps), load_codes<1>(other)),
-                       target);
-      };
-      const std::size_t count = given.channels.last - channel;
-      const std::uint8_t* const others = self.sum.other != nullptr ? self.sum.other : self.y;
-      const std::int32_t* sums = given.sums + (channel - given.channels.first);
-      for (std::size_t pixel = given.pixels.first; pixel < given.pixels.last; ++pixel, sums += given.stride) {
-        const std::size_t at = pixel * self.channels + channel;
-        if (count >= width) {
-          finish(sums, others + at, self.y + at);
-        } else {
-          std::array<std::uint8_t, width> tail{};
-          std::memcpy(tail.data(), others + at, count);
-          finish(sums, tail.data(), tail.data());
-          std::memcpy(self.y + at, tail.data(), count);
-        }
+    const std::size_t tail = block.channels.size() % width;
+    const std::size_t whole = block.channels.size() - tail;
+    const std::size_t at = block.pixels.first * channels + block.channels.first;
+    if (sum.other != nullptr) {
+      finish<true>(block, whole, sum.other + at, y + at, channels);
+    } else {
+      finish<false>(block, whole, y + at, y + at, channels);
+    }
+    for (std::size_t i = 0; tail != 0 && i < block.pixels.size(); ++i) {
+      const SumBlock<std::int32_t> rest{block.sums + i * block.stride + whole, 0, {0, 1}, {block.channels.first + whole, block.channels.last}};
+      std::array<std::uint8_t, width> codes{};
+      if (sum.other != nullptr) {
+        std::memcpy(codes.data(), sum.other + at + i * channels + whole, tail);
+        finish<true>(rest, width, codes.data(), codes.data(), 0);
+      } else {
+        finish<false>(rest, width, codes.data(), codes.data(), 0);
+      }
+      std::memcpy(y + at + i * channels + whole, codes.data(), tail);
+    }
+  }
+
+ private:
+  static constexpr std::size_t width = lanes<float>;
+
+  /// Stores `count` channels, in whole vectors, of each pixel.
+  template <bool adds>
+  [[gnu::noinline, gnu::flatten]] void finish(const SumBlock<std::int32_t>& block, std::size_t count, const std::uint8_t* others, std::uint8_t* target, std::size_t stride) const {
+    // Copies, since the bytes that are stored could alias the originals.
+    const CodeRange own = range;
+    const CodeSum joint = sum;
+    const std::size_t pixels = block.pixels.size();
+    const std::size_t sums_stride = block.stride;
+    for (std::size_t first = 0; first < count; first += width) {
+      const std::size_t channel = block.channels.first + first;
+      const auto term = Batch<std::int32_t>::load_unaligned(bias + channel);
+      const auto factor = Batch<float>::load_unaligned(multiplier + channel);
+      const auto shift = Batch<float>::load_unaligned(offset + channel);
+      const std::int32_t* sums = block.sums + first;
+      for (std::size_t pixel = 0, at = first; pixel < pixels; ++pixel, at += stride, sums += sums_stride) {
+        const auto total = xsimd::to_float(add_wrapping(Batch<std::int32_t>::load_aligned(sums), term));
+        const Batch<float> steps = xsimd::fma(total, factor, shift);
+        store_codes<1>(adds ? joint.codes(own.round(steps), load_codes<1>(others + at)) : own.codes(steps), target + at);
       }
     }
   }

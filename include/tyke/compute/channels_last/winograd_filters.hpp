@@ -9,18 +9,19 @@
 
 namespace tyke::detail::inline TYKE_ISA {
 
-/// The side of the output blocks with which Winograd's method pays on about so many pixels, or 0. Its weights
-/// are larger, so few pixels cannot repay reading them, and wide layers would take too much memory.
-inline std::size_t winograd_block(const WindowSpec& spec, const Shape& w, std::int64_t group,
-                                  std::int64_t pixels) {
-  const auto all_one = [](std::span<const std::int64_t> values) {
-    return std::ranges::count(values, 1) == std::ssize(values);
-  };
-  if (Shape(w.axes(2)) != Shape{3, 3} || !all_one(spec.strides) || !all_one(spec.dilations)) return 0;
-  if (group != 1 || w[0] < 16 || w[1] < 16) return 0;
+/// Whether Winograd's method applies, with enough channels and output pixels to repay its transforms.
+inline bool suits_winograd(const WindowSpec& spec, const Shape& w, std::int64_t group, std::int64_t pixels) {
+  const auto all_one = [](std::span<const std::int64_t> values) { return std::ranges::count(values, 1) == std::ssize(values); };
+  return Shape(w.axes(2)) == Shape{3, 3} && all_one(spec.strides) && all_one(spec.dilations) && group == 1 && w[0] >= 16 && w[1] >= 16 && pixels >= 36;
+}
+
+/// The side of the output blocks that pay for floats on about so many pixels, or 0. Larger blocks have larger
+/// weights, which few pixels cannot repay reading, and with which wide layers would take too much memory.
+inline std::size_t winograd_block(const WindowSpec& spec, const Shape& w, std::int64_t group, std::int64_t pixels) {
+  if (!suits_winograd(spec, w, group, pixels)) return 0;
   const std::int64_t pairs = w[0] * w[1];
   if (pixels >= 144 && pairs / 128 <= pixels) return 4;
-  return pixels >= 36 && pairs / 512 <= pixels ? 2 : 0;
+  return pairs / 512 <= pixels ? 2 : 0;
 }
 
 /// Transforms and packs weights that have `depth` words a tap. `read(channel, first, count, target)` writes

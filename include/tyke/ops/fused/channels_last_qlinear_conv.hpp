@@ -40,7 +40,7 @@ struct tyke_ChannelsLastQLinearConv {
   Status prepare(Preparer& preparer, State& filters) const {
     const TensorView* const w = preparer.constant(detail::qlinear_inputs.w);
     const bool by_winograd =
-        w != nullptr && detail::winograd_block(detail::window_spec(*this), w->shape, group, pixels) != 0;
+        w != nullptr && detail::suits_winograd(detail::window_spec(*this), w->shape, group, pixels);
     return detail::prepare_integer_conv(preparer, detail::qlinear_inputs, group, filters, by_winograd);
   }
 
