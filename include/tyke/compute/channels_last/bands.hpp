@@ -171,8 +171,8 @@ class Bands {
       source_.read(first, inside.size(), target + inside.first * stride, stride);
     } else {
       const bool skips = window_[axis].kernel == 1 && window_[axis].stride > 1;
-for (std::size_t i = 0; i < inside.size(); ++i) {
-if (skips && (inside.first + i) % static_cast<std::size_t>(window_[axis].stride) != 0) continue;
+      for (std::size_t i = 0; i < inside.size(); ++i) {
+        if (skips && (inside.first + i) % static_cast<std::size_t>(window_[axis].stride) != 0) continue;
         stage(axis + 1, first + i, -window_[axis + 1].pad_begin, whole_span(axis + 1),
               target + (inside.first + i) * stride);
       }

@@ -74,12 +74,16 @@ struct FloatWriter {
     if (!activation.only_clamps()) return finish_curved(block);
     const Batch<float> low(activation.low());
     const Batch<float> high(activation.high());
-    const auto clamp = [=](Batch<float> value, float* target) { math::clamp(value, low, high).store_unaligned(target); };
+    const auto clamp = [=](Batch<float> value, float* target) {
+      math::clamp(value, low, high).store_unaligned(target);
+    };
     const std::size_t tail = block.channels.size() % width;
     const std::size_t whole = block.channels.size() - tail;
     for (std::size_t column = 0; column < whole; column += width) add_terms<false>(block, column, clamp);
     if (tail == 0) return;
-    add_terms<true>(block, whole, [=](Batch<float> value, float* target) { store_first(math::clamp(value, low, high), target, tail); });
+    add_terms<true>(block, whole, [=](Batch<float> value, float* target) {
+      store_first(math::clamp(value, low, high), target, tail);
+    });
   }
 
  private:
@@ -90,7 +94,8 @@ struct FloatWriter {
   [[gnu::always_inline]] void add_terms(const SumBlock<float>& block, std::size_t column, Use use) const {
     const std::size_t count = block.channels.size() - column;
     const auto read = [count](const float* source) {
-      return ragged && count < width ? load_first<Batch<float>>(source, count, 0) : Batch<float>::load_unaligned(source);
+      return ragged && count < width ? load_first<Batch<float>>(source, count, 0)
+                                     : Batch<float>::load_unaligned(source);
     };
     const std::size_t stride = channels;
     const std::size_t sums_stride = block.stride;
@@ -99,7 +104,8 @@ struct FloatWriter {
     const float* sums = block.sums + column;
     const float* const other = residual;
     float* const target = y;
-    for (std::size_t at = first, end = first + block.pixels.size() * stride; at != end; at += stride, sums += sums_stride) {
+    for (std::size_t at = first, end = first + block.pixels.size() * stride; at != end;
+         at += stride, sums += sums_stride) {
       const Batch<float> value = Batch<float>::load_aligned(sums) + term;
       use(other != nullptr ? value + read(other + at) : value, target + at);
     }
@@ -118,7 +124,8 @@ struct FloatWriter {
       activate_vectors(activation, values, used * width);
       for (std::size_t i = 0; i < used; ++i) {
         const auto value = Batch<float>::load_aligned(values + i * width);
-        places[i].count < width ? store_first(value, places[i].target, places[i].count) : value.store_unaligned(places[i].target);
+        places[i].count < width ? store_first(value, places[i].target, places[i].count)
+                                : value.store_unaligned(places[i].target);
       }
       used = 0;
     };

@@ -82,7 +82,10 @@ struct CodeWriter {
       finish<false>(block, whole, y + at, y + at, channels);
     }
     for (std::size_t i = 0; tail != 0 && i < block.pixels.size(); ++i) {
-      const SumBlock<std::int32_t> rest{block.sums + i * block.stride + whole, 0, {0, 1}, {block.channels.first + whole, block.channels.last}};
+      const SumBlock<std::int32_t> rest{block.sums + i * block.stride + whole,
+                                        0,
+                                        {0, 1},
+                                        {block.channels.first + whole, block.channels.last}};
       std::array<std::uint8_t, width> codes{};
       if (sum.other != nullptr) {
         std::memcpy(codes.data(), sum.other + at + i * channels + whole, tail);
@@ -99,7 +102,9 @@ struct CodeWriter {
 
   /// Stores `count` channels, in whole vectors, of each pixel.
   template <bool adds>
-  [[gnu::noinline, gnu::flatten]] void finish(const SumBlock<std::int32_t>& block, std::size_t count, const std::uint8_t* others, std::uint8_t* target, std::size_t stride) const {
+  [[gnu::noinline, gnu::flatten]] void finish(const SumBlock<std::int32_t>& block, std::size_t count,
+                                              const std::uint8_t* others, std::uint8_t* target,
+                                              std::size_t stride) const {
     // Copies, since the bytes that are stored could alias the originals.
     const CodeRange own = range;
     const CodeSum joint = sum;
@@ -114,7 +119,8 @@ struct CodeWriter {
       for (std::size_t pixel = 0, at = first; pixel < pixels; ++pixel, at += stride, sums += sums_stride) {
         const auto total = xsimd::to_float(add_wrapping(Batch<std::int32_t>::load_aligned(sums), term));
         const Batch<float> steps = xsimd::fma(total, factor, shift);
-        store_codes<1>(adds ? joint.codes(own.round(steps), load_codes<1>(others + at)) : own.codes(steps), target + at);
+        store_codes<1>(adds ? joint.codes(own.round(steps), load_codes<1>(others + at)) : own.codes(steps),
+                       target + at);
       }
     }
   }

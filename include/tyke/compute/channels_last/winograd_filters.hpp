@@ -11,13 +11,17 @@ namespace tyke::detail::inline TYKE_ISA {
 
 /// Whether Winograd's method applies, with enough channels and output pixels to repay its transforms.
 inline bool suits_winograd(const WindowSpec& spec, const Shape& w, std::int64_t group, std::int64_t pixels) {
-  const auto all_one = [](std::span<const std::int64_t> values) { return std::ranges::count(values, 1) == std::ssize(values); };
-  return Shape(w.axes(2)) == Shape{3, 3} && all_one(spec.strides) && all_one(spec.dilations) && group == 1 && w[0] >= 16 && w[1] >= 16 && pixels >= 36;
+  const auto all_one = [](std::span<const std::int64_t> values) {
+    return std::ranges::count(values, 1) == std::ssize(values);
+  };
+  return Shape(w.axes(2)) == Shape{3, 3} && all_one(spec.strides) && all_one(spec.dilations) && group == 1 &&
+         w[0] >= 16 && w[1] >= 16 && pixels >= 36;
 }
 
 /// The side of the output blocks that pay for floats on about so many pixels, or 0. Larger blocks have larger
 /// weights, which few pixels cannot repay reading, and with which wide layers would take too much memory.
-inline std::size_t winograd_block(const WindowSpec& spec, const Shape& w, std::int64_t group, std::int64_t pixels) {
+inline std::size_t winograd_block(const WindowSpec& spec, const Shape& w, std::int64_t group,
+                                  std::int64_t pixels) {
   if (!suits_winograd(spec, w, group, pixels)) return 0;
   const std::int64_t pairs = w[0] * w[1];
   if (pixels >= 144 && pairs / 128 <= pixels) return 4;

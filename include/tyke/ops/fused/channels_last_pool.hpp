@@ -39,6 +39,9 @@ struct tyke_ChannelsLastPool {
       return planner.output(0, detail::channels_last(x));
     }
     TYKE_TRY(detail::slide_window(detail::window_spec(*this), x.axes(2), window));
+    TYKE_ASSIGN(const std::size_t taps, detail::checked_count(Shape(kernel_shape)));
+    if (taps > most_taps)
+      return fail(Code::unsupported, "the kernel passes the limit of {} elements", most_taps);
     return planner.output(0, detail::channels_last(window.shape(x[0], x[1])));
   }
 
@@ -49,6 +52,9 @@ struct tyke_ChannelsLastPool {
 
  private:
   using Floats = detail::Batch<float>;
+
+  /// Padding is visited too, so a larger window could take hours on a tiny input.
+  static constexpr std::size_t most_taps = 1024;
 
   template <class Fold>
   Status pool(Context& context, const Plan& window, In<float> x, Out<float> y) const {
