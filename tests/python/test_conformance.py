@@ -36,7 +36,25 @@ def test_case(folder):
     sets = data_sets(folder, model)
     assert sets
     for inputs, expected in sets:
-        assert_close(run(model, inputs), expected, **tolerance(folder))
+        for passes in ("on", "off"):
+            assert_close(run(model, inputs, passes=passes), expected, **tolerance(folder))
+
+
+@each_of([folder for folder in FOLDERS if folder.parent.name == "node" and folder not in BERNOULLI])
+def test_passes_know_the_shapes(folder, request):
+    """With the later inputs constant, the passes can fold more, and work out most shapes before the run."""
+    model = load(folder)
+    [(inputs, expected)] = data_sets(folder, model)
+    while len(inputs) > 1 and model.graph.input[-1].type.HasField("tensor_type"):
+        model.graph.initializer.append(onnx.numpy_helper.from_array(inputs.pop(), model.graph.input.pop().name))
+    has_shape = request.config.getoption("--ops") is None and any(each.domain == "" for each in model.opset_import)
+    shapes = []
+    for declared, value in zip(list(model.graph.output), expected, strict=True):
+        if has_shape and declared.type.HasField("tensor_type") and value.dtype in (np.float32, np.int64, bool):
+            model.graph.node.add(op_type="Shape", input=[declared.name], output=[f"shape of {declared.name}"])
+            model.graph.output.add(name=f"shape of {declared.name}")
+            shapes.append(np.array(value.shape, np.int64))
+    assert_close(run(model, inputs), expected + shapes, **tolerance(folder))
 
 
 @each_of(GRADIENT)
