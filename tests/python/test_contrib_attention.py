@@ -234,3 +234,15 @@ def test_group_query_attention_refuses(changes, attributes, code, cause):
     with pytest.raises(TykeError, match=cause) as refusal:
         run_node("GroupQueryAttention", inputs, domain=MICROSOFT, **{"num_heads": 6, "kv_num_heads": 2} | attributes)
     assert refusal.value.code == code
+
+
+@needs("RotaryEmbedding")
+def test_the_domain_need_not_be_imported():
+    """ONNX Runtime's transformer optimiser can leave it out."""
+    inputs = [floats(1, 3, 4), np.array([0]), floats(3, 2), floats(3, 2)]
+    proto, feed = node_model("RotaryEmbedding", inputs, domain=MICROSOFT)
+    expected = run(proto, feed)
+    del proto.opset_import[1]
+    assert_exact(run(proto, feed, strict=False), expected)
+    with pytest.raises(TykeError, match="imports no opset"):
+        run(proto, feed, strict=True)

@@ -99,3 +99,10 @@ def test_a_long_prime_transform_is_quick():
     x = Maker("prime", thorough=True)("double", (1, 262147, 1))
     [y] = run_node("DFT", [x])
     assert_close(y[..., 0] + 1j * y[..., 1], np.fft.fft(x[..., 0]), 1e-9, 1e-9)
+
+
+@needs("STFT")
+def test_a_negative_real_bin_has_the_angle_pi():
+    [y] = run_node("STFT", [np.array([[-3, 1, -2, 0]], np.float32), *scalars(1)])
+    assert_close(y[0, 0], np.array([[-4, 0], [-1, -1], [-6, 0]], np.float32), 0, 1e-15)
+    assert (y[0, 0, [0, 2], 1] > 0).all()

@@ -11,8 +11,8 @@ from .hub import download
 
 Runner = Callable[[Path, dict[str, np.ndarray]], list[np.ndarray]]
 
-SENTENCE = "The sun is shining on the river."
-PHONEMES = "ðə sˈʌn ɪz ʃˈaɪnɪŋ ˈɑːn ðə ɹˈɪvɚ."
+SENTENCE = "The sun is shining."
+PHONEMES = "ðə sˈʌn ɪz ʃˈaɪnɪŋ."
 
 PIPER, PIPER_VOICE, PIPER_RATE = "rhasspy/piper-voices", "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx", 22050
 KOKORO = "onnx-community/Kokoro-82M-v1.0-ONNX"

@@ -71,7 +71,12 @@ class TypeResolver {
                   newest);
     }
     if (versions.empty()) return {};
-    if (node.opset <= 0) return invalid("the model imports no opset of its domain");
+    if (node.opset <= 0) {
+      // ONNX Runtime's optimiser leaves its own domain out, and that runtime does not mind.
+      const Status refusal = invalid("the model imports no opset of its domain");
+      if (node.domain != "com.microsoft" || options_.strict) return refusal;
+      node.opset = newest;
+    }
     node.schema = spec::find_schema(node.domain, node.op_type, node.opset);
     if (!node.schema) return invalid("the operator exists only since opset {}", versions.front().since);
     if (node.schema->standard() || !standard_domain) return {};

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include "tyke/compute/fourier.hpp"
 #include "tyke/core/operator.hpp"
 
@@ -53,10 +55,20 @@ struct STFT {
       }
     };
     const auto store = [&](std::size_t frame, const detail::Phasor<double>* spectrum) {
-      for (std::size_t i = 0; i < bins; ++i)
-        detail::store_phasor(spectrum[i], &output[2 * (frame * bins + i)], 2);
+      for (std::size_t i = 0; i < bins; ++i) {
+        const bool on_axis = parts == 1 && (i == 0 || 2 * i == plan.length);
+        detail::store_phasor(on_axis ? above_the_cut(spectrum[i].real) : spectrum[i],
+                             &output[2 * (frame * bins + i)], 2);
+      }
     };
     return detail::fourier_transform<double>(context, output.shape().count(0, 2), plan.length, load, store);
+  }
+
+ private:
+  /// PyTorch gives a negative real bin the angle pi, but exports `angle` in a form that gives -pi unless the
+  /// imaginary part is positive. A part far below rounding error keeps vocoders as they were trained.
+  static detail::Phasor<double> above_the_cut(double real) {
+    return {real, real < 0 && std::isfinite(real) ? real * -0x1p-60 : 0};
   }
 };
 
