@@ -148,7 +148,7 @@ void convolve_planes(Context& context, const ConvShape& conv, const ConvOperands
 /// y = w * x + bias. y must have an element.
 template <class T>
 [[gnu::noinline]] Status convolve(Context& context, const ConvShape& conv, const ConvOperands<T>& operands) {
-  if (conv.inputs == 1 && conv.outputs == 1) {
+  if (!optimize_for_size && conv.inputs == 1 && conv.outputs == 1) {
     convolve_planes(context, conv, operands);
     return {};
   }
@@ -156,7 +156,8 @@ template <class T>
     gather_columns(conv.window, operands.x + group * conv.inputs * conv.window.inputs(), block);
   };
   const ColumnSource<T> columns(gather);
-  return multiply_columns(context, conv, operands, conv.window.is_identity() ? nullptr : &columns);
+  return multiply_columns(context, conv, operands,
+                          !optimize_for_size && conv.window.is_identity() ? nullptr : &columns);
 }
 
 }  // namespace tyke::detail::inline TYKE_ISA

@@ -23,7 +23,7 @@ void add_and_activate(Context& context, const T* sums, const Shape& shape, In<T>
   if (!residual && activation.kind == Activation::Kind::none) return;
   const std::size_t width = y.shape().extent(y.shape().rank() - 1);
   const auto step_of = [](const Shape& of) { return of.rank() != 0 && of.back() != 1 ? std::size_t{1} : 0; };
-  const bool alike = shape == y.shape() && residual.shape() == shape;
+  const bool alike = !optimize_for_size && shape == y.shape() && residual.shape() == shape;
   context.parallel_for(y.size() / width, width, [&](std::size_t begin, std::size_t end, std::size_t) {
     T* const first = y.data() + begin * width;
     const std::size_t count = (end - begin) * width;

@@ -32,8 +32,9 @@ struct MaxPool {
 
   template <class T>
   Status run(Context& context, const Plan& window, In<T> x, Out<T> y, Out<int64> indices) const {
-    if (!indices) return detail::pool<detail::MaxFold>(context, window, x.data(), y, [](std::size_t) {});
-    context.parallel_for(indices.size(), 32, [&](std::size_t begin, std::size_t end, std::size_t) {
+    if (!detail::optimize_for_size && !indices)
+      return detail::pool<detail::MaxFold>(context, window, x.data(), y, [](std::size_t) {});
+    context.parallel_for(y.size(), 32, [&](std::size_t begin, std::size_t end, std::size_t) {
       for (std::size_t output = begin; output < end; ++output) {
         T best = detail::MaxFold::identity<T>;
         int64 found = -1;
@@ -43,7 +44,7 @@ struct MaxPool {
           found = static_cast<int64>(index);
         });
         y[output] = best;
-        indices[output] = storage_order == 1 && found >= 0 ? column_major(window, found) : found;
+        if (indices) indices[output] = storage_order == 1 && found >= 0 ? column_major(window, found) : found;
       }
     });
     return {};
