@@ -19,6 +19,20 @@ class Value {
   Value() = default;
   Value(Tensor tensor) : kind_(Kind::tensor), tensor_(std::move(tensor)) {}
 
+  // Out of line, because each would otherwise be expanded wherever one is passed on.
+  [[gnu::noinline]] Value(const Value&) = default;
+  [[gnu::noinline]] Value(Value&&) noexcept = default;
+  [[gnu::noinline]] Value& operator=(const Value&) = default;
+  [[gnu::noinline]] Value& operator=(Value&&) noexcept = default;
+  [[gnu::noinline]] ~Value() = default;
+
+  /// Makes it `none`.
+  [[gnu::noinline]] void clear() {
+    kind_ = Kind::none;
+    tensor_ = Tensor(TensorView{ElementType::undefined, {0}});
+    parts_.reset();
+  }
+
   /// A sequence of tensors of type `element`, or of maps whose values have that type.
   static Value sequence(ElementType element, std::vector<Value> items) {
     return {Kind::sequence, element, std::move(items)};

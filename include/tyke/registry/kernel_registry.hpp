@@ -66,8 +66,8 @@ class KernelRegistry {
   }
 
   /// The newest definition that an opset allows and that takes data of this type, or null.
-  const KernelDef* find(std::string_view domain, std::string_view name, int opset, ElementType type,
-                        std::string_view provider = cpu_provider) const {
+  [[gnu::cold]] const KernelDef* find(std::string_view domain, std::string_view name, int opset,
+                                      ElementType type, std::string_view provider = cpu_provider) const {
     const auto schema = detail::spec::find_schema(domain, name, opset);
     for (const detail::Registration& kernel : candidates(domain, name)) {
       if (serves(kernel, provider, opset, schema ? schema->since() : opset) &&
@@ -79,7 +79,8 @@ class KernelRegistry {
   }
 
   /// Not for hosts: an operator's kernels, newest first.
-  std::span<const detail::Registration> candidates(std::string_view domain, std::string_view name) const {
+  [[gnu::cold, gnu::noinline]] std::span<const detail::Registration> candidates(std::string_view domain,
+                                                                                std::string_view name) const {
     const Key key{name, detail::spec::canonical_domain(domain)};
     const auto found = std::ranges::equal_range(kernels_, key, {}, key_of);
     return {found.begin(), found.end()};
@@ -120,7 +121,7 @@ class KernelRegistry {
     return {};
   }
 
-  void insert(const detail::Registration& added) {
+  [[gnu::cold]] void insert(const detail::Registration& added) {
     kernels_.insert(std::ranges::lower_bound(kernels_, added, goes_before), added);
   }
 

@@ -26,7 +26,9 @@ class Engine {
     std::span<const std::size_t> positions;
   };
 
-  Engine(Model model, SessionOptions options) : model_(std::move(model)), options_(std::move(options)) {}
+  [[gnu::cold, gnu::noinline]] ~Engine() = default;
+  [[gnu::cold, gnu::noinline]] Engine(Model model, SessionOptions options)
+      : model_(std::move(model)), options_(std::move(options)) {}
 
   /// Without `retain` the steps are what direct calls would be: not lowered, with nothing packed.
   [[gnu::cold]] Status load(const KernelRegistry& kernels, const PassContext& context, bool retain = true) {
@@ -104,7 +106,7 @@ class Engine {
       state.values[main.inputs[feeds.positions[i]]] = feeds.values[i];
     }
     TYKE_TRY(bind_destinations(state, graph.outputs(), options.output_buffers));
-    for (Value& earlier : outputs) earlier = {};  // its memory can serve this run
+    for (Value& earlier : outputs) earlier.clear();  // its memory can serve this run
     state.pool->start_run();
     state.watchdog = Watchdog(state.limits, options.cancel);
     state.trips = 0;

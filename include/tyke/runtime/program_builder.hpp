@@ -42,7 +42,7 @@ class ProgramBuilder final : Keeper {
     bool outlives_step = false;
   };
 
-  Slot slot_of(Graph& graph, NodeArg* value) {
+  [[gnu::cold, gnu::noinline]] Slot slot_of(Graph& graph, NodeArg* value) {
     if (!value->exists()) return omitted_slot;
     while (value->outer() != nullptr) value = value->outer();
     const auto [place, added] = slots_.try_emplace(value, static_cast<Slot>(facts_.size()));
@@ -139,7 +139,7 @@ class ProgramBuilder final : Keeper {
     facts_[slot].graph->remove_initializer(*facts_[slot].value);
   }
 
-  Result<void*> allocate(std::size_t bytes) override {
+  [[gnu::cold]] Result<void*> allocate(std::size_t bytes) override {
     TYKE_ASSIGN(const std::shared_ptr<void> memory, packed_.allocate(bytes));
     return step_->kept.emplace_back(memory).get();
   }

@@ -44,7 +44,7 @@ class Watchdog {
 
 /// All that one run in flight changes. It is used again, with its memory, by a later run.
 struct RunState {
-  RunState(const Program& code, const Limits& allowed, Executor* threads, bool recycle)
+  [[gnu::cold]] RunState(const Program& code, const Limits& allowed, Executor* threads, bool recycle)
       : program(code),
         limits(allowed),
         executor(threads),

@@ -143,7 +143,7 @@ class StepHost final : Host, ValueHost {
     }
     TYKE_TRY(run_steps(state_, routine));
     for (std::size_t i = 0; i < outputs.size(); ++i) outputs[i] = state_.values[routine.outputs[i]];
-    for (const Slot slot : routine.left_over) state_.values[slot] = {};
+    for (const Slot slot : routine.left_over) state_.values[slot].clear();
     return {};
   }
 
@@ -168,6 +168,15 @@ class StepHost final : Host, ValueHost {
   return {};
 }
 
+/// Names the node and its first inputs' types and shapes.
+[[gnu::cold]] inline Status failure_of(const RunState& state, const Step& step, const Status& status) {
+  std::string operands;
+  for (const Slot slot : std::span(step.inputs).first(std::min<std::size_t>(step.inputs.size(), 8))) {
+    operands += (operands.empty() ? " on " : ", ") + describe(state.values[slot]);
+  }
+  return within(describe(*step.node) + operands, status);
+}
+
 /// The routine's inputs must be in their slots, where its outputs then are.
 inline Status run_steps(RunState& state, const Routine& routine) {
   TensorView* const views = state.views.data() + routine.first_view;
@@ -176,14 +185,8 @@ inline Status run_steps(RunState& state, const Routine& routine) {
     TYKE_TRY(state.watchdog.check());
     const Status status =
         state.profile != nullptr ? run_profiled(state, step, views) : StepHost(state, step).run(views);
-    if (!status.ok()) {
-      std::string operands;
-      for (const Slot slot : std::span(step.inputs).first(std::min<std::size_t>(step.inputs.size(), 8))) {
-        operands += (operands.empty() ? " on " : ", ") + describe(state.values[slot]);
-      }
-      return within(describe(*step.node) + operands, status);
-    }
-    for (const Slot slot : step.last_reads) state.values[slot] = {};
+    if (!status.ok()) return failure_of(state, step, status);
+    for (const Slot slot : step.last_reads) state.values[slot].clear();
     if (outermost) state.scratch.settle();
   }
   return {};
