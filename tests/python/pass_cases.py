@@ -376,6 +376,17 @@ def attention_with_folded_heads(n):
     return merged(n, n.Reshape(mixed, n.Concat(extent(n, x, 0), [2], extent(n, x, 1), [4], axis=0)))
 
 
+@case("Attention", variants=["direct", "regrouped"])
+def attention_whose_weights_are_an_output(n, form):
+    x = n.input(3, 2, 5, 4)
+    rows = x if form == "direct" else n.Reshape(x, [6, 5, 4])
+    weights = n.Softmax(n.MatMul(rows, n.Transpose(rows, perm=[0, 1, 3, 2] if form == "direct" else [0, 2, 1])))
+    if form == "direct":
+        return [n.MatMul(weights, rows), weights]
+    weights = n.Reshape(weights, [3, 2, 5, 5])
+    return [n.Reshape(n.MatMul(n.Reshape(weights, [6, 5, 5]), rows), [3, 2, 5, 4]), weights]
+
+
 @case("Attention")
 def attention_with_one_head(n):
     x = n.input(BATCH, LENGTH, 4)
@@ -389,15 +400,14 @@ def attention_with_a_row_masked_out(n, fill):
     return n.MatMul(n.Softmax(n.Add(n.MatMul(x, n.Transpose(x, perm=[0, 1, 3, 2])), mask)), x)
 
 
-@case("FusedMatMul Softmax MatMul", variants=["axis", "large_mask", "open_mask", "shared_keys", "weights_needed"])
+@case("FusedMatMul Softmax MatMul", variants=["axis", "large_mask", "open_mask", "shared_keys", "own_values"])
 def almost_attention(n, fault):
     batch = ("batch", 1) if fault == "open_mask" else 1 if fault == "large_mask" else 2
     q, k = n.input(batch, 2, 3, 4), n.input(1 if fault == "shared_keys" else batch, 2, 3, 4)
     mask = n.input(("other", 2) if fault == "open_mask" else 2, 1, 3, 3)
     scores = n.Add(n.MatMul(q, n.Transpose(k, perm=[0, 1, 3, 2])), mask)
     weights = n.Softmax(scores, axis=2 if fault == "axis" else 3)
-    result = n.MatMul(weights, k)
-    return [result, weights] if fault == "weights_needed" else result
+    return n.MatMul(weights, weights if fault == "own_values" else k)
 
 
 # Subgraphs

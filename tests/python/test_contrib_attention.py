@@ -58,9 +58,11 @@ def test_fused_attention(name):
     for i, sizes in enumerate(SIZES + LARGE_SIZES):
         q, k, v = operands(make, name, name, *sizes)
         mask = [None, make(name, (sizes[0], 1, 1, sizes[4])), make(name, sizes[3:5]), make(name, (sizes[3], 1))][i % 4]
-        y, _, size, _ = attend(q, k, v, 0.25, bias=0.0 if mask is None else wide(mask))
+        y, stages, size, stage_sizes = attend(q, k, v, 0.25, bias=0.0 if mask is None else wide(mask))
         assert_ulps(run_node("Attention", [q, k, v, mask], domain="tyke", scale=0.25)[0], y, 4, size)
-        [flat] = run_node("Attention", [join_heads(q), k, v, mask], domain="tyke", scale=0.25, heads=sizes[1])
+        inputs = [join_heads(q), k, v, mask]
+        flat, weights = run_node("Attention", inputs, domain="tyke", outputs=2, scale=0.25, heads=sizes[1])
+        assert_ulps(weights, stages[3], 4, stage_sizes[3])
         assert_ulps(flat, join_heads(y), 4, join_heads(size))
 
 

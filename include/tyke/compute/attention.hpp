@@ -128,7 +128,9 @@ class AttentionDriver {
         }
         run_block(task, first, last - first, ahead, space);
       }
-      finish_rows(task, space);
+      for (std::size_t i = 0; i < task.rows && problem_.output.size != 0; ++i) {
+        store_normalized(problem_.output, task.batch, space.rows[i], space.sums[i]);
+      }
     }
   }
 
@@ -170,7 +172,10 @@ class AttentionDriver {
         exponentiate(rows[i], space.scores[i], width);
       }
       products.blend(space.scores, height, width, space.sums.from(top));
-      if (problem_.scores) report_weights(task.batch, rows, height, space.scores);
+      if (!problem_.scores || problem_.stage != ScoreStage::normalized) continue;
+      // When scores are wanted, one block holds all keys, so the totals are final.
+      for (std::size_t i = 0; i < height; ++i)
+        store_normalized(problem_.scores, task.batch, rows[i], space.scores[i]);
     }
   }
 
@@ -249,30 +254,17 @@ class AttentionDriver {
     row.total += row_exponentials(scores, scores, count, row.peak != math::bottom<Real> ? row.peak : 0);
   }
 
-  static Real normalizer(const Row& row) { return row.first_key != row.end_key ? 1 / row.total : 0; }
-
-  void finish_rows(const Task& task, const Workspace& space) const {
-    const Heads& output = problem_.output;
-    for (std::size_t i = 0; i < task.rows && output.size != 0; ++i) {
-      const Row& row = space.rows[i];
-      void* const stored = output.row(task.batch, row.head, row.query);
-      Real* const result = output.draft(stored, space.sums[i]);
-      scale_row(space.sums[i], result, output.size, normalizer(row));
-      output.write(result, stored);
-    }
+  /// Stores a row's sums or weights over its total. `values` may be overwritten.
+  static void store_normalized(const Heads& target, std::size_t batch, const Row& row, Real* values) {
+    void* const stored = target.row(batch, row.head, row.query);
+    Real* const result = target.draft(stored, values);
+    scale_row(values, result, target.size, row.first_key != row.end_key ? 1 / row.total : 0);
+    target.write(result, stored);
   }
 
   void report(ScoreStage stage, std::size_t batch, const Row& row, const Real* scores) const {
     if (problem_.scores && problem_.stage == stage) [[unlikely]] {
       problem_.scores.write(scores, problem_.scores.row(batch, row.head, row.query));
-    }
-  }
-
-  /// When scores are wanted, one block holds all keys, so the totals are final.
-  void report_weights(std::size_t batch, const Row* rows, std::size_t count, PaddedRows<Real> weights) const {
-    for (std::size_t i = 0; i < count && problem_.stage == ScoreStage::normalized; ++i) {
-      scale_row(weights[i], weights[i], block_keys_, normalizer(rows[i]));
-      report(ScoreStage::normalized, batch, rows[i], weights[i]);
     }
   }
 

@@ -54,6 +54,7 @@ class FusedBodyWriter {
       result = plus(op("Mul", {normalized(first), second}), third);
     }
     body_.add_output(*result);
+    if (node_.outputs().size() == 2) body_.add_output(*weights_);
     return status_;
   }
 
@@ -164,7 +165,8 @@ class FusedBodyWriter {
     if (is_packed(2)) v = transposed(split(v, 2), {0, 2, 1, 3});
     // Scaling Q first keeps narrow scores in range.
     NodeArg* const scores = plus(op("MatMul", {times(q, node_.floating("scale", 1)), k}), mask);
-    NodeArg* const mixed = op("MatMul", {op("Softmax", {scores}, {{"axis", 3}}), v});
+    weights_ = op("Softmax", {scores}, {{"axis", 3}});
+    NodeArg* const mixed = op("MatMul", {weights_, v});
     if (!is_packed(0)) return mixed;
     NodeArg* const by_position = transposed(mixed, {0, 2, 1, 3});
     return op("Reshape", {by_position, list({0, 0, head_size(2) < 0 ? -1 : heads * head_size(2)})});
@@ -175,6 +177,7 @@ class FusedBodyWriter {
   ElementType type_;
   Graph& body_;
   Status status_;
+  NodeArg* weights_ = nullptr;                 // Attention's second output
   SymbolicShape stand_in_ = SymbolicShape(4);  // lets writing go on after a failure
 };
 

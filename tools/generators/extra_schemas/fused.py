@@ -28,14 +28,15 @@ SCHEMAS = [
         attributes=f"auto_pad:string dilations:ints group:int kernel_shape:ints pads:ints strides:ints {EPILOGUE}",
     ),
     # Y = Softmax(scale * Q K' + mask) V. An operand of rank 3 is [batch, length, heads * size], and one of rank 4
-    # is [batch, heads, length, size]. Y has Q's form. The mask broadcasts to the scores.
+    # is [batch, heads, length, size]. Y has Q's form. The mask broadcasts to the scores. `weights` is the
+    # Softmax, of rank 4.
     extra(
         "tyke",
         "Attention",
         1,
         types=FLOATS,
         inputs="Q:T K:T V:T mask:T?",
-        outputs="Y:T",
+        outputs="Y:T weights:T?",
         attributes="heads:int scale:float!",
     ),
     # The next three are the standard's operators, for models whose opset is older than they are.

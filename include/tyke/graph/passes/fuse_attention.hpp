@@ -22,20 +22,20 @@ class AttentionMatcher {
     const Extents scores = shape(softmax.input(0));
     const auto axis = scores.position({softmax.integer("axis", softmax.since_version() < 13 ? 1 : -1)});
     if (!axis || *axis + 1 != scores.size()) return false;
-    const NodeArg* const weights = regrouped_after(softmax.output());
-    Node* const mixing = r_.sole_consumer(weights, "MatMul");
+    Node* const mixing = match_mixing(softmax.output());
     const Node* const product = match_scores(softmax.input(0));
-    if (mixing == nullptr || mixing->input(0) != weights || product == nullptr) return false;
+    if (mixing == nullptr || product == nullptr) return false;
 
     q_ = operand(product->input(0));
     k_ = transposed_operand(product->input(1));
     v_ = operand(mixing->input(1), false);
     if (!operands_agree() || !is_grouped_by_head(product->output()) ||
-        !is_grouped_by_head(mixing->output()) || !mask_fits())
+        !is_grouped_by_head(mixing->output()) || !mask_fits() ||
+        (reported_ != nullptr && !is_grouped_by_head(reported_)))
       return false;
     Node* const last = match_result(*mixing);
     const auto scale =
-        as_attribute(scale_ * q_.packed_factor * k_.packed_factor, element_type_of_value(weights));
+        as_attribute(scale_ * q_.packed_factor * k_.packed_factor, element_type_of_value(softmax.output()));
     if (last == nullptr || !scale) return false;
 
     NodeArg* inputs[3];
@@ -48,6 +48,7 @@ class AttentionMatcher {
     r_.become(*last, "tyke", "Attention", {inputs[0], inputs[1], inputs[2], mask_});
     if (any_packed) last->set_attribute({"heads", q_.shape[1].factor});
     last->set_attribute({"scale", *scale});
+    if (reported_ != nullptr) take_over_weights(*last);
     return true;
   }
 
@@ -84,6 +85,35 @@ class AttentionMatcher {
   const NodeArg* regrouped_after(const NodeArg* value) const {
     while (regroups(r_.sole_consumer(value, "Reshape"))) value = value->consumers().front().node->output();
     return value;
+  }
+
+  /// Walks down from the Softmax to its product with V. The weights may be a graph output on the way, or
+  /// after one more Reshape.
+  [[gnu::cold]] Node* match_mixing(NodeArg* value) {
+    const auto may_report = [&](NodeArg* weights) {
+      return shape(weights).has_size(4) && std::exchange(reported_, weights) == nullptr;
+    };
+    while (!value->is_captured() && (!value->is_graph_output() || may_report(value))) {
+      Node* next = nullptr;
+      for (const NodeArg::Use& use : value->consumers()) {
+        NodeArg* const result = use.node->output();
+        const bool is_end = regroups(use.node) && result->consumers().empty() && !result->is_captured();
+        if (is_end && result->is_graph_output() && may_report(result)) continue;
+        if (std::exchange(next, use.node) != nullptr || use.slot != 0) return nullptr;
+      }
+      if (!regroups(next)) return r_.matches(next, "MatMul") ? next : nullptr;
+      value = next->output();
+    }
+    return nullptr;
+  }
+
+  /// No node reads the reported weights any more, so they may be made as late as the fused node.
+  [[gnu::cold]] void take_over_weights(Node& fused) {
+    Node& maker = *reported_->producer();
+    NodeArg* const outputs[]{fused.output(), reported_};
+    r_.graph.set_node_outputs(maker, {});
+    r_.graph.set_node_outputs(fused, outputs);
+    r_.remove(maker);
   }
 
   /// Walks up through scalings, if they can move, and through Reshapes that regroup a value not yet of
@@ -232,6 +262,7 @@ class AttentionMatcher {
   Operand v_;
   NodeArg* mask_ = nullptr;
   const NodeArg* masked_ = nullptr;  // the scores to which the mask is added
+  NodeArg* reported_ = nullptr;      // the weights, where they are a graph output
   double scale_ = 1;
 };
 

@@ -53,6 +53,9 @@ class ShapeRules {
   [[gnu::cold]] void apply() {
     if (!node_.schema || node_.output() == nullptr || node_.domain.starts_with("ai.onnx.")) return;
     if (node_.is("Split")) return split();
+    for (std::size_t i = 1; node_.is("DynamicQuantizeLinear") && i < node_.outputs().size(); ++i) {
+      facts_.set_shape(node_.outputs()[i], Extents::of_size(0));
+    }
     facts_.set_shape(node_.output(), node_.domain.empty() ? standard_shape() : other_shape());
     const bool is_list = facts_.shape(node_.output()).has_size(0) || facts_.shape(node_.output()).has_size(1);
     if (is_list && node_.domain.empty() && node_.output()->value_type() == ValueType{ElementType::int64}) {
