@@ -1129,6 +1129,8 @@ inline constexpr ArgumentRow arguments[] = {
   {{342, 1}, 0, Arity::single},  // K
   {{343, 1}, 0, Arity::single},  // V
   {{349, 4}, 0, Arity::optional},  // mask
+  {{99, 1}, 0, Arity::single},  // Y
+  {{3801, 7}, 0, Arity::optional},  // weights
   {{738, 1}, 0, Arity::single},  // W
   {{131, 1}, 1, Arity::optional},  // B
   {{6646, 8}, 1, Arity::optional},  // residual
@@ -2569,17 +2571,17 @@ inline constexpr SchemaRow schemas[] = {
   {238, 1, 3, 1, false, false, {447, 2}, {466, 5}, {471, 4}, {208, 1}},  // com_microsoft_SkipLayerNormalization-1
   {239, 1, 3, 1, false, false, {447, 2}, {475, 4}, {471, 4}, {208, 1}},  // com_microsoft_SkipSimplifiedLayerNormalization-1
   {240, 1, 1, 1, false, false, {377, 1}, {0, 1}, {1, 1}, {676, 5}},  // com_microsoft_Tokenizer-1
-  {241, 1, 3, 1, false, false, {3, 1}, {479, 4}, {1, 1}, {681, 2}},  // tyke_Attention-1
-  {242, 1, 6, 1, false, false, {449, 2}, {483, 6}, {156, 1}, {683, 10}},  // tyke_ChannelsLastConv-1
+  {241, 1, 3, 1, false, false, {3, 1}, {479, 4}, {483, 2}, {681, 2}},  // tyke_Attention-1
+  {242, 1, 6, 1, false, false, {449, 2}, {485, 6}, {156, 1}, {683, 10}},  // tyke_ChannelsLastConv-1
   {243, 1, 1, 1, false, false, {451, 1}, {0, 1}, {1, 1}, {693, 8}},  // tyke_ChannelsLastPool-1
-  {244, 1, 8, 1, false, false, {452, 5}, {489, 15}, {91, 1}, {701, 10}},  // tyke_ChannelsLastQLinearConv-1
-  {245, 1, 2, 1, false, false, {457, 2}, {504, 6}, {1, 1}, {711, 6}},  // tyke_DequantizedMatMul-1
-  {246, 1, 2, 1, false, false, {3, 1}, {510, 4}, {1, 1}, {717, 8}},  // tyke_FusedConv-1
-  {247, 1, 2, 1, false, false, {3, 1}, {514, 4}, {1, 1}, {725, 5}},  // tyke_FusedMatMul-1
+  {244, 1, 8, 1, false, false, {452, 5}, {491, 15}, {91, 1}, {701, 10}},  // tyke_ChannelsLastQLinearConv-1
+  {245, 1, 2, 1, false, false, {457, 2}, {506, 6}, {1, 1}, {711, 6}},  // tyke_DequantizedMatMul-1
+  {246, 1, 2, 1, false, false, {3, 1}, {512, 4}, {1, 1}, {717, 8}},  // tyke_FusedConv-1
+  {247, 1, 2, 1, false, false, {3, 1}, {516, 4}, {1, 1}, {725, 5}},  // tyke_FusedMatMul-1
   {248, 1, 1, 1, false, false, {3, 1}, {0, 1}, {1, 1}, {178, 1}},  // tyke_Gelu-1
   {249, 1, 2, 1, false, false, {3, 1}, {174, 3}, {1, 1}, {730, 2}},  // tyke_LayerNormalization-1
-  {250, 1, 2, 1, false, false, {3, 1}, {518, 2}, {1, 1}, {730, 2}},  // tyke_RMSNormalization-1
-  {251, 1, 5, 1, false, false, {459, 3}, {520, 7}, {196, 1}, {732, 3}},  // tyke_ScaledMatMulInteger-1
+  {250, 1, 2, 1, false, false, {3, 1}, {520, 2}, {1, 1}, {730, 2}},  // tyke_RMSNormalization-1
+  {251, 1, 5, 1, false, false, {459, 3}, {522, 7}, {196, 1}, {732, 3}},  // tyke_ScaledMatMulInteger-1
 };
 
 inline constexpr OperatorRow operators[] = {
