@@ -58,13 +58,6 @@ struct TypeInfo {
 
   TypeInfo() = default;
 
-  // Out of line, because each would otherwise be expanded wherever one is passed on.
-  [[gnu::noinline]] TypeInfo(const TypeInfo&) = default;
-  [[gnu::noinline]] TypeInfo(TypeInfo&&) noexcept = default;
-  [[gnu::noinline]] TypeInfo& operator=(const TypeInfo&) = default;
-  [[gnu::noinline]] TypeInfo& operator=(TypeInfo&&) noexcept = default;
-  [[gnu::noinline]] ~TypeInfo() = default;
-
   // Out of line, because each would otherwise be expanded wherever a type is passed on.
   [[gnu::cold, gnu::noinline]] TypeInfo(const TypeInfo&) = default;
   [[gnu::cold, gnu::noinline]] TypeInfo(TypeInfo&&) noexcept = default;

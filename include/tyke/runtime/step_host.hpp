@@ -28,7 +28,7 @@ class StepHost final : Host, ValueHost {
     const std::span<TensorView> inputs(views, step_.inputs.size());
     const std::span<TensorView> outputs(views + inputs.size(), step_.outputs.size());
     for (std::size_t i = 0; i < inputs.size(); ++i) {
-      inputs[i] = input_tensor(i).view() ? input_tensor(i).view() : omitted_tensor;
+      inputs[i] = step_.inputs[i] != omitted_slot ? input_tensor(i).view() : omitted_tensor;
     }
     for (std::size_t i = 0; i < outputs.size(); ++i) {
       outputs[i].type = step_.output_types[i].element;
