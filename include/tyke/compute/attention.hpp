@@ -50,7 +50,7 @@ class AttentionDriver {
 
  private:
   using Products = AttentionProducts<Real>;
-  using V = Step<Real>;
+  using V = RowStep<Real>;
 
   static constexpr std::size_t most_task_rows = 64 * tile_rows;
   static constexpr std::size_t most_block_keys = 256;

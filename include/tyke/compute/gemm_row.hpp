@@ -18,7 +18,7 @@ namespace tyke::detail::inline TYKE_ISA {
 /// Reads `panel_columns` consecutive weights at a time. What is summed from them must be multiplied by a
 /// factor.
 template <class T>
-class WeightReader {
+class WeightLoader {
  public:
   void read(const T* source, Batch<float> (&weights)[tile_vectors]) {
 #pragma GCC unroll 4
@@ -38,7 +38,7 @@ class WeightReader {
 /// is NaN. The factor puts both right, which saves half of the instructions that `load_widened` takes.
 template <class T>
   requires(T::format.exponent_bits == 4)
-class WeightReader<T> {
+class WeightLoader<T> {
  public:
   void read(const T* source, Batch<float> (&weights)[tile_vectors]) {
     const Codes codes = load_register<Codes>(source);
@@ -123,7 +123,7 @@ template <class T>
     b[panel] = static_cast<const T*>(product.b) + std::min(panel, product.panels - 1) * product.panel_stride;
   }
 
-  WeightReader<T> readers[row_panels];
+  WeightLoader<T> readers[row_panels];
   const std::size_t ahead = stream_lead / panel_columns * product.b_stride;
   for (std::size_t k = 0, at = 0; k < product.depth; ++k, at += product.b_stride) {
     const Batch<float> value(product.a[k]);
@@ -179,7 +179,7 @@ template <class T>
   for (std::size_t first = 0; first < part; ++first) {
     const T* b[streams];
     Batch<float> sums[streams];
-    WeightReader<T> readers[streams];
+    WeightLoader<T> readers[streams];
 #pragma GCC unroll 4
     for (std::size_t i = 0; i < streams; ++i) {
       b[i] = static_cast<const T*>(product.b) +

@@ -32,8 +32,7 @@ template <std::floating_point T>
 void log_softmax_row(const T* x, T* y, std::size_t count) {
   const T peak = row_peak(x, count);
   const auto log_sum = static_cast<T>(std::log(sum_of_exponentials(x, count, peak)));
-  transform_row(
-      y, count, [=](Step<T> values) { return (values - peak) - log_sum; }, x);
+  transform_row(y, count, [=](RowStep<T> values) { return (values - peak) - log_sum; }, x);
 }
 
 }  // namespace tyke::detail::inline TYKE_ISA

@@ -65,9 +65,8 @@ template <std::floating_point T>
 /// y = (x - mean) * factor + bias, where `y` may be `x`.
 template <std::floating_point T>
 void rescale_row(const T* x, T* y, std::size_t count, T mean, T factor, T bias) {
-  using V = Step<T>;
-  transform_row(
-      y, count, [=](V values) { return math::multiply_add(values - mean, V(factor), V(bias)); }, x);
+  using V = RowStep<T>;
+  transform_row(y, count, [=](V values) { return math::multiply_add(values - mean, V(factor), V(bias)); }, x);
 }
 
 /// The statistics that LayerNormalization can give.
@@ -81,7 +80,7 @@ struct RowStatistics {
 template <std::floating_point T>
 RowStatistics<T> normalize_row(const T* x, T* y, std::size_t count, const T* scale, const T* bias,
                                float epsilon, Centre centre) {
-  using V = Step<T>;
+  using V = RowStep<T>;
   const Moments<T> moments = moments_of(x, {count}, centre);
   const auto factor = static_cast<T>(moments.inverse_deviation(epsilon));
   const auto standard = [mean = moments.mean, factor](V values) { return (values - mean) * factor; };
@@ -90,8 +89,7 @@ RowStatistics<T> normalize_row(const T* x, T* y, std::size_t count, const T* sca
         y, count, [=](V values, V a, V b) { return math::multiply_add(standard(values), a, b); }, x, scale,
         bias);
   } else {
-    transform_row(
-        y, count, [=](V values, V a) { return standard(values) * a; }, x, scale);
+    transform_row(y, count, [=](V values, V a) { return standard(values) * a; }, x, scale);
   }
   return {moments.mean, factor};
 }

@@ -14,7 +14,7 @@ namespace tyke::detail::inline TYKE_ISA {
 
 /// What a loop over T handles in one step: a batch of float, and one element of any other type.
 template <class T>
-using Step = std::conditional_t<std::is_same_v<T, float>, Batch<float>, T>;
+using RowStep = std::conditional_t<std::is_same_v<T, float>, Batch<float>, T>;
 
 template <class V>
 inline constexpr std::size_t lane_count = sizeof(V) / sizeof(Lane<V>);
@@ -100,7 +100,7 @@ inline Lane<V> sum_lanes(V values) {
 template <class T, class Function, class... Sources>
 [[gnu::always_inline]] inline void transform_row(T* target, std::size_t count, Function function,
                                                  const Sources*... sources) {
-  using V = Step<T>;
+  using V = RowStep<T>;
   const std::size_t whole = count - count % lane_count<V>;
   for (std::size_t i = 0; i < whole; i += lane_count<V>) store(function(load<V>(sources + i)...), target + i);
   if (whole == count) return;
@@ -111,9 +111,9 @@ template <class T, class Function, class... Sources>
 /// Folds a row with `accumulate(partial, values)` in four chains, which `combine` then joins. Each lane of
 /// the result covers a part of the row. `padding` is an element that leaves a partial result unchanged.
 template <class T, class Accumulate, class Combine>
-[[gnu::always_inline]] inline Step<T> fold_row(const T* row, std::size_t count, T start, T padding,
-                                               Accumulate accumulate, Combine combine) {
-  using V = Step<T>;
+[[gnu::always_inline]] inline RowStep<T> fold_row(const T* row, std::size_t count, T start, T padding,
+                                                  Accumulate accumulate, Combine combine) {
+  using V = RowStep<T>;
   constexpr std::size_t width = lane_count<V>;
   V first(start), second(start), third(start), fourth(start);  // NOLINT(readability-isolate-declaration)
   for (; count >= 4 * width; count -= 4 * width, row += 4 * width) {

@@ -15,8 +15,8 @@ namespace tyke::detail::inline TYKE_ISA {
 template <std::floating_point T>
 [[gnu::flatten]] T row_peak(const T* x, std::size_t count) {
   const auto larger = [](auto peak, auto values) { return math::at_least(peak, values); };
-  const Step<T> peaks = fold_row(x, count, math::bottom<T>, math::bottom<T>, larger, larger);
-  if constexpr (Scalar<Step<T>>) {
+  const RowStep<T> peaks = fold_row(x, count, math::bottom<T>, math::bottom<T>, larger, larger);
+  if constexpr (Scalar<RowStep<T>>) {
     return peaks;
   } else {
     return xsimd::reduce_max(peaks);
@@ -26,7 +26,7 @@ template <std::floating_point T>
 /// Stores exp(x - peak) in `y`, which may be `x`, and returns the sum. No element may exceed `peak`.
 template <std::floating_point T>
 [[gnu::flatten]] T row_exponentials(const T* x, T* y, std::size_t count, T peak) {
-  using V = Step<T>;
+  using V = RowStep<T>;
   double total = 0;
   for (std::size_t first = 0; first < count; first += terms_per_float_sum) {
     const std::size_t last = std::min(count, first + terms_per_float_sum);
@@ -50,7 +50,7 @@ template <std::floating_point T>
 /// y = x * factor, where `y` may be `x`.
 template <std::floating_point T>
 void scale_row(const T* x, T* y, std::size_t count, T factor) {
-  transform_row(y, count, [factor](Step<T> values) { return values * factor; }, x);
+  transform_row(y, count, [factor](RowStep<T> values) { return values * factor; }, x);
 }
 
 /// y = softmax(x), where `y` may be `x`. It is all NaN if x has a NaN or +infinity, or only -infinity.

@@ -115,7 +115,7 @@ struct LinearAttention {
 
   template <class T>
   static void add_multiple(const T* x, T factor, std::size_t count, T* y) {
-    using V = detail::Step<T>;
+    using V = detail::RowStep<T>;
     detail::transform_row(
         y, count, [factor](V a, V b) { return detail::math::multiply_add(a, V(factor), b); }, x, y);
   }

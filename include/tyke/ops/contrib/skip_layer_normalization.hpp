@@ -51,7 +51,7 @@ struct SkipNorm {
 
     const auto length = static_cast<std::size_t>(x.shape().back());
     const std::size_t skip_rows = skip.shape().count(0, skip.shape().rank() - 1);
-    const auto add = [](Step<T> a, Step<T> b) { return a + b; };
+    const auto add = [](RowStep<T> a, RowStep<T> b) { return a + b; };
     context.parallel_for(x.shape().count(0, x.shape().rank() - 1), 3 * length,
                          [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
                            for (std::size_t row = begin; row < end; ++row) {

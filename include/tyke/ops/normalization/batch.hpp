@@ -70,7 +70,7 @@ struct BatchNormalization {
  private:
   template <class T>
   Status normalize(Context& context, const Plan& plan, const detail::Codec* codec) const {
-    using V = detail::Step<T>;
+    using V = detail::RowStep<T>;
     const std::size_t channels = plan.channels;
     TYKE_ASSIGN(const T* const scale, detail::read_as<T>(context, context.input(1)));
     TYKE_ASSIGN(const T* const bias, detail::read_as<T>(context, context.input(2)));

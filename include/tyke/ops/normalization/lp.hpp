@@ -50,8 +50,7 @@ struct LpNormalization {
                                : std::sqrt(sum_of<detail::term::Square>(x, count));
     const auto divisor = static_cast<T>(norm);
     if (std::isnormal(divisor)) {
-      detail::transform_row(
-          y, count, [divisor](detail::Step<T> values) { return values / divisor; }, x);
+      detail::transform_row(y, count, [divisor](detail::RowStep<T> values) { return values / divisor; }, x);
     } else {
       for (std::size_t i = 0; i < count; ++i)
         y[i] = norm == 0 ? 0 : static_cast<T>(static_cast<double>(x[i]) / norm);

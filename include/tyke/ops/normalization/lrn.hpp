@@ -55,7 +55,7 @@ struct LRN {
  private:
   template <class T>
   static void sum_squares(const T* x, std::size_t planes, std::size_t plane, T* sums) {
-    using V = detail::Step<T>;
+    using V = detail::RowStep<T>;
     const auto add_square = [](V sum, V values) { return detail::math::multiply_add(values, values, sum); };
     std::fill_n(sums, plane, T{0});
     for (std::size_t i = 0; i < planes; ++i)
@@ -66,7 +66,7 @@ struct LRN {
   template <class T>
   void divide(const T* x, std::size_t plane, T* y) const {
     namespace math = detail::math;
-    using V = detail::Step<T>;
+    using V = detail::RowStep<T>;
     const V weight = math::all<V>(static_cast<double>(alpha) / static_cast<double>(size));
     const auto formula = [weight, offset = math::all<V>(bias), power = static_cast<T>(beta)](V values,
                                                                                              V sums) {

@@ -72,7 +72,7 @@ struct GateActivation {
 template <class Real>
 [[gnu::noinline]] void activate_gates(const GateActivation& activation, Real clip, const Real* x, Real* y,
                                       std::size_t count) {
-  using V = Step<Real>;
+  using V = RowStep<Real>;
   using Kind = GateActivation::Kind;
   const V alpha = math::all<V>(activation.alpha);
   const V beta = math::all<V>(activation.beta);

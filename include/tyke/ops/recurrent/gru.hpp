@@ -26,7 +26,7 @@ struct GRU {
 
   template <class Real>
   Status advance(const detail::RecurrentStep<Real>& step) const {
-    using V = detail::Step<Real>;
+    using V = detail::RowStep<Real>;
     const std::size_t size = step.size;
     TYKE_TRY(step.add_state());
     for (std::size_t row = 0; row < step.batch; ++row) step.activate(0, step.gate(row, 0), 2);

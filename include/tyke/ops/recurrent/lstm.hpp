@@ -36,7 +36,7 @@ struct LSTM {
  private:
   template <class Real>
   void advance_row(const detail::RecurrentStep<Real>& step, std::size_t row) const {
-    using V = detail::Step<Real>;
+    using V = detail::RowStep<Real>;
     enum Gate : std::uint8_t { input, output, forget, candidate };
     const std::size_t size = step.size;
     Real* const cell = step.cell + row * size;
