@@ -1,9 +1,12 @@
 """Products and Gather on quantised or narrow weights give the results of the model as it is written."""
 
+import json
+
 import numpy as np
+import onnx
 import pytest
 
-from harness import Type, assert_close, assert_exact, model, node, round_to, run, wide
+from harness import Type, assert_close, assert_exact, model, node, round_to, run, tyke, wide
 
 pytestmark = pytest.mark.operators(
     function=lambda: "Add Cast DequantizeLinear Gather Gemm MatMul MatMulInteger Mul Relu Transpose".split()
@@ -122,3 +125,13 @@ def test_scaled_integer_product(scale_shape):
     ]
     sums = (inputs["x"].astype(np.float64) - inputs["zero"]) @ (constants["w"].astype(np.float64) - constants["shift"])
     check(nodes, inputs, constants, sums * inputs["scale"] + constants["bias"])
+
+
+@pytest.mark.parametrize(("element", "form"), [("bfloat16", dict(axis="cast")), ("float8e4m3fn", dict(axis=0))])
+def test_a_tied_embedding_is_never_widened(element, form, tmp_path):
+    widen, constants, _ = weights(element, (300, 20), **form)
+    nodes = [widen, node("Gather", "w,tokens", "x"), node("Transpose", "w", "t"), node("MatMul", "x,t", "y")]
+    onnx.save(model(nodes, dict(tokens=np.array([0])), "y", constants), tmp_path / "model.onnx")
+    profile = json.loads(tyke("bench", tmp_path / "model.onnx", "--runs", 1, "--profile", "--json").stdout)
+    operators = [each["op"].split(".")[-1] for each in profile["nodes"]]
+    assert operators[0] == "Gather" and "Cast" in operators and operators[-1] == "DequantizedMatMul"
