@@ -1,10 +1,13 @@
 """Whole convolutional networks, which a session lowers to a channels-last layout, against ONNX Runtime."""
 
+import re
+
 import numpy as np
+import onnx
 import pytest
 from ml_dtypes import bfloat16
 
-from harness import assert_exact, model, node, run, run_onnxruntime
+from harness import assert_exact, model, node, run, run_onnxruntime, tyke
 
 
 class Network:
@@ -152,9 +155,7 @@ class QuantizedNetwork(Network):
             self.add("Relu", self.x)
 
 
-@pytest.mark.parametrize("code", [np.uint8, np.int8])
-@pytest.mark.parametrize("seed", range(8))
-def test_quantized_networks(seed, code):
+def quantized_network(seed, code):
     net = QuantizedNetwork(seed, 1 + seed % 2)
     net.requantize(code)
     for channels in net.rng.integers(5, 40, 2).tolist():
@@ -170,4 +171,34 @@ def test_quantized_networks(seed, code):
         net.pool()
         net.nodes[-1].op_type = "MaxPool"
         net.requantize(code)
+    return net
+
+
+@pytest.mark.parametrize("code", [np.uint8, np.int8])
+@pytest.mark.parametrize("seed", range(8))
+def test_quantized_networks(seed, code):
+    net = quantized_network(seed, code)
     assert_exact(run_on_any_threads(net), run_onnxruntime(net.proto(), [net.input]))
+
+
+def operators_that_run(net, folder):
+    """How many nodes of each operator a session's profile lists."""
+    onnx.save(net.proto(), folder / "model.onnx")
+    profile = tyke("bench", folder / "model.onnx", "--runs", 1, "--profile").stdout.split("slowest")[0]
+    return {op: int(count) for count, op in re.findall(r"^ +[\d.]+ +[\d.]+ +(\d+) +(\S+)$", profile, re.MULTILINE)}
+
+
+def test_a_network_stays_in_the_layout(tmp_path):
+    net = Network(0, 2)
+    for block in (net.conv, net.residual, net.dense, net.pool, net.conv):
+        block()
+    operators = operators_that_run(net, tmp_path)
+    assert operators["Transpose"] == 2
+    assert operators["tyke.ChannelsLastConv"] == 6
+    assert not operators.keys() & {"Concat", "BatchNormalization", "Add", "Relu"}
+
+
+def test_a_quantized_network_runs_on_integers(tmp_path):
+    operators = operators_that_run(quantized_network(1, np.uint8), tmp_path)
+    assert operators["tyke.ChannelsLastQLinearConv"] == 6
+    assert not operators.keys() & {"Conv", "tyke.FusedConv", "Add", "Relu"}
