@@ -133,5 +133,5 @@ def test_a_tied_embedding_is_never_widened(element, form, tmp_path):
     nodes = [widen, node("Gather", "w,tokens", "x"), node("Transpose", "w", "t"), node("MatMul", "x,t", "y")]
     onnx.save(model(nodes, dict(tokens=np.array([0])), "y", constants), tmp_path / "model.onnx")
     profile = json.loads(tyke("bench", tmp_path / "model.onnx", "--runs", 1, "--profile", "--json").stdout)
-    operators = [each["op"].split(".")[-1] for each in profile["nodes"]]
-    assert operators[0] == "Gather" and "Cast" in operators and operators[-1] == "DequantizedMatMul"
+    operators = {each["op"].split(".")[-1] for each in profile["nodes"]}
+    assert operators - {"Mul"} == {"Gather", "Cast", "DequantizedMatMul"}
