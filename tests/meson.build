@@ -8,9 +8,14 @@ serve = executable('serve', 'serve.cpp', dependencies: [loader_dep, kernels_dep]
 doctest = dependency('doctest', include_type: 'system', required: false)
 xtensor = dependency('xtensor', include_type: 'system', required: false)
 if doctest.found() and xtensor.found()
-  unit_files = run_command('find', 'unit', '-name', '*.cpp', check: true).stdout().split()
+  # They compile as one unit, which parses the library once; their file-local names must therefore differ.
+  unit_files = run_command('find', 'unit', '-name', '*_test.cpp', check: true).stdout().split()
+  unit_main = static_library('unit_main', 'unit/main.cpp', dependencies: doctest, override_options: unoptimized,
+                             build_by_default: false)
   unit_tests = executable('unit_tests', unit_files, dependencies: [checked_dep, kernels_dep, doctest, xtensor],
-                          override_options: unoptimized, build_by_default: false)
+                          cpp_args: '-DDOCTEST_COUNTER=__COUNTER__',
+                          override_options: unoptimized + ['unity=on', 'unity_size=100'],
+                          link_with: unit_main, build_by_default: false)
   test('unit', unit_tests, timeout: 600)
 endif
 

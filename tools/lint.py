@@ -3,14 +3,15 @@
 
 import argparse
 import os
+import re
 import subprocess
 import sys
+import tempfile
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-BUILD = ROOT / "build"
 
 
 def files(*patterns: str) -> list[str]:
@@ -43,18 +44,45 @@ def mypy() -> bool:
     return passes("mypy", *(name for name in files("*.py") if not name.startswith("tests/")))
 
 
+def together(names: list[str]) -> str:
+    return "".join(f'#include "{ROOT / name}"\n' for name in names)
+
+
+def isolated(names: list[str]) -> str:
+    """Whole programs in one unit. Their headers come first, so that each can then lie in its own namespace."""
+    headers = programs = ""
+    for number, name in enumerate(names):
+        for header in re.findall(r'^#include ["<](.*(?<!\.inc))[">]', (ROOT / name).read_text(), re.M):
+            beside = (ROOT / name).parent / header
+            headers += f'#include "{beside if beside.is_file() else header}"\n'
+        programs += f"#define LLVMFuzzerTestOneInput fuzz_{number}\nnamespace program_{number} {{\n"
+        programs += together([name]) + "}\n#undef LLVMFuzzerTestOneInput\n"
+    return headers + programs
+
+
 def clang_tidy() -> bool:
-    """Checks the library's headers once, in one unit that includes them all, and then each source file."""
-    umbrella = BUILD / "all_headers.cpp"
-    headers = [name.removeprefix("include/") for name in files("include/*.hpp")]
-    umbrella.write_text("".join(f'#include "{name}"\n' for name in headers))
-    # Any source file is a model for the flags of one that the build does not compile.
-    common = ["clang-tidy", "--quiet", f"-p={BUILD}", "--config-file=.clang-tidy", "--extra-arg=-Wno-error"]
-    common += [f"--extra-arg=-I{ROOT / 'include'}", f"--extra-arg=-isystem{sys.prefix}/include"]
-    jobs = [[*common, "--header-filter=include/tyke/", str(umbrella)]]
-    jobs += [[*common, "--exclude-header-filter=include/tyke/", name] for name in files("*.cpp")]
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        return all(list(pool.map(lambda job: passes(*job), jobs)))
+    """Parsing the library is most of the time, so the files are gathered into a few units."""
+    shared = {
+        "library": files("include/*.hpp") + files("benchmarks/*.cpp", "src/*.cpp"),
+        "commands": files("tools/*.cpp"),
+        "unit_tests": files("tests/unit/*.cpp"),
+    }
+    units = {name: together(members) for name, members in shared.items()}
+    units["programs"] = isolated([name for name in files("*.cpp") if not any(name in each for each in shared.values())])
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
+        Path(folder, "digits.inc").write_text('""')  # The build makes the demo's.
+        flags = ["-std=c++20", "-march=native", "-Iinclude", f"-I{folder}", "-DONNX_ML=1", "-DONNX_NAMESPACE=onnx"]
+        flags += [f"-isystem{sys.prefix}/include{below}" for below in ("", "/openjpeg-2.5")]
+        flags += ["-DDOCTEST_COUNTER=__COUNTER__"]
+        flags += [f"-DTYKE_{name}=1" for name in ("PRECOMPILED", "WITH_CHECKER", "WITH_CODECS", "WITH_RE2")]
+
+        def tidy(name: str) -> bool:
+            unit = Path(folder, f"{name}.cpp")
+            unit.write_text(f"// NOLINTBEGIN\n{units[name]}// NOLINTEND\n")
+            repeats = [] if name == "library" else ["--exclude-header-filter=include/tyke/"]
+            return passes("clang-tidy", "--quiet", "--config-file=.clang-tidy", *repeats, str(unit), "--", *flags)
+
+        return all(list(pool.map(tidy, units)))
 
 
 CHECKS: dict[str, Callable[[], bool]] = {

@@ -20,8 +20,8 @@ using namespace detail;
 enum Weights : std::uint8_t { cached, streamed };
 
 /// Float operands of the benchmark's size, but for the weights.
-struct Operands {
-  explicit Operands(const benchmark::State& state)
+struct GemmOperands {
+  explicit GemmOperands(const benchmark::State& state)
       : rows(static_cast<std::size_t>(state.range(0))),
         depth(static_cast<std::size_t>(state.range(1))),
         columns(static_cast<std::size_t>(state.range(2))) {}
@@ -40,7 +40,7 @@ struct Operands {
 
 /// Times `multiply(context, weights)` on weights of this size.
 template <class Multiply>
-void time_product(benchmark::State& state, const Operands& operands, Weights where, std::size_t bytes,
+void time_product(benchmark::State& state, const GemmOperands& operands, Weights where, std::size_t bytes,
                   Multiply multiply) {
   const std::size_t copies = where == streamed ? uncached_bytes / bytes : 1;
   const Buffer& weights = uncached_memory();
@@ -57,7 +57,7 @@ void time_product(benchmark::State& state, const Operands& operands, Weights whe
 
 template <class T, Weights where>
 void gemm_packed(benchmark::State& state) {
-  const Operands o(state);
+  const GemmOperands o(state);
   time_product(state, o, where, packed_bytes(o.depth, o.columns, &matrix_format<T>),
                [&](Context& context, void* weights) {
                  return gemm(context,
@@ -67,7 +67,7 @@ void gemm_packed(benchmark::State& state) {
 
 template <class T, Weights where, bool transposed>
 void gemm_unpacked(benchmark::State& state) {
-  const Operands o(state);
+  const GemmOperands o(state);
   time_product(state, o, where, o.depth * o.columns * sizeof(T), [&](Context& context, void* weights) {
     return gemm(context, o.product({weights, transposed ? 1 : o.columns, transposed ? o.depth : 1,
                                     &matrix_format<T>}));
@@ -76,7 +76,7 @@ void gemm_unpacked(benchmark::State& state) {
 
 template <class T, bool transposed>
 void gemm_packing(benchmark::State& state) {
-  const Operands o(state);
+  const GemmOperands o(state);
   const Buffer packed(packed_bytes(o.depth, o.columns, &matrix_format<T>));
   time_product(state, o, streamed, o.depth * o.columns * sizeof(T), [&](Context& /*context*/, void* weights) {
     pack_matrix({weights, transposed ? 1 : o.columns, transposed ? o.depth : 1, &matrix_format<T>}, o.depth,
@@ -87,7 +87,7 @@ void gemm_packing(benchmark::State& state) {
 
 template <Weights where>
 void gemm_int8(benchmark::State& state) {
-  const Operands o(state);
+  const GemmOperands o(state);
   const std::uint8_t zero = 3;
   time_product(state, o, where, PackedBytes{nullptr, o.depth, o.columns}.bytes(),
                [&](Context& context, void* weights) {
@@ -101,7 +101,7 @@ template <Weights where>
 void gemm_4_bits(benchmark::State& state) {
   constexpr std::size_t block = 32;
   constexpr const MatrixFormat* words = &matrix_format<float>;
-  const Operands o(state);
+  const GemmOperands o(state);
   const std::size_t code_bytes = packed_bytes(o.depth / 8, o.columns, words);
   time_product(state, o, where, code_bytes + packed_bytes(o.depth / block, o.columns, words),
                [&](Context& context, std::byte* weights) {

@@ -13,7 +13,7 @@
 using namespace tyke;
 
 // Only this is compiled. In particular, nothing computes in double.
-using Floats = List<float, float16, bfloat16>;
+using Floats = List<float, tyke::float16, tyke::bfloat16>;
 using Kernels = Registry<Use<ops::Conv, Floats>, Use<ops::Relu, Floats>, Use<ops::MaxPool, Floats>,
                          Use<ops::Flatten, Floats>, Use<ops::Gemm, Floats>, Use<ops::Softmax, Floats>,
                          Use<ops::Cast, Floats>, Use<ops::DequantizeLinear, float, float8e4m3fn>>;

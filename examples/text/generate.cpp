@@ -43,7 +43,7 @@ class Decoder {
   }
 
   tyke::Result<tyke::Tensor> value_for(const tyke::NodeArg& input, const Tokens& tokens) const {
-    const std::string name(input.name());
+    const std::string& name = input.name();
     if (name == "input_ids") return row_of(tokens);
     if (name == "attention_mask") return row_of(Tokens(seen_ + tokens.size(), 1));
     if (name == "position_ids") {

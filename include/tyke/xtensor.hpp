@@ -118,7 +118,7 @@ inline namespace TYKE_ISA {
 template <class... Outputs, class Op, class... Inputs>
 auto evaluate_all(const Op& op, const Inputs&... inputs) {
   using Host = detail::XtensorHost<Outputs...>;
-  constexpr ElementSet types =
+  static constexpr ElementSet types =
       ElementSet{element_type_of<typename Inputs::value_type>..., element_type_of<Outputs>...} &
       ElementSet::all();
   static_assert((types & detail::packed_types).empty(), "xtensor does not pack 2- and 4-bit elements");

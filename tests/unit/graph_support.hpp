@@ -13,7 +13,7 @@
 
 namespace tyke::graph_testing {
 
-inline TypeInfo floats(SymbolicShape shape) {
+inline TypeInfo float_type(SymbolicShape shape) {
   return TypeInfo::tensor(ElementType::float32, std::move(shape));
 }
 
@@ -22,7 +22,7 @@ inline Model diamond() {
   Model model;
   model.import_opset("", 21);
   Graph& graph = model.graph;
-  graph.add_input("x", floats({"n"}));
+  graph.add_input("x", float_type({"n"}));
   graph.add_initializer("w", *Tensor::from<float>({1}, {2}));
   graph.add_node("Neg", {"x"}, {"a"});
   graph.add_node("Relu", {"a"}, {"b"});

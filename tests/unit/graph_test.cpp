@@ -45,13 +45,13 @@ TEST_CASE("every kind of value is described") {
 }
 
 TEST_CASE("merging prefers a number to a symbol, and a symbol to nothing") {
-  NodeArg value("x", floats({"n", {}, 3, "a", "k"}));
-  REQUIRE(value.update_type_and_shape(NodeArg("y", floats({2, "m", "c", {}, "other"}))).ok());
+  NodeArg value("x", float_type({"n", {}, 3, "a", "k"}));
+  REQUIRE(value.update_type_and_shape(NodeArg("y", float_type({2, "m", "c", {}, "other"}))).ok());
   CHECK(to_string(value.type()) == "float[2, m, 3, a, k]");
 }
 
 TEST_CASE("a conflict of shapes") {
-  NodeArg value("x", floats({"n", 3, 4, {}}));
+  NodeArg value("x", float_type({"n", 3, 4, {}}));
   std::vector<std::string> warnings;
   const MergeOptions lenient{.strict = false,
                              .log = [&](Severity, std::string_view text) { warnings.emplace_back(text); }};
@@ -63,20 +63,21 @@ TEST_CASE("a conflict of shapes") {
     CHECK(to_string(value.type()) == "float[n, 3, 4, ?]");
   }
   SUBCASE("keeps what both agree on when lenient") {
-    REQUIRE(value.update_type_and_shape(floats({"n", 3, 5, 6}), lenient).ok());
+    REQUIRE(value.update_type_and_shape(float_type({"n", 3, 5, 6}), lenient).ok());
     CHECK(to_string(value.type()) == "float[n, 3, ?, ?]");
     CHECK(warnings.size() == 1);
   }
   SUBCASE("drops a rank that differs when lenient") {
-    REQUIRE(value.update_type_and_shape(floats({3}), lenient).ok());
+    REQUIRE(value.update_type_and_shape(float_type({3}), lenient).ok());
     CHECK(value.shape() == nullptr);
   }
 }
 
 TEST_CASE("another element type needs override_types, and another kind is always an error") {
-  NodeArg value("x", floats({3}));
+  NodeArg value("x", float_type({3}));
   CHECK_FALSE(value.update_type_and_shape(TypeInfo::tensor(ElementType::int8), {.strict = false}).ok());
-  CHECK_FALSE(value.update_type_and_shape(TypeInfo::sequence(floats({3})), {.override_types = true}).ok());
+  CHECK_FALSE(
+      value.update_type_and_shape(TypeInfo::sequence(float_type({3})), {.override_types = true}).ok());
   REQUIRE(value.update_type_and_shape(TypeInfo::tensor(ElementType::int8), {.override_types = true}).ok());
   CHECK(to_string(value.type()) == "int8[3]");
 }

@@ -51,7 +51,7 @@ TEST_CASE("a fused node saves as a function") {
   Model model = diamond();
   model.graph.add_node("Neg", {"y"}, {"z"});
   model.graph.set_outputs({&model.graph.arg("z")});
-  model.graph.arg("z").set_type(floats({"n"}));
+  model.graph.arg("z").set_type(float_type({"n"}));
   REQUIRE(resolve(model).ok());
   for (const NodeIndex index : {0U, 1U, 4U}) {  // Neg, Relu, Neg
     IndexedSubGraph part = part_of(model, {index});

@@ -15,13 +15,14 @@ namespace {
 using namespace tyke;
 
 template <class T>
-using Limits = std::numeric_limits<T>;
+using NumericLimits = std::numeric_limits<T>;
 
 template <class T>
 constexpr bool has_limits(double denorm_min, double min, double max, double epsilon) {
-  return static_cast<double>(Limits<T>::denorm_min()) == denorm_min &&
-         static_cast<double>(Limits<T>::min()) == min && static_cast<double>(Limits<T>::max()) == max &&
-         static_cast<double>(Limits<T>::epsilon()) == epsilon;
+  return static_cast<double>(NumericLimits<T>::denorm_min()) == denorm_min &&
+         static_cast<double>(NumericLimits<T>::min()) == min &&
+         static_cast<double>(NumericLimits<T>::max()) == max &&
+         static_cast<double>(NumericLimits<T>::epsilon()) == epsilon;
 }
 
 static_assert(has_limits<float16>(0x1p-24, 0x1p-14, 65504, 0x1p-10));
@@ -32,9 +33,10 @@ static_assert(has_limits<float8e5m2>(0x1p-16, 0x1p-14, 57344, 0.25));
 static_assert(has_limits<float8e5m2fnuz>(0x1p-17, 0x1p-15, 57344, 0.25));
 static_assert(has_limits<float8e8m0>(0x1p-127, 0x1p-127, 0x1p127, 1));
 static_assert(has_limits<float4e2m1>(0.5, 1, 6, 0.5));
-static_assert(Limits<float16>::digits10 == 3 && Limits<float16>::max_digits10 == 5);
-static_assert(Limits<float16>::min_exponent == -13 && Limits<float16>::max_exponent == 16);
-static_assert(Limits<bfloat16>::min_exponent10 == -37 && Limits<bfloat16>::max_exponent10 == 38);
+static_assert(NumericLimits<float16>::digits10 == 3 && NumericLimits<float16>::max_digits10 == 5);
+static_assert(NumericLimits<float16>::min_exponent == -13 && NumericLimits<float16>::max_exponent == 16);
+static_assert(NumericLimits<bfloat16>::min_exponent10 == -37 &&
+              NumericLimits<bfloat16>::max_exponent10 == 38);
 
 static_assert(element_type_of<const bfloat16> == ElementType::bfloat16);
 static_assert(element_type_of<char*> == ElementType::undefined);
@@ -47,7 +49,7 @@ TEST_CASE_TEMPLATE("a minifloat rounds once, to nearest even", T, float16, bfloa
                    float8e4m3fnuz, float8e5m2, float8e5m2fnuz, float4e2m1) {
   static_assert(std::is_trivially_copyable_v<T> && sizeof(T) == sizeof(typename T::Bits));
   std::size_t wrong = 0;
-  for (std::uint32_t code = 0; code < Limits<T>::max().bits(); ++code) {
+  for (std::uint32_t code = 0; code < NumericLimits<T>::max().bits(); ++code) {
     const T low = T::from_bits(code);
     const T high = T::from_bits(code + 1);
     const double tie = (static_cast<double>(low) + static_cast<double>(high)) / 2;
@@ -69,13 +71,13 @@ TEST_CASE_TEMPLATE("a minifloat rounds once, to nearest even", T, float16, bfloa
 
 TEST_CASE_TEMPLATE("a minifloat overflows, or saturates on request", T, float16, bfloat16, float8e4m3fn,
                    float8e4m3fnuz, float8e5m2, float8e5m2fnuz) {
-  for (const double huge : {1e39, Limits<double>::infinity()}) {
-    CHECK(isinf(T(huge)) == Limits<T>::has_infinity);
-    CHECK(isnan(T(-huge)) != Limits<T>::has_infinity);
-    CHECK(T(huge, Overflow::saturate) == Limits<T>::max());
-    CHECK(T(-huge, Overflow::saturate) == Limits<T>::lowest());
+  for (const double huge : {1e39, NumericLimits<double>::infinity()}) {
+    CHECK(isinf(T(huge)) == NumericLimits<T>::has_infinity);
+    CHECK(isnan(T(-huge)) != NumericLimits<T>::has_infinity);
+    CHECK(T(huge, Overflow::saturate) == NumericLimits<T>::max());
+    CHECK(T(-huge, Overflow::saturate) == NumericLimits<T>::lowest());
   }
-  const T nan(Limits<float>::quiet_NaN(), Overflow::saturate);
+  const T nan(NumericLimits<float>::quiet_NaN(), Overflow::saturate);
   CHECK(isnan(nan));
   CHECK(isnan(-nan));
   CHECK(nan != nan);
@@ -95,8 +97,8 @@ TEST_CASE_TEMPLATE("minifloat arithmetic", T, float16, bfloat16, float8e4m3fn, f
 }
 
 TEST_CASE("the extreme integers convert") {
-  CHECK(static_cast<double>(bfloat16(Limits<int64>::min())) == -0x1p63);
-  CHECK(static_cast<double>(bfloat16(Limits<uint64>::max())) == 0x1p64);
+  CHECK(static_cast<double>(bfloat16(NumericLimits<int64>::min())) == -0x1p63);
+  CHECK(static_cast<double>(bfloat16(NumericLimits<uint64>::max())) == 0x1p64);
   CHECK(isinf(float16(65520)));
 }
 
@@ -121,7 +123,7 @@ TEST_CASE("packed elements are set and read in ONNX's order") {
   CHECK(bytes == std::array<std::uint8_t, 2>{0x8F, 0x83});
   CHECK(get_packed<int4>(bytes.data(), 0) == int4(-1));
   CHECK(get_packed<uint4>(bytes.data(), 1).value() == 8);
-  CHECK(get_packed<int2>(bytes.data(), 7) == Limits<int2>::min());
+  CHECK(get_packed<int2>(bytes.data(), 7) == NumericLimits<int2>::min());
 }
 
 }  // namespace

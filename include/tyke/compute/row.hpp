@@ -17,7 +17,7 @@ template <class T>
 using RowStep = std::conditional_t<std::is_same_v<T, float>, Batch<float>, T>;
 
 template <class V>
-inline constexpr std::size_t lane_count = sizeof(V) / sizeof(Lane<V>);
+inline constexpr std::size_t lane_count = sizeof(V) / sizeof(Lane<V>);  // NOLINT(bugprone-sizeof-expression)
 
 template <Lanes V>
 V load(const Lane<V>* source) {

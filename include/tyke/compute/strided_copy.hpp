@@ -162,8 +162,8 @@ inline constexpr std::size_t copy_tile_elements = 4096;
   if (length != 0) mover.copy(source, target, axes[0], axes[1]);
 }
 
-inline void copy_elements(Context& context, const Mover& mover, const void* source, void* target,
-                          std::size_t count) {
+inline void copy_in_parallel(Context& context, const Mover& mover, const void* source, void* target,
+                             std::size_t count) {
   copy_matrix(context, mover, source, target, {}, count);
 }
 

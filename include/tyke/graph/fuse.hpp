@@ -252,7 +252,7 @@ class Fusion {
     if (part.nodes().size() == 1) return part.nodes().front();
     return fail(Code::bad_argument, "more than one node needs a MetaDef");
   };
-  const Result<Node*> fused = attempt();
+  Result<Node*> fused = attempt();
   if (fused.ok()) return fused;
   return detail::within(
       detail::format("cannot fuse '{}'", sub_graph.meta_def ? sub_graph.meta_def->name.c_str() : ""),

@@ -57,7 +57,7 @@ class WeightReader {
     const bool external = message.data_location() == proto::TensorProto::EXTERNAL;
     const std::string_view cut_out = splitter_.take(message.segment().begin());
     if (!external && cut_out.empty()) {
-      TYKE_ASSIGN(const Tensor tensor, read_tensor(message));
+      TYKE_ASSIGN(Tensor tensor, read_tensor(message));
       TYKE_TRY(count_copy(tensor.byte_size()));
       return tensor;
     }

@@ -69,7 +69,7 @@ class BufferPool : public std::enable_shared_from_this<BufferPool> {
 
     T* allocate(std::size_t /*one*/) {
       static_assert(sizeof(T) <= sizeof block->control);
-      return static_cast<T*>(static_cast<void*>(block->control.data()));
+      return reinterpret_cast<T*>(block->control.data());
     }
     void deallocate(T* /*control*/, std::size_t /*one*/) {
       const std::shared_ptr<BufferPool> pool = std::move(block->pool);

@@ -80,7 +80,7 @@ void reduce_runs(const void* updates, void* totals, const PickedRuns& runs, ops:
     write_back(totals, output);
     return {};
   }
-  copy_elements(context, mover, data.data(), output.data(), data.size());
+  copy_in_parallel(context, mover, data.data(), output.data(), data.size());
   if (reduction == ops::ScatterReduction::none) {
     mover.scatter(updates.data(), output.data(), *runs);
   } else {

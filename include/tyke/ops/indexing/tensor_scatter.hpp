@@ -53,7 +53,7 @@ struct TensorScatter {
   [[gnu::noinline]] Status write(Context& context, const detail::Mover& mover, std::size_t along,
                                  const TensorView& past, const TensorView& update, const int64* starts,
                                  void* present) const {
-    detail::copy_elements(context, mover, past.data, present, past.size());
+    detail::copy_in_parallel(context, mover, past.data, present, past.size());
     const std::int64_t capacity = past.shape[along];
     const std::int64_t length = update.shape[along];
     const std::ptrdiff_t stride = detail::dense_stride(past.shape, along);

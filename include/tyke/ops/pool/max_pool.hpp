@@ -39,6 +39,7 @@ struct MaxPool {
         T best = detail::MaxFold::identity<T>;
         int64 found = -1;
         detail::for_each_input(window, output, [&](std::size_t index) {
+          // NOLINTNEXTLINE(misc-redundant-expression): a test for NaN that integers pass through
           if (found >= 0 && (best != best || x[index] <= best)) return;
           best = x[index];
           found = static_cast<int64>(index);
