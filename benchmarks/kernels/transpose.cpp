@@ -1,4 +1,5 @@
-// Transposes on one thread by element size, in bytes a second and as a share of memcpy's speed on the same data.
+// Transposes on one thread by element size, in bytes a second and as a share of memcpy's speed on the same
+// data.
 
 #include <benchmark/benchmark.h>
 

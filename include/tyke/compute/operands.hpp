@@ -18,14 +18,16 @@ namespace tyke::detail::inline TYKE_ISA {
   return static_cast<const void*>(copy);
 }
 
-/// The elements of a numeric input as T: its own, or a copy in scratch converted as Cast does. Null if omitted.
+/// The elements of a numeric input as T: its own, or a copy in scratch converted as Cast does. Null if
+/// omitted.
 template <class T>
 Result<const T*> read_as(Context& context, const TensorView& input) {
   TYKE_ASSIGN(const void* const elements, read_converted(context, input, element_type_of<T>));
   return static_cast<const T*>(elements);
 }
 
-/// Where to compute a numeric output as T: in place, or in scratch. Null if omitted. Follow with `write_back`.
+/// Where to compute a numeric output as T: in place, or in scratch. Null if omitted. Follow with
+/// `write_back`.
 template <class T>
 Result<T*> write_as(Context& context, const TensorView& output) {
   if (!output || output.type == element_type_of<T>) return static_cast<T*>(output ? output.data : nullptr);

@@ -46,7 +46,8 @@ struct Variable {
   /// Those, and the narrow floats wherever float is allowed outside a map.
   constexpr ElementSet supported(Container container = Container::tensor) const {
     const ElementSet types = in_spec(container);
-    const bool extends = role() != Role::fixed && container < Container::int64_map && types.contains(ElementType::float32);
+    const bool extends =
+        role() != Role::fixed && container < Container::int64_map && types.contains(ElementType::float32);
     return extends ? types | narrow_floats : types;
   }
 
@@ -78,7 +79,9 @@ struct Schema {
   constexpr Variable variable(std::size_t index) const { return {&variables[row->variables.first + index]}; }
   constexpr std::span<const ArgumentRow> inputs() const { return rows_of(arguments, row->inputs); }
   constexpr std::span<const ArgumentRow> outputs() const { return rows_of(arguments, row->outputs); }
-  constexpr std::span<const AttributeRow> attributes() const { return rows_of(attribute_rows, row->attributes); }
+  constexpr std::span<const AttributeRow> attributes() const {
+    return rows_of(attribute_rows, row->attributes);
+  }
 
   /// The formal argument that a node's input or output fills, or null if there are not so many.
   constexpr const ArgumentRow* input(std::size_t position) const { return argument(inputs(), position); }

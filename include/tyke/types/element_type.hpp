@@ -48,12 +48,12 @@ struct ElementFacts {
 };
 
 inline constexpr std::array<ElementFacts, 27> element_facts{{
-    {"undefined", 0},      {"float", 32},     {"uint8", 8},          {"int8", 8},         {"uint16", 16},
-    {"int16", 16},         {"int32", 32},     {"int64", 64},         {"string", 0},       {"bool", 8},
-    {"float16", 16},       {"double", 64},    {"uint32", 32},        {"uint64", 64},      {"complex64", 64},
-    {"complex128", 128},   {"bfloat16", 16},  {"float8e4m3fn", 8},   {"float8e4m3fnuz", 8},
-    {"float8e5m2", 8},     {"float8e5m2fnuz", 8}, {"uint4", 4},      {"int4", 4},         {"float4e2m1", 4},
-    {"float8e8m0", 8},     {"uint2", 2},      {"int2", 2},
+    {"undefined", 0},      {"float", 32},    {"uint8", 8},        {"int8", 8},           {"uint16", 16},
+    {"int16", 16},         {"int32", 32},    {"int64", 64},       {"string", 0},         {"bool", 8},
+    {"float16", 16},       {"double", 64},   {"uint32", 32},      {"uint64", 64},        {"complex64", 64},
+    {"complex128", 128},   {"bfloat16", 16}, {"float8e4m3fn", 8}, {"float8e4m3fnuz", 8}, {"float8e5m2", 8},
+    {"float8e5m2fnuz", 8}, {"uint4", 4},     {"int4", 4},         {"float4e2m1", 4},     {"float8e8m0", 8},
+    {"uint2", 2},          {"int2", 2},
 }};
 
 }  // namespace detail
@@ -95,9 +95,13 @@ struct ElementSet {
     set.bits = mask;
     return set;
   }
-  static constexpr ElementSet all() { return from_bits((std::uint32_t{1} << detail::element_facts.size()) - 2); }
+  static constexpr ElementSet all() {
+    return from_bits((std::uint32_t{1} << detail::element_facts.size()) - 2);
+  }
 
-  constexpr bool contains(ElementType type) const { return ((bits >> static_cast<unsigned>(type)) & 1U) != 0; }
+  constexpr bool contains(ElementType type) const {
+    return ((bits >> static_cast<unsigned>(type)) & 1U) != 0;
+  }
   constexpr bool empty() const { return bits == 0; }
   constexpr std::size_t size() const { return static_cast<std::size_t>(std::popcount(bits)); }
 
@@ -122,7 +126,8 @@ inline constexpr ElementSet fp8_types{ElementType::float8e4m3fn, ElementType::fl
                                       ElementType::float8e5m2, ElementType::float8e5m2fnuz};
 
 /// The floats that are stored narrow and computed as float. They work wherever float does.
-inline constexpr ElementSet narrow_floats = fp8_types | ElementSet{ElementType::float16, ElementType::bfloat16};
+inline constexpr ElementSet narrow_floats =
+    fp8_types | ElementSet{ElementType::float16, ElementType::bfloat16};
 
 /// The types with several elements in a byte, the first in the lowest bits.
 inline constexpr ElementSet packed_types{ElementType::uint4, ElementType::int4, ElementType::float4e2m1,

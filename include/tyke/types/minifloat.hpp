@@ -24,7 +24,7 @@ class Minifloat {
 
   /// Rounds once, to nearest with ties to even.
   template <class Number>
-  requires std::is_arithmetic_v<Number>
+    requires std::is_arithmetic_v<Number>
   constexpr explicit Minifloat(Number value, Overflow overflow = Overflow::special)
       : bits_(static_cast<Bits>(encode_float(Format, value, overflow))) {}
 
@@ -42,8 +42,10 @@ class Minifloat {
 
   /// Exact for float and double. For other types it is the `static_cast` of that float.
   template <class Number>
-  requires std::is_arithmetic_v<Number>
-  constexpr explicit operator Number() const { return static_cast<Number>(decode_float<Format>(bits_)); }
+    requires std::is_arithmetic_v<Number>
+  constexpr explicit operator Number() const {
+    return static_cast<Number>(decode_float<Format>(bits_));
+  }
 
   friend constexpr bool isnan(Minifloat x) { return Format.is_nan(x.bits_); }
   friend constexpr bool isinf(Minifloat x) { return !isnan(x) && x.magnitude() > Format.max_code(); }

@@ -31,8 +31,10 @@ class SmallInt {
     return (bits_ ^ sign) - sign;
   }
   template <class Number>
-  requires std::is_arithmetic_v<Number>
-  constexpr explicit operator Number() const { return static_cast<Number>(value()); }
+    requires std::is_arithmetic_v<Number>
+  constexpr explicit operator Number() const {
+    return static_cast<Number>(value());
+  }
 
   friend constexpr bool operator==(SmallInt, SmallInt) = default;
   friend constexpr std::strong_ordering operator<=>(SmallInt a, SmallInt b) {
@@ -55,8 +57,7 @@ template <int Width, bool Signed>
 inline constexpr std::size_t packed_width<SmallInt<Width, Signed>> = Width;
 
 template <class T>
-concept Packed = packed_width<T>
-!= 0;
+concept Packed = packed_width<T> != 0;
 
 /// The code of element `index`, where `width` divides 8 and a byte's first element is in its lowest bits.
 constexpr std::uint8_t get_packed_code(std::size_t width, const std::uint8_t* bytes, std::size_t index) {

@@ -12,8 +12,10 @@ enum class Profile : std::uint8_t { float32, balanced, full };
 
 /// The element types that a profile builds on data variables.
 constexpr ElementSet types_of(Profile profile) {
-  constexpr ElementSet least{ElementType::float32, ElementType::int32, ElementType::int64, ElementType::boolean};
-  constexpr ElementSet more{ElementType::float16, ElementType::bfloat16, ElementType::int8, ElementType::uint8};
+  constexpr ElementSet least{ElementType::float32, ElementType::int32, ElementType::int64,
+                             ElementType::boolean};
+  constexpr ElementSet more{ElementType::float16, ElementType::bfloat16, ElementType::int8,
+                            ElementType::uint8};
   if (profile == Profile::full) return ElementSet::all();
   return profile == Profile::balanced ? least | more : least;
 }

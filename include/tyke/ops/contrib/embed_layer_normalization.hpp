@@ -124,8 +124,7 @@ struct com_microsoft_EmbedLayerNormalization {
                     table.shape());
       }
       widen(table.data(), static_cast<std::size_t>(index) * hidden, row, 0, hidden);
-      detail::transform_row(
-          sums, hidden, [](auto a, auto b) { return a + b; }, sums, row);
+      detail::transform_row(sums, hidden, [](auto a, auto b) { return a + b; }, sums, row);
     }
     return {};
   }

@@ -19,7 +19,9 @@ class LogSumExpOf {
 
   void add(T x) { add_group(static_cast<Number>(x), 1); }
 
-  void add_row(const T* x, std::size_t count) requires std::floating_point<T> {
+  void add_row(const T* x, std::size_t count)
+    requires std::floating_point<T>
+  {
     const T peak = row_peak(x, count);
     if (std::isfinite(peak)) return add_group(static_cast<Number>(peak), sum_of_exponentials(x, count, peak));
     for (std::size_t i = 0; i < count; ++i) add(x[i]);
