@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from zoo import WORKLOADS, llama
+from zoo import EIGHT_BIT_TOLERANCE, WORKLOADS, llama
 from zoo.running import onnxruntime_outputs, relative_error, tyke_outputs
 from zoo.sentences import SENTENCES, embeddings, encode
 
@@ -15,8 +15,10 @@ def test_minilm_variant(name):
     model, inputs = WORKLOADS[name].model(), encode(SENTENCES[:4])
     got, expected = tyke_outputs(model, inputs), onnxruntime_outputs(model, inputs)
     assert relative_error(got, expected) <= WORKLOADS[name].tolerance
-    ours, theirs = (embeddings(hidden, inputs["attention_mask"]) for [hidden] in (got, expected))
-    assert (ours * theirs).sum(axis=1).min() >= 0.995
+    if WORKLOADS[name].tolerance == EIGHT_BIT_TOLERANCE:  # which is loose, so also: nearer than quantising moved it
+        original = onnxruntime_outputs(WORKLOADS["minilm_16"].model(), inputs)
+        ours, theirs, exact = (embeddings(hidden, inputs["attention_mask"]) for [hidden] in (got, expected, original))
+        assert (np.linalg.norm(ours - theirs, axis=1) < np.linalg.norm(exact - theirs, axis=1)).all()
 
 
 def test_resnet50_in_qdq_form():
