@@ -3,6 +3,7 @@
 // All that a header from `tyke compile` may use. Such headers are stored, so nothing here may change its
 // meaning: a change that they would notice belongs in a `v2`.
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
@@ -27,11 +28,20 @@ using Ints = std::initializer_list<std::int64_t>;
 using Floats = std::initializer_list<float>;
 using Strings = std::initializer_list<std::string_view>;
 
+/// Stands for `Ints{values...}` as constant data, which takes no code to build.
+template <std::int64_t... values>
+inline constexpr std::array<std::int64_t, sizeof...(values)> ints{values...};
+
 /// An argument of one call; `{}` if it is omitted. Like an `Attribute`, it lasts only as long as that
 /// statement.
 struct Tensor {
+  Tensor() = default;
+  [[gnu::noinline]] Tensor(Type of, std::span<const std::int64_t> extents, const void* elements)
+      : type(of), shape(extents), data(elements) {}
+  Tensor(Type of, Ints extents, const void* elements) : Tensor(of, std::span(extents), elements) {}
+
   Type type = Type::undefined;
-  Ints shape{};
+  std::span<const std::int64_t> shape;
   const void* data = nullptr;
 };
 
@@ -43,8 +53,9 @@ class Attribute {
   Attribute(const char* name, float value) : name_(name), kind_(AttributeKind::floating), floating_(value) {}
   Attribute(const char* name, std::string_view value)
       : Attribute(name, AttributeKind::string, value.data(), value.size()) {}
-  Attribute(const char* name, Ints value)
-      : Attribute(name, AttributeKind::integers, value.begin(), value.size()) {}
+  Attribute(const char* name, std::span<const std::int64_t> value)
+      : Attribute(name, AttributeKind::integers, value.data(), value.size()) {}
+  Attribute(const char* name, Ints value) : Attribute(name, std::span(value)) {}
   Attribute(const char* name, Floats value)
       : Attribute(name, AttributeKind::floats, value.begin(), value.size()) {}
   Attribute(const char* name, Strings value)
@@ -54,7 +65,7 @@ class Attribute {
  private:
   friend struct Caller;
 
-  Attribute(const char* name, AttributeKind kind, const void* data, std::size_t count)
+  [[gnu::noinline]] Attribute(const char* name, AttributeKind kind, const void* data, std::size_t count)
       : name_(name), kind_(kind), number_(static_cast<std::int64_t>(count)), data_(data) {}
 
   const char* name_;
@@ -64,24 +75,32 @@ class Attribute {
   const void* data_ = nullptr;
 };
 
-/// Not for compiled headers: the part of a call that is no template.
+/// Not for compiled headers: turns the arguments of one call into those of a kernel.
 struct Caller {
-  detail::Scratch scratch;
+  std::span<const Attribute> attributes;
+  std::span<const Tensor> inputs;
+  std::span<const Tensor> outputs;
 
-  static TensorView view(const Tensor& tensor) {
+  [[gnu::noinline]] static TensorView view(const Tensor& tensor) {
     return {tensor.type, Shape(tensor.shape), const_cast<void*>(tensor.data)};
   }
 
-  [[gnu::noinline]] Result<std::span<TensorView>> views(std::span<const Tensor> tensors) {
-    TYKE_ASSIGN(void* const memory, scratch.take(tensors.size(), sizeof(TensorView)));
-    auto* const made = static_cast<TensorView*>(memory);
-    for (std::size_t i = 0; i < tensors.size(); ++i) new (made + i) TensorView(view(tensors[i]));
-    return std::span(made, tensors.size());
+  std::size_t view_bytes() const {
+    std::size_t tensors = inputs.size() + outputs.size();
+    for (const Attribute& given : attributes) tensors += given.kind_ == AttributeKind::tensor ? 1 : 0;
+    return attributes.size() * sizeof(AttributeView) + tensors * sizeof(TensorView);
   }
 
-  Result<std::span<const AttributeView>> views(std::span<const Attribute> attributes) {
-    TYKE_ASSIGN(void* const memory, scratch.take(attributes.size(), sizeof(AttributeView)));
+  /// Makes all views in `view_bytes` of memory. Returns those of the attributes, and gives the rest to
+  /// `call`.
+  std::span<const AttributeView> make_views(void* memory, detail::Call& call) const {
+    static_assert(sizeof(AttributeView) % alignof(TensorView) == 0);
     auto* next = static_cast<AttributeView*>(memory);
+    auto* tensor = static_cast<TensorView*>(static_cast<void*>(next + attributes.size()));
+    call.inputs = {tensor, inputs.size()};
+    for (const Tensor& given : inputs) new (tensor++) TensorView(view(given));
+    call.outputs = {tensor, outputs.size()};
+    for (const Tensor& given : outputs) new (tensor++) TensorView(view(given));
     for (const Attribute& given : attributes) {
       const auto count = static_cast<std::size_t>(given.number_);
       AttributeView& made =
@@ -92,11 +111,10 @@ struct Caller {
         made.integers = {static_cast<const std::int64_t*>(given.data_), count};
       if (given.kind_ == AttributeKind::strings)
         made.strings = {static_cast<const std::string_view*>(given.data_), count};
-      if (given.kind_ != AttributeKind::tensor) continue;
-      TYKE_ASSIGN(const std::span<TensorView> tensor, views({static_cast<const Tensor*>(given.data_), 1}));
-      made.tensor = tensor.data();
+      if (given.kind_ == AttributeKind::tensor)
+        made.tensor = new (tensor++) TensorView(view(*static_cast<const Tensor*>(given.data_)));
     }
-    return std::span<const AttributeView>(next - attributes.size(), next);
+    return {static_cast<AttributeView*>(memory), attributes.size()};
   }
 };
 
@@ -146,19 +164,17 @@ class Steps {
                              std::span<const Attribute> attributes, std::span<const Tensor> inputs,
                              std::span<const Tensor> outputs) {
     if (!status_.ok()) return;
-    status_ = [&]() -> Status {
-      Caller caller{detail::Scratch(scratch_)};
-      TYKE_ASSIGN(const auto attribute_views, caller.views(attributes));
-      TYKE_ASSIGN(const auto input_views, caller.views(inputs));
-      TYKE_ASSIGN(const auto output_views, caller.views(outputs));
-      detail::Call call{input_views, output_views, version, nullptr, &caller.scratch};
-      AttributeReader reader(attribute_views, version);
-      kernel.construct(instance, reader);
-      Status status = reader.finish();
-      if (status.ok()) status = detail::run_into_buffers(kernel, instance, call, &detail::copy_numbers);
-      if (kernel.destroy != nullptr) kernel.destroy(instance);
-      return status;
-    }();
+    const Caller caller{attributes, inputs, outputs};
+    detail::Scratch scratch(scratch_);
+    const Result<void*> memory = scratch.take(caller.view_bytes(), 1);
+    status_ = memory.status();
+    if (!status_.ok()) return;
+    detail::Call call{{}, {}, version, nullptr, &scratch};
+    AttributeReader reader(caller.make_views(*memory, call), version);
+    kernel.construct(instance, reader);
+    status_ = reader.finish();
+    if (status_.ok()) status_ = detail::run_into_buffers(kernel, instance, call, &detail::copy_numbers);
+    if (kernel.destroy != nullptr) kernel.destroy(instance);
   }
 
   std::span<std::byte> scratch_;

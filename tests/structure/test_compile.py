@@ -58,7 +58,7 @@ def pinned(source, x):
     return ["--shape", f"{source.graph.input[0].name}={','.join(map(str, x.shape))}"]
 
 
-@pytest.mark.parametrize("flags", [[], ["-DTYKE_NO_SIMD"]], ids=["native", "no SIMD"])
+@pytest.mark.parametrize("flags", [[], ["-DTYKE_NO_SIMD"], ["-Os"]], ids=["native", "no SIMD", "small"])
 def test_the_demo(tmp_path, flags):
     digits = onnx.load(REPOSITORY / "examples/demo/digits.onnx")
     x = RANDOM.random((1, 1, 8, 8), np.float32)
@@ -70,6 +70,83 @@ def test_resnet50(tmp_path):
     resnet = onnx.load(zoo.WORKLOADS["resnet50"].model())
     x = RANDOM.standard_normal((1, 3, 224, 224), np.float32)
     check_compiled(tmp_path, resnet, [x], pinned(resnet, x), ["-O2"], side_file=True)
+
+
+def random(*shape):
+    return RANDOM.standard_normal(shape, np.float32)
+
+
+ACTIVATIONS = [
+    *((name, {}) for name in ["Relu", "Sigmoid", "Tanh", "HardSwish", "Gelu"]),
+    ("Gelu", {"approximate": "tanh"}),
+    ("LeakyRelu", {"alpha": 0.3}),
+    ("HardSigmoid", {"alpha": 0.4, "beta": 0.3}),
+]
+
+# Each is an operator, its inputs' shapes and its attributes. Sizes lie on both sides of a panel's.
+SMALL_CODE_CASES = [
+    ("Conv", [(2, 5, 9, 11), (7, 5, 3, 3), (7,)], {"pads": [1, 0, 2, 1]}),
+    ("Conv", [(1, 6, 13, 8), (9, 2, 3, 2)], {"group": 3, "strides": [2, 3], "dilations": [2, 1]}),
+    ("Conv", [(2, 4, 10, 10), (4, 1, 3, 3), (4,)], {"group": 4, "auto_pad": "SAME_LOWER"}),
+    ("Conv", [(1, 64, 8, 8), (3, 64, 1, 1)], {}),
+    ("Conv", [(1, 2, 150), (3, 2, 41), (3,)], {"pads": [45, 3]}),
+    ("Conv", [(1, 2, 4, 5, 6), (2, 2, 2, 3, 2)], {"pads": [1] * 6, "strides": [1, 2, 1]}),
+    ("ConvTranspose", [(1, 3, 4, 5), (3, 2, 3, 3), (2,)], {"strides": [2, 2]}),
+    ("MaxPool", [(2, 3, 9, 10)], {"kernel_shape": [3, 2], "strides": [2, 3], "pads": [1, 0, 1, 1], "ceil_mode": 1}),
+    ("MaxPool", [(1, 2, 40)], {"kernel_shape": [3], "dilations": [4]}),
+    ("AveragePool", [(1, 2, 5, 6, 7)], {"kernel_shape": [2, 3, 2], "pads": [1] * 6}),
+    ("Gemm", [(1, 70), (67, 70), (67,)], {"transB": 1}),
+    ("Gemm", [(33, 5), (33, 130), (5, 1)], {"transA": 1, "alpha": 0.5, "beta": -2.0}),
+    ("Gemm", [(32, 3), (1, 32)], {"transA": 1, "transB": 1, "alpha": 3.0}),
+    ("Gemm", [(3, 0), (0, 4), ()], {"beta": 2.0}),
+    ("MatMul", [(2, 1, 3, 40), (4, 40, 65)], {}),
+    ("MatMul", [(2, 3, 7), (7, 5)], {}),
+    ("MatMul", [(9,), (2, 9, 4)], {}),
+    ("MatMul", [(2, 4, 9), (9,)], {}),
+    ("Softmax", [(3, 1100)], {}),
+    ("Softmax", [(2, 5, 19)], {"axis": 1}),
+    ("LogSoftmax", [(4, 1, 3)], {}),
+]
+
+
+@pytest.mark.parametrize("flags", [[], ["-DTYKE_NO_SIMD"]], ids=["native", "no SIMD"])
+def test_small_code_gives_the_same_results(tmp_path, flags):
+    nodes, inputs, outputs = [], {}, []
+
+    def operands(shapes):
+        given = {f"x{len(inputs) + i}": random(*shape) for i, shape in enumerate(shapes)}
+        inputs.update(given)
+        return list(given)
+
+    def add(op, arguments, **attributes):
+        nodes.append(node(op, arguments, name := f"y{len(nodes)}", **attributes))
+        return name
+
+    for op, shapes, attributes in SMALL_CODE_CASES:
+        outputs.append(add(op, operands(shapes), **attributes))
+    for activation, attributes in ACTIVATIONS:
+        sums = add("Conv", operands([(1, 2, 5, 5), (3, 2, 2, 2), (3,)]))
+        outputs.append(add(activation, [sums], **attributes))
+    for op, shapes in [("Conv", [(1, 2, 5, 5), (3, 2, 2, 2)]), ("MatMul", [(2, 3, 6), (6, 4)])]:
+        sums = add("Add", [add(op, operands(shapes)), *operands([(3, 4, 4) if op == "Conv" else (2, 3, 4)])])
+        outputs.append(add("Mul", [sums, add("Sigmoid", [sums])]))
+    check_compiled(tmp_path, model(nodes, inputs, outputs), list(inputs.values()), flags=["-Os", *flags])
+    header = (tmp_path / "model.hpp").read_text()
+    assert all(word in header for word in ["tyke_FusedConv", "tyke_FusedMatMul", '"GeluTanh"', '"Swish"'])
+
+
+def test_small_and_fast_units_share_no_kernel(tmp_path):
+    source = """
+        #include "tyke/compute/conv.hpp"
+        auto* convolve = &tyke::detail::convolve<float>;
+    """
+    kernels = []
+    for level in ["-Os", "-O1"]:
+        built = compile_text(source, level, "-c", "-o", tmp_path / "unit.o")
+        assert built.returncode == 0, built.stderr
+        kernels.append(set(re.findall(r"W (\S*8convolveI\S*)", succeed("nm", tmp_path / "unit.o"))))
+    assert all(kernels)
+    assert not kernels[0] & kernels[1]
 
 
 def test_shapes_views_types_and_hostile_names(tmp_path):

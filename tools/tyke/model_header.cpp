@@ -108,7 +108,7 @@ class ModelHeaderWriter {
   }
 
   static std::string tensor_text(ElementType type, const Shape& shape, std::string_view address) {
-    return detail::format("{{}, {{}}, {}}", type_enumerator(type), comma_list(shape, integer_literal),
+    return detail::format("{{}, v1::ints<{}>, {}}", type_enumerator(type), comma_list(shape, integer_literal),
                           address);
   }
 
@@ -131,6 +131,8 @@ class ModelHeaderWriter {
         return attribute.string.find('\0') == std::string::npos ? string_literal(attribute.string)
                                                                 : text(attribute.string);
       case AttributeKind::integers:
+        if (attribute.integers.size() <= Dims::capacity())
+          return "v1::ints<" + comma_list(attribute.integers, integer_literal) + ">";
         return "v1::Ints{" + comma_list(attribute.integers, integer_literal) + "}";
       case AttributeKind::floats:
         return "v1::Floats{" + comma_list(attribute.floats, float_literal) + "}";

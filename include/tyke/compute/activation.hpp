@@ -102,14 +102,42 @@ template <FloatLanes V, class Apply>
   }
 }
 
+/// `with_formula`'s results in little code: kinds that are built on one function share one copy of it.
+inline Batch<float> activate_compactly(const Activation& activation, Batch<float> x) {
+  using Kind = Activation::Kind;
+  using V = Batch<float>;
+  const Kind kind = activation.kind;
+  const V alpha(activation.alpha);
+  if (activation.only_clamps()) return math::clamp(x, V(activation.low()), V(activation.high()));
+  if (kind == Kind::leaky_relu) return math::select(x < V(0), alpha * x, x);
+  if (kind == Kind::tanh) return math::tanh(x);
+  if (kind == Kind::gelu) return math::gelu(x);
+  V gate = x;
+  if (kind == Kind::hard_sigmoid || kind == Kind::hard_swish) {
+    const bool fixed = kind == Kind::hard_swish;
+    gate = math::multiply_add(x, V(fixed ? 1.0F / 6 : activation.alpha), V(fixed ? 0.5F : activation.beta));
+    gate = math::clamp(gate, V(0), V(1));
+  } else {
+    gate = math::sigmoid(kind == Kind::gelu_tanh ? math::gelu_tanh_logit(x)
+                         : kind == Kind::swish   ? alpha * x
+                                                 : x);
+  }
+  return kind == Kind::sigmoid || kind == Kind::hard_sigmoid ? gate : x * gate;
+}
+
 /// Applies the activation in place to whole vectors.
 [[gnu::noinline, gnu::flatten]] inline void activate_vectors(const Activation& activation, float* values,
                                                              std::size_t count) {
-  with_formula<Batch<float>>(activation, [=](auto formula) {
+  const auto apply = [=](auto formula) {
     for (std::size_t i = 0; i < count; i += lanes<float>) {
       formula(Batch<float>::load_unaligned(values + i)).store_unaligned(values + i);
     }
-  });
+  };
+  if constexpr (optimize_for_size) {
+    apply([&](Batch<float> x) { return activate_compactly(activation, x); });
+  } else {
+    with_formula<Batch<float>>(activation, apply);
+  }
 }
 
 inline Activation::Activation(Kind chosen, float first, float second)
@@ -117,12 +145,13 @@ inline Activation::Activation(Kind chosen, float first, float second)
 
 /// Applies the activation in place.
 inline void activate(const Activation& activation, float* values, std::size_t count) {
+  if (activation.kind == Activation::Kind::none) return;
   const std::size_t whole = count - count % lanes<float>;
-  activate_vectors(activation, values, whole);
+  activation.on_vectors(activation, values, whole);
   if (whole == count) return;
   float tail[lanes<float>]{};
   std::copy(values + whole, values + count, tail);
-  activate_vectors(activation, tail, lanes<float>);
+  activation.on_vectors(activation, tail, lanes<float>);
   std::copy_n(tail, count - whole, values + whole);
 }
 

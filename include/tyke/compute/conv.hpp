@@ -8,6 +8,7 @@
 #include "tyke/compute/conv_columns.hpp"
 #include "tyke/compute/conv_shape.hpp"
 #include "tyke/compute/gemm.hpp"
+#include "tyke/compute/gemm_compact.hpp"
 #include "tyke/compute/gemm_generic.hpp"
 #include "tyke/compute/row.hpp"
 #include "tyke/core/operator.hpp"
@@ -145,10 +146,36 @@ void convolve_planes(Context& context, const ConvShape& conv, const ConvOperands
       });
 }
 
+/// `convolve` in little code.
+inline void convolve_compactly(const Context& context, const ConvShape& conv,
+                               const ConvOperands<float>& operands) {
+  const std::size_t pixels = conv.window.outputs();
+  const std::size_t depth = conv.inputs * conv.window.taps();
+  for (std::size_t group = 0; group < conv.batch * conv.groups; ++group) {
+    const std::size_t channel = group % conv.groups * conv.outputs;
+    const float* const image = operands.x + group * conv.inputs * conv.window.inputs();
+    const CompactProduct product{conv.outputs,
+                                 pixels,
+                                 depth,
+                                 {operands.w + channel * depth, depth},
+                                 operands.y + group * conv.outputs * pixels,
+                                 {operands.bias != nullptr ? operands.bias + channel : nullptr, 1, 0}};
+    gemm_compact(context, product, [&](const CompactPanel& b) {
+      gather_columns<float>(
+          conv.window, image,
+          {{b.row, b.row + b.rows}, {b.column, b.column + b.columns}, b.data, CompactPanel::width});
+    });
+  }
+}
+
 /// y = w * x + bias. y must have an element.
 template <class T>
 [[gnu::noinline]] Status convolve(Context& context, const ConvShape& conv, const ConvOperands<T>& operands) {
-  if (!optimize_for_size && conv.inputs == 1 && conv.outputs == 1) {
+  if constexpr (multiplies_compactly<T>) {
+    convolve_compactly(context, conv, operands);
+    return {};
+  }
+  if (conv.inputs == 1 && conv.outputs == 1) {
     convolve_planes(context, conv, operands);
     return {};
   }
@@ -156,8 +183,7 @@ template <class T>
     gather_columns(conv.window, operands.x + group * conv.inputs * conv.window.inputs(), block);
   };
   const ColumnSource<T> columns(gather);
-  return multiply_columns(context, conv, operands,
-                          !optimize_for_size && conv.window.is_identity() ? nullptr : &columns);
+  return multiply_columns(context, conv, operands, conv.window.is_identity() ? nullptr : &columns);
 }
 
 }  // namespace tyke::detail::inline TYKE_ISA

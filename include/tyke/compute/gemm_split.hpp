@@ -34,7 +34,7 @@ struct ProductPart {
                                             FunctionRef<void(const ProductPart&, std::size_t)> task) {
   if (grid.count == 0 || grid.rows == 0 || grid.columns == 0) return;
   const std::size_t workers = context.concurrency();
-  if (!optimize_for_size && grid.count == 1 && grid.rows <= grid.most_rows &&
+  if (grid.count == 1 && grid.rows <= grid.most_rows &&
       (workers == 1 || std::max(grid.rows, grid.depth) * grid.columns <= 1024)) {
     return task({0, 0, grid.rows, 0, grid.columns}, 0);  // A tiny product would notice the divisions below.
   }

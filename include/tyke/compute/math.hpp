@@ -97,11 +97,17 @@ template <FloatLanes V>
   return x * math::select(x < all<V>(0), tail, all<V>(1) - tail);
 }
 
+/// 2 * sqrt(2 / pi) * (x + 0.044715 x^3).
+template <FloatLanes V>
+[[gnu::always_inline]] inline V gelu_tanh_logit(V x) {
+  constexpr double slope = 2 * std::numbers::sqrt2 * std::numbers::inv_sqrtpi;
+  return x * multiply_add(x * x, all<V>(slope * 0.044715), all<V>(slope));
+}
+
 /// x / 2 * (1 + tanh(sqrt(2 / pi) * (x + 0.044715 x^3))), written as a sigmoid, in which nothing cancels.
 template <FloatLanes V>
 [[gnu::always_inline]] inline V gelu_tanh(V x) {
-  constexpr double slope = 2 * std::numbers::sqrt2 * std::numbers::inv_sqrtpi;
-  return x * math::sigmoid(x * multiply_add(x * x, all<V>(slope * 0.044715), all<V>(slope)));
+  return x * math::sigmoid(gelu_tanh_logit(x));
 }
 
 /// Exact as far as it fits, and then wraps. A negative exponent gives 1 / base^-exponent as `divide` does.

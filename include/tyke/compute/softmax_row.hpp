@@ -14,6 +14,11 @@ namespace tyke::detail::inline TYKE_ISA {
 /// The largest element that is not NaN; minus infinity if there is none.
 template <std::floating_point T>
 [[gnu::flatten]] T row_peak(const T* x, std::size_t count) {
+  if constexpr (optimize_for_size) {
+    T peak = math::bottom<T>;
+    for (std::size_t i = 0; i < count; ++i) peak = x[i] > peak ? x[i] : peak;
+    return peak;
+  }
   const auto larger = [](auto peak, auto values) { return math::at_least(peak, values); };
   const RowStep<T> peaks = fold_row(x, count, math::bottom<T>, math::bottom<T>, larger, larger);
   if constexpr (Scalar<RowStep<T>>) {
@@ -50,6 +55,10 @@ template <std::floating_point T>
 /// y = x * factor, where `y` may be `x`.
 template <std::floating_point T>
 void scale_row(const T* x, T* y, std::size_t count, T factor) {
+  if constexpr (optimize_for_size) {
+    for (std::size_t i = 0; i < count; ++i) y[i] = x[i] * factor;
+    return;
+  }
   transform_row(y, count, [factor](RowStep<T> values) { return values * factor; }, x);
 }
 

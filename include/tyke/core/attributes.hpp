@@ -5,6 +5,7 @@
 #include <initializer_list>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <type_traits>
 
@@ -47,6 +48,13 @@ class AttributeReader {
  public:
   static constexpr std::size_t max_attributes = 64;
 
+  /// A string view that knows a literal's length when it is compiled, even at -Os.
+  struct Name : std::string_view {
+    [[gnu::always_inline]] Name(const char* text) : std::string_view(text, __builtin_strlen(text)) {}
+    Name(std::string_view text) : std::string_view(text) {}
+    Name(const std::string& text) : std::string_view(text) {}
+  };
+
   AttributeReader(std::span<const AttributeView> attributes, int version)
       : attributes_(attributes.first(std::min(attributes.size(), max_attributes))), version_(version) {
     if (attributes.size() > max_attributes)
@@ -56,48 +64,48 @@ class AttributeReader {
   /// The opset in which the operator's definition last changed.
   int version() const { return version_; }
 
-  bool has(std::string_view name) const { return index_of(name) < attributes_.size(); }
+  bool has(Name name) const { return index_of(name) < attributes_.size(); }
 
   /// Accepts an attribute that has no effect on the result.
-  void ignore(std::string_view name) { find(name, AttributeKind::undefined); }
+  void ignore(Name name) { find(name, AttributeKind::undefined); }
 
   /// Records a failure, unless there is one already.
   [[gnu::cold, gnu::noinline]] void reject(const Status& failure) {
     if (status_.ok()) status_ = failure;
   }
 
-  void operator()(std::string_view name, std::int64_t& field) {
+  void operator()(Name name, std::int64_t& field) {
     if (const auto* found = find(name, AttributeKind::integer)) field = found->integer;
   }
-  void operator()(std::string_view name, bool& field) {
+  void operator()(Name name, bool& field) {
     if (const auto* found = find(name, AttributeKind::integer)) field = found->integer != 0;
   }
-  void operator()(std::string_view name, float& field) {
+  void operator()(Name name, float& field) {
     if (const auto* found = find(name, AttributeKind::floating)) field = found->floating;
   }
-  void operator()(std::string_view name, std::string_view& field) {
+  void operator()(Name name, std::string_view& field) {
     if (const auto* found = find(name, AttributeKind::string)) field = found->string;
   }
-  void operator()(std::string_view name, std::span<const std::int64_t>& field) {
+  void operator()(Name name, std::span<const std::int64_t>& field) {
     if (const auto* found = find(name, AttributeKind::integers)) field = found->integers;
   }
-  void operator()(std::string_view name, std::span<const float>& field) {
+  void operator()(Name name, std::span<const float>& field) {
     if (const auto* found = find(name, AttributeKind::floats)) field = found->floats;
   }
-  void operator()(std::string_view name, std::span<const std::string_view>& field) {
+  void operator()(Name name, std::span<const std::string_view>& field) {
     if (const auto* found = find(name, AttributeKind::strings)) field = found->strings;
   }
-  void operator()(std::string_view name, const TensorView*& field) {
+  void operator()(Name name, const TensorView*& field) {
     if (const auto* found = find(name, AttributeKind::tensor)) field = found->tensor;
   }
-  void operator()(std::string_view name, const Subgraph*& field) {
+  void operator()(Name name, const Subgraph*& field) {
     if (const auto* found = find(name, AttributeKind::graph)) field = found->graph;
   }
-  void operator()(std::string_view name, ValueType& field) {
+  void operator()(Name name, ValueType& field) {
     if (const auto* found = find(name, AttributeKind::type)) field = found->type;
   }
 
-  [[gnu::noinline]] void operator()(std::string_view name, Dims& field) {
+  [[gnu::noinline]] void operator()(Name name, Dims& field) {
     const auto* found = find(name, AttributeKind::integers);
     if (found == nullptr) return;
     field = Dims(found->integers);
@@ -106,7 +114,7 @@ class AttributeReader {
   }
 
   /// An integer that numbers an element type; 0 leaves it `undefined`.
-  [[gnu::noinline]] void operator()(std::string_view name, ElementType& field) {
+  [[gnu::noinline]] void operator()(Name name, ElementType& field) {
     const auto* found = find(name, AttributeKind::integer);
     if (found == nullptr) return;
     field = element_type_from_code(found->integer);
@@ -116,14 +124,14 @@ class AttributeReader {
   }
 
   template <class T>
-  void operator()(std::string_view name, std::optional<T>& field) {
+  void operator()(Name name, std::optional<T>& field) {
     if (has(name)) (*this)(name, field.emplace());
   }
 
   /// A string that names an enumerator. `choices` lists their names in order, separated by '|'.
   template <class Enum>
     requires std::is_enum_v<Enum>
-  void operator()(std::string_view name, Enum& field, std::string_view choices) {
+  void operator()(Name name, Enum& field, Name choices) {
     field = static_cast<Enum>(choose(name, choices, static_cast<std::size_t>(field)));
   }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <charconv>
 #include <concepts>
 #include <cstddef>
@@ -21,7 +22,9 @@ struct TextSink {
   std::size_t length = 0;
 
   [[gnu::noinline]] void write(std::string_view text) {
-    if (length < buffer.size()) text.copy(buffer.data() + length, buffer.size() - length);
+    if (length < buffer.size())
+      std::char_traits<char>::copy(buffer.data() + length, text.data(),
+                                   std::min(text.size(), buffer.size() - length));
     length += text.size();
   }
 
@@ -42,24 +45,26 @@ struct TextSink {
   }
 };
 
-/// One argument of a message. It carries its own printer, so that a program links only those it uses.
+/// One argument of a message. It carries its own printer, so that a program links only those it uses. The
+/// common constructors are out of line, which halves the code of a failure.
 class MessagePart {
  public:
   template <std::integral T>
-  MessagePart(T value)
+  [[gnu::noinline]] MessagePart(T value)
       : print_(std::is_signed_v<T> ? print_signed : print_unsigned),
         number_(static_cast<std::uint64_t>(value)) {}
   template <std::floating_point T>
   MessagePart(T value)
       : print_(print_float), number_(std::bit_cast<std::uint64_t>(static_cast<double>(value))) {}
-  MessagePart(std::string_view text) : print_(print_text), data_(text.data()), number_(text.size()) {}
+  [[gnu::noinline]] MessagePart(std::string_view text)
+      : print_(print_text), data_(text.data()), number_(text.size()) {}
   MessagePart(const char* text) : MessagePart(std::string_view(text)) {}
   MessagePart(const std::string& text) : MessagePart(std::string_view(text)) {}
   MessagePart(ElementType type) : MessagePart(name_of(type)) {}
   MessagePart(const ValueType& type) : print_(print_value_type), data_(&type) {}
   MessagePart(const ElementSet& types) : print_(print_element_set), number_(types.bits) {}
   template <std::convertible_to<std::span<const std::int64_t>> Numbers>
-  MessagePart(const Numbers& numbers)
+  [[gnu::noinline]] MessagePart(const Numbers& numbers)
       : print_(print_numbers), data_(numbers.data()), number_(numbers.size()) {}
 
   void print(TextSink& sink) const { print_(*this, sink); }

@@ -40,7 +40,8 @@ class [[nodiscard]] Status {
   [[gnu::cold, gnu::noinline]] Status(Code code, std::string_view message) noexcept : code_(code) {
     if (ok()) return;
     new (&failure_) Failure;
-    failure_.length = message.copy(failure_.text, message_capacity);
+    failure_.length = std::min(message.size(), message_capacity);
+    std::char_traits<char>::copy(failure_.text, message.data(), failure_.length);
   }
 
   /// Keeps the whole message, on the heap.

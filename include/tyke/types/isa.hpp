@@ -1,28 +1,29 @@
 #pragma once
 
-// TYKE_ISA names the instruction set that this unit is compiled for. Code that depends on it lives in an
-// inline namespace of that name, so units built with different flags can share a program.
+// TYKE_ISA names the instruction set that this unit is compiled for, and says if it is optimised for size.
+// Code that depends on either lives in an inline namespace of that name, so units built with different flags
+// can share a program.
 #if defined(TYKE_NO_SIMD)
-#define TYKE_ISA scalar
+#define TYKE_DETAIL_ISA scalar
 #elif defined(__AVX512BW__) && defined(__AVX512DQ__) && defined(__AVX512VNNI__)
-#define TYKE_ISA avx512vnni
+#define TYKE_DETAIL_ISA avx512vnni
 #elif defined(__AVX512BW__) && defined(__AVX512DQ__)
-#define TYKE_ISA avx512
+#define TYKE_DETAIL_ISA avx512
 #elif defined(__AVX2__) && defined(__FMA__) && defined(__F16C__)
-#define TYKE_ISA avx2
+#define TYKE_DETAIL_ISA avx2
 #elif defined(__AVX2__)
-#define TYKE_ISA avx2_basic
+#define TYKE_DETAIL_ISA avx2_basic
 #elif defined(__AVX__)
-#define TYKE_ISA avx
+#define TYKE_DETAIL_ISA avx
 #elif defined(__SSE4_1__)
-#define TYKE_ISA sse4
+#define TYKE_DETAIL_ISA sse4
 #elif defined(__SSE2__)
-#define TYKE_ISA sse2
+#define TYKE_DETAIL_ISA sse2
 #elif defined(__aarch64__) && defined(__ARM_NEON)
-#define TYKE_ISA neon
+#define TYKE_DETAIL_ISA neon
 #else
 #define TYKE_NO_SIMD
-#define TYKE_ISA scalar
+#define TYKE_DETAIL_ISA scalar
 #endif
 
 #if defined(__FAST_MATH__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
@@ -31,22 +32,30 @@
 
 #define TYKE_DETAIL_QUOTE_TOKENS(...) #__VA_ARGS__
 #define TYKE_DETAIL_QUOTE(...) TYKE_DETAIL_QUOTE_TOKENS(__VA_ARGS__)
+#define TYKE_DETAIL_SMALL_TOKENS(isa) isa##_small
+#define TYKE_DETAIL_SMALL(isa) TYKE_DETAIL_SMALL_TOKENS(isa)
+
+#if defined(__OPTIMIZE_SIZE__)
+#define TYKE_ISA TYKE_DETAIL_SMALL(TYKE_DETAIL_ISA)
+#else
+#define TYKE_ISA TYKE_DETAIL_ISA
+#endif
 
 namespace tyke::inline TYKE_ISA {
 
 /// The instruction set that this unit's kernels use, such as "avx2".
-inline constexpr const char* isa_name = TYKE_DETAIL_QUOTE(TYKE_ISA);
+inline constexpr const char* isa_name = TYKE_DETAIL_QUOTE(TYKE_DETAIL_ISA);
 
 }  // namespace tyke::inline TYKE_ISA
 
-namespace tyke::detail {
+namespace tyke::detail::inline TYKE_ISA {
 
-/// Under -Os, kernels leave out their fast paths. Either form of a function keeps the same contract, so units
-/// that are optimised differently can share a program.
+/// Under -Os, kernels leave out their fast paths, and never need more scratch for it. Only code in this
+/// namespace may ask.
 #if defined(__OPTIMIZE_SIZE__)
-constexpr bool optimize_for_size = true;
+inline constexpr bool optimize_for_size = true;
 #else
-constexpr bool optimize_for_size = false;
+inline constexpr bool optimize_for_size = false;
 #endif
 
-}  // namespace tyke::detail
+}  // namespace tyke::detail::inline TYKE_ISA

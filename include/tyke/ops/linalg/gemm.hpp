@@ -27,7 +27,7 @@ struct Gemm {
   }
 
   struct State {
-    detail::Matrix packed_b;
+    detail::Matrix packed_b{.format = nullptr};  // names no format, so that none is linked for it
   };
 
   template <class T>
@@ -61,7 +61,10 @@ struct Gemm {
                                         transB,
                                         alpha,
                                         beta};
-    if constexpr (std::is_same_v<detail::Compute<T>, float>) {
+    if constexpr (detail::multiplies_compactly<T>) {
+      detail::multiply_matrices_compactly(context, product);
+      return {};
+    } else if constexpr (std::is_same_v<detail::Compute<T>, float>) {
       return detail::multiply_float_matrices(context, product, detail::matrix_format_for<T>(y.type()));
     } else {
       return detail::run_product<T>(context, product);

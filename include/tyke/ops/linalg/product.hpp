@@ -6,8 +6,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 
 #include "tyke/compute/gemm.hpp"
+#include "tyke/compute/gemm_compact.hpp"
 #include "tyke/compute/gemm_generic.hpp"
 #include "tyke/core/operator.hpp"
 #include "tyke/ops/linalg/product_shape.hpp"
@@ -154,6 +156,22 @@ class FloatProducts {
                         {.alpha = given.alpha, .beta = given.beta, .bias = matrix(given.bias, false)}});
 }
 
+/// The same for float, in less code still.
+inline void multiply_matrices_compactly(const Context& context, const TensorProduct& given) {
+  const auto matrix = [](const TensorView& tensor, bool transposed) {
+    const MatrixStack stack = MatrixStack::of(tensor.shape);
+    StridedMatrix<float> stored{tensor ? static_cast<const float*>(tensor.data) : nullptr, stack.row_stride,
+                                stack.column_stride};
+    if (transposed) std::swap(stored.row_stride, stored.column_stride);
+    return stored;
+  };
+  gemm_compact(context,
+               {given.y.shape.extent(0), given.y.shape.extent(1), given.a.shape.extent(given.trans_a ? 0 : 1),
+                matrix(given.a, given.trans_a), static_cast<float*>(given.y.data), matrix(given.bias, false),
+                given.alpha, given.beta},
+               matrix(given.b, given.trans_b));
+}
+
 template <class T>
 StridedMatrix<T> matrix_at(const TensorView& tensor, const MatrixStack& stack, const MatrixStack& whole,
                            std::size_t index) {
@@ -174,6 +192,18 @@ template <class T>
     product.b = matrix_at<T>(given.b, stacks.b, stacks.y, index);
     product.y = static_cast<T*>(given.y.data) + index * sizes.rows * sizes.columns;
   });
+}
+
+/// y = a b alone, for float where that `multiplies_compactly`.
+inline void multiply_compactly(const Context& context, const TensorProduct& given,
+                               const ProductStacks& stacks) {
+  const MatrixStack& y = stacks.y;
+  for (std::size_t index = 0; index < y.count(); ++index) {
+    gemm_compact(context,
+                 {y.rows, y.columns, stacks.a.columns, matrix_at<float>(given.a, stacks.a, y, index),
+                  static_cast<float*>(given.y.data) + index * y.rows * y.columns},
+                 matrix_at<float>(given.b, stacks.b, y, index));
+  }
 }
 
 /// alpha * sum + beta * addend. Integers wrap if both factors are whole, and otherwise truncate and saturate.
@@ -214,17 +244,21 @@ void finish_generic(const TensorProduct& given, const ProductStacks& stacks) {
 
 template <class T>
 Status run_product(Context& context, const TensorProduct& given) {
-  if constexpr (std::is_same_v<Compute<T>, float>) {
+  if constexpr (std::is_same_v<Compute<T>, float> && !multiplies_compactly<T>) {
     const MatrixFormat* const format = matrix_format_for<T>(given.y.type);
     return multiply_floats(context, given, format, format);
   } else {
     const ProductStacks stacks = given.stacks();
     using Word = typename std::conditional_t<std::is_integral_v<T>, std::make_unsigned<T>,
                                              std::type_identity<T>>::type;
-    multiply_generic<Word>(context, given, stacks);
+    if constexpr (multiplies_compactly<T>) {
+      multiply_compactly(context, given, stacks);
+    } else {
+      multiply_generic<Word>(context, given, stacks);
+    }
     if (given.bias || given.residual || given.alpha != 1) finish_generic<T>(given, stacks);
-    if constexpr (std::is_same_v<T, double>)
-      activate(given.activation, static_cast<double*>(given.y.data), given.y.size());
+    if constexpr (std::is_floating_point_v<T>)
+      activate(given.activation, static_cast<T*>(given.y.data), given.y.size());
     return {};
   }
 }
