@@ -4,6 +4,7 @@
 The outputs are compared first. Then the two take turns, each round in a fresh process, and the table gives the
 median over the rounds. A ratio above 1 means that tyke is better. With --types, tyke runs the model as
 `tyke convert` rewrites it, and ONNX Runtime still runs it in float, its fastest float type on most CPUs.
+Its times include the call from Python, some microseconds, which matters only for ten_nodes.
 """
 
 import argparse

@@ -8,8 +8,8 @@ import pytest
 
 from compiling import COMPILER, FLAGS, HEADERS, INCLUDE, WARNINGS, compile_text, includes, succeed
 
-# These hold nothing but generated includes of headers that are checked themselves.
-LISTS = ("tyke/registry/families/",)
+# Half of all the headers, and too slow for every change. The release test below takes these too.
+LATER = ("tyke/ops/", "tyke/registry/families/")
 
 
 @pytest.fixture(scope="module")
@@ -23,7 +23,7 @@ def precompiled(tmp_path_factory):
     return ["-include", header]
 
 
-@pytest.mark.parametrize("header", [header for header in HEADERS if not header.startswith(LISTS)])
+@pytest.mark.parametrize("header", [header for header in HEADERS if not header.startswith(LATER)])
 def test_header_includes_the_headers_of_tyke_that_it_uses(header, precompiled):
     done = compile_text(includes([header]), *WARNINGS, *precompiled)
     assert done.returncode == 0, done.stderr

@@ -22,7 +22,8 @@ def operator_names() -> str:
     enumerators = "".join(f"  {name},\n" for name in spellings)
     numbers = "".join(f"#define TYKE_DETAIL_OP_{name} {i + 1}\n" for i, name in enumerate(spellings))
     chain = "".join(
-        f"#define TYKE_DETAIL_ANY_{i}(n, a, ...) TYKE_DETAIL_OP_##a == n __VA_OPT__(|| TYKE_DETAIL_ANY_{i + 1}(n, __VA_ARGS__))\n"
+        f"#define TYKE_DETAIL_ANY_{i}(n, a, ...) TYKE_DETAIL_OP_##a == n "
+        f"__VA_OPT__(|| TYKE_DETAIL_ANY_{i + 1}(n, __VA_ARGS__))\n"
         for i in range(MOST_NAMES)
     )
     return (
@@ -54,7 +55,8 @@ def family_header(family: str, headers: dict[str, list[str]]) -> str:
     declarations = "".join(f"struct {name};\n" for name in names_in(headers))
     uses = ",".join(f"\n  Selected<ops::{name}, OpName::{spelling(name)}, Choice>" for name in names_in(headers))
     return (
-        f'{NOTICE}#pragma once\n\n#include "tyke/registry/macros.hpp"\n#include "tyke/registry/selected.hpp"\n\n{includes}\n'
+        f'{NOTICE}#pragma once\n\n#include "tyke/registry/macros.hpp"\n'
+        f'#include "tyke/registry/selected.hpp"\n\n{includes}\n'
         f"namespace tyke::ops::inline TYKE_ISA {{\n{declarations}}}  // namespace tyke::ops::inline TYKE_ISA\n\n"
         "namespace tyke::detail::families::inline TYKE_ISA {\n"
         f"template <class Choice>\nusing {family} = Registry<{uses}>;\n"
@@ -67,7 +69,8 @@ def all_families(families: list[str]) -> str:
     joined = ", ".join(f"families::{name}<Choice>" for name in families)
     return (
         f"{NOTICE}#pragma once\n\n{includes}\nnamespace tyke::detail::inline TYKE_ISA {{\n"
-        f"template <class Choice>\nusing AllFamilies = Join<{joined}>;\n}}  // namespace tyke::detail::inline TYKE_ISA\n"
+        f"template <class Choice>\nusing AllFamilies = Join<{joined}>;\n"
+        "}  // namespace tyke::detail::inline TYKE_ISA\n"
     )
 
 
