@@ -35,7 +35,7 @@ meson.override_dependency('tyke-kernels', kernels_dep)
 
 if tier != 'minimal'
   subdir('src/messages')
-  loader_dep = declare_dependency(dependencies: [minimal_dep, messages_dep, dependency('threads')])
+  loader_dep = declare_dependency(dependencies: [messages_dep, minimal_dep, dependency('threads')])
   meson.override_dependency('tyke-loader', declare_dependency(dependencies: [tyke_dep, loader_dep]))
 
   checked_dep = loader_dep

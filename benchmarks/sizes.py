@@ -68,7 +68,7 @@ class Measures:
     ) -> tuple[Path, float | None]:
         """Builds the program and checks that it runs the model."""
         build = self.folder / name
-        env = (env or {}) | ({} if self.cached else {"CCACHE_DISABLE": "1"})
+        env = (env or {}) | ({} if self.cached else {"CCACHE_DIR": str(self.folder / "ccache")})
         flags = f"-Dcpp_args={' '.join(CPU)}"
         call("meson", "setup", build, ROOT, "-Dauto_features=disabled", "-Doptimization=2", flags, *options, env=env)
         start = time.monotonic()
@@ -106,22 +106,19 @@ class Measures:
         return Row("selected for MiniLM", self.stripped_size(program), seconds, 600_000)
 
     def lite(self) -> Row:
+        """It has no time of its own, as its kernels come from the cache that `full` filled."""
         lite = Path(os.environ["TYKE_DEPS"]) / "lite"
         env = {
             "PATH": f"{lite}/bin:{os.environ['PATH']}",
             "PKG_CONFIG_PATH": "",
-            "PKG_CONFIG_LIBDIR": f"{lite}/lib/pkgconfig:{lite}/share/pkgconfig",
+            "PKG_CONFIG_LIBDIR": f"{lite}/lib/pkgconfig:{sys.prefix}/share/pkgconfig",
             "CMAKE_PREFIX_PATH": str(lite),
             "LDFLAGS": f"-L{lite}/lib -Wl,-rpath,{lite}/lib",
         }
-        program, seconds = self.run_model(
-            "lite", "-Dprofile=full", f"-Donnx_protos={Path(onnx.__file__).parent}", env=env
-        )
+        program, _ = self.run_model("lite", "-Dprofile=full", f"-Donnx_protos={Path(onnx.__file__).parent}", env=env)
         loaded = [Path(path) for path in re.findall(r"=> (/\S+)", call("ldd", program))]
         libraries = sum(path.stat().st_size for path in loaded if not RUNTIME_LIBRARY.match(path.name))
-        return Row(
-            "`full` with protobuf-lite", self.stripped_size(program) + libraries, seconds, ONNX_RUNTIME_BYTES / 4
-        )
+        return Row("`full` with protobuf-lite", self.stripped_size(program) + libraries, None, ONNX_RUNTIME_BYTES / 4)
 
     def compiled(self) -> Row:
         image = onnx.load(DIGITS).graph.input[0].name
