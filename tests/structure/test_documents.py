@@ -14,6 +14,9 @@ from harness import REPOSITORY
 PAGES = sorted([*REPOSITORY.glob("*.md"), *REPOSITORY.glob("docs/*.md"), *REPOSITORY.glob("examples/**/*.md")])
 INCLUDE_LINE = re.compile(r"^#include .*\n", re.MULTILINE)
 
+# As in a Meson or CMake host. Without it, each call of `builtin_kernels()` would instantiate every kernel.
+SHARDED = "-DTYKE_PRECOMPILED"
+
 
 def samples():
     for page in PAGES:
@@ -32,10 +35,10 @@ def test_sample_compiles(earlier, code):
     examples = [words(path.read_text()) for path in REPOSITORY.glob("examples/**/*.[ch]pp")]
     if any(words(code) in example for example in examples):
         return
-    as_unit = compile_text(earlier + code)
+    as_unit = compile_text(earlier + code, SHARDED)
     if as_unit.returncode != 0:
         head, body = earlier + "".join(INCLUDE_LINE.findall(code)), INCLUDE_LINE.sub("", code)
-        as_statements = compile_text(f"{head}auto sample() {{\n{body}}}\n")
+        as_statements = compile_text(f"{head}auto sample() {{\n{body}}}\n", SHARDED)
         assert as_statements.returncode == 0, f"as a unit:\n{as_unit.stderr}\nas statements:\n{as_statements.stderr}"
 
 
