@@ -27,9 +27,7 @@ class StepHost final : Host, ValueHost {
   Status run(TensorView* views) {
     const std::span<TensorView> inputs(views, step_.inputs.size());
     const std::span<TensorView> outputs(views + inputs.size(), step_.outputs.size());
-    for (std::size_t i = 0; i < inputs.size(); ++i) {
-      inputs[i] = step_.inputs[i] != omitted_slot ? input_tensor(i).view() : omitted_tensor;
-    }
+    for (std::size_t i = 0; i < inputs.size(); ++i) inputs[i] = input_tensor(i).view();
     for (std::size_t i = 0; i < outputs.size(); ++i) {
       outputs[i].type = step_.output_types[i].element;
       outputs[i].shape = {0};

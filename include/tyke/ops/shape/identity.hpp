@@ -10,10 +10,11 @@ struct Identity {
   static constexpr OpId id{"Identity"};
   static constexpr Dispatch dispatch = Dispatch::as_stored;
 
-  /// Leaves to `run` the one shape that may stand for a value that is no tensor.
+  /// Leaves to `run` an empty optional, and the one shape that may stand for a value that is no tensor.
   static Status plan(Planner& planner) {
     const Shape& shape = planner.shape(0);
-    return shape.rank() == 1 && shape[0] == 0 ? Status() : planner.alias(0, 0, shape);
+    const bool maybe_no_tensor = !planner.has_input(0) || (shape.rank() == 1 && shape[0] == 0);
+    return maybe_no_tensor ? Status() : planner.alias(0, 0, shape);
   }
 
   static Status run(Context& context) {
