@@ -96,7 +96,7 @@ struct Caller {
   std::span<const AttributeView> make_views(void* memory, detail::Call& call) const {
     static_assert(sizeof(AttributeView) % alignof(TensorView) == 0);
     auto* next = static_cast<AttributeView*>(memory);
-    auto* tensor = static_cast<TensorView*>(static_cast<void*>(next + attributes.size()));
+    auto* tensor = reinterpret_cast<TensorView*>(next + attributes.size());
     call.inputs = {tensor, inputs.size()};
     for (const Tensor& given : inputs) new (tensor++) TensorView(view(given));
     call.outputs = {tensor, outputs.size()};
