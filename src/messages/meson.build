@@ -10,9 +10,10 @@ endif
 
 lite_messages = onnx_protos != ''
 if lite_messages
-  protobuf_lite = dependency('protobuf-lite', include_type: 'system')
+  # Not as system headers, so that they come before those of another ONNX or protobuf that is installed.
+  protobuf_lite = dependency('protobuf-lite')
   subdir('onnx')
-  lite_include = include_directories('.', is_system: true)
+  lite_include = include_directories('.')
   lite_library = static_library('onnx_lite', lite_sources, include_directories: lite_include, dependencies: protobuf_lite,
                                 override_options: standard + ['optimization=s', 'warning_level=0', 'werror=false'],
                                 cpp_args: '-w', build_by_default: false)

@@ -60,7 +60,7 @@ class MissingKernels {
   /// More than there are cells in the spec table that one model could lack; only foreign names reach it.
   static constexpr std::size_t max_lines = 10'000;
 
-  void add_line(std::string key, std::string text) {
+  [[gnu::cold]] void add_line(std::string key, std::string text) {
     for (Line& line : lines_) {
       if (line.key != key) continue;
       ++line.others;
@@ -92,7 +92,7 @@ class MissingKernels {
     return all;
   }
 
-  std::string remedy(const BuildSettings& settings) const {
+  [[gnu::cold]] std::string remedy(const BuildSettings& settings) const {
     std::string options;
     std::string macros;
     const auto set = [&](std::string_view option, std::string_view macro, std::string_view value) {

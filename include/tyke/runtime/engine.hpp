@@ -105,7 +105,9 @@ class Engine {
       TYKE_TRY(check_input(feeds.values[i], *graph.inputs()[feeds.positions[i]], state.limits.rank));
       state.values[main.inputs[feeds.positions[i]]] = feeds.values[i];
     }
-    TYKE_TRY(bind_destinations(state, graph.outputs(), options.output_buffers));
+    state.destinations.clear();
+    if (!options.output_buffers.empty())
+      TYKE_TRY(bind_destinations(state, graph.outputs(), options.output_buffers));
     for (Value& earlier : outputs) earlier.clear();  // its memory can serve this run
     state.pool->start_run();
     state.watchdog = Watchdog(state.limits, options.cancel);

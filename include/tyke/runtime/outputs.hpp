@@ -13,7 +13,7 @@
 
 namespace tyke::detail {
 
-inline bool overlaps(const Value& value, const Tensor& buffer) {
+[[gnu::cold, gnu::noinline]] inline bool overlaps(const Value& value, const Tensor& buffer) {
   const auto end = [](const Tensor& tensor) {
     return static_cast<const char*>(tensor.data()) + tensor.byte_size();
   };
@@ -24,10 +24,8 @@ inline bool overlaps(const Value& value, const Tensor& buffer) {
 
 /// Lets kernels compute straight into the host's buffers, but for one that shares memory with an input: that
 /// is filled when the run has ended.
-inline Status bind_destinations(RunState& state, std::span<NodeArg* const> outputs,
-                                std::span<const Tensor> buffers) {
-  state.destinations.clear();
-  if (buffers.empty()) return {};
+[[gnu::cold]] inline Status bind_destinations(RunState& state, std::span<NodeArg* const> outputs,
+                                              std::span<const Tensor> buffers) {
   if (buffers.size() != outputs.size()) {
     return fail(Code::bad_argument, "there are {} output buffers, but the model has {} outputs",
                 buffers.size(), outputs.size());
@@ -54,7 +52,8 @@ inline Status bind_destinations(RunState& state, std::span<NodeArg* const> outpu
 }
 
 /// The value, with a copy of each tensor that only borrows its elements or that lies in one of `buffers`.
-inline Result<Value> detach(RunState& state, const Value& value, std::span<const Tensor> buffers) {
+[[gnu::cold]] inline Result<Value> detach(RunState& state, const Value& value,
+                                          std::span<const Tensor> buffers) {
   if (value.kind() == Value::Kind::sequence) {
     std::vector<Value> items;
     for (const Value& item : value.items()) {
@@ -83,7 +82,8 @@ inline Status collect_outputs(RunState& state, std::span<NodeArg* const> declare
       return fail_long(Code::bad_argument, "output '{}' has shape {}, but its buffer holds only {} elements",
                        declared[i]->name(), value.tensor().shape(), buffer->size());
     }
-    if (buffer != nullptr && buffer->data() == value.tensor().data()) {
+    const bool in_place = buffer != nullptr && buffer->data() == value.tensor().data();
+    if (in_place || (buffers.empty() && value.tensor().owner())) {
       outputs[i] = value;
     } else {
       TYKE_ASSIGN(outputs[i], detach(state, value, buffers));

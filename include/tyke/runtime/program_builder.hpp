@@ -93,7 +93,7 @@ class ProgramBuilder final : Keeper {
     return {};
   }
 
-  void find_last_reads(Graph& graph, Routine& routine) {
+  [[gnu::cold]] void find_last_reads(Graph& graph, Routine& routine) {
     for (auto step = routine.steps.rbegin(); step != routine.steps.rend(); ++step) {
       for (const auto side : {step->node->outputs(), step->node->reads()}) {
         for (NodeArg* value : side) {
@@ -132,7 +132,7 @@ class ProgramBuilder final : Keeper {
     return {};
   }
 
-  void drop_reader(Slot slot) {
+  [[gnu::cold]] void drop_reader(Slot slot) {
     if (--facts_[slot].readers != 0) return;
     const Tensor& weight = program_.initial[slot].tensor();
     program_.initial[slot] = Tensor({weight.type(), weight.shape()});
