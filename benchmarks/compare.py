@@ -21,6 +21,7 @@ from pathlib import Path
 import ml_dtypes
 import numpy as np
 import onnxruntime
+from chart import Bar, bar_chart
 
 from zoo import FLOAT_TOLERANCE, WORKLOADS, Inputs, write_inputs
 from zoo.running import onnxruntime_outputs, onnxruntime_session, relative_error, tyke, tyke_outputs
@@ -126,6 +127,14 @@ def line(*cells: object) -> None:
     print("|", " | ".join(f"{cell:.4g}" if isinstance(cell, float) else str(cell) for cell in cells), "|", flush=True)
 
 
+def chart(rows: list[Row]) -> str:
+    bars = [Bar("ONNX Runtime", 1, "1.00", is_peer=True)]
+    for row in rows:
+        label = f"{row.model}, {row.type}, {row.threads} thread{'s' * (row.threads > 1)}"
+        bars.append(Bar(label, row.ratio("median_ms"), f"{row.ratio('median_ms'):.2f}"))
+    return bar_chart(bars)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument(
@@ -136,6 +145,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--seconds", type=float, default=1, help="of timed runs in each turn")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write every figure here")
+    parser.add_argument("--chart", type=Path, metavar="FILE", help="also draw the speeds here, as SVG")
     options = parser.parse_args()
 
     print(f"ONNX Runtime {onnxruntime.__version__}\n")
@@ -155,6 +165,8 @@ def main() -> None:
             statistics.geometric_mean(row.ratio(field) for row in group) for field in ("median_ms", "first_result_ms")
         )
         line("geometric mean", *key, "", "", *(f"{mean:.2f}" for mean in means), "", "", "")
+    if options.chart:
+        options.chart.write_text(chart(rows))
     if options.json:
         options.json.write_text(json.dumps([asdict(row) for row in rows], indent=2) + "\n")
 

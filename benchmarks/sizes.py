@@ -19,6 +19,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import onnx
+from chart import Bar, bar_chart
 
 from zoo import WORKLOADS
 
@@ -156,20 +157,8 @@ def kilobytes(size: float | None) -> str:
 
 
 def chart(rows: list[Row]) -> str:
-    """Bars on one linear scale, beside ONNX Runtime's library."""
-    bars = [
-        ("ONNX Runtime 1.26", ONNX_RUNTIME_BYTES, "#999"),
-        *((r.label.replace("`", ""), r.size, "#2a7ab0") for r in rows),
-    ]
-    text = f'<svg xmlns="http://www.w3.org/2000/svg" width="760" height="{26 * len(bars) + 12}"'
-    text += ' font-family="sans-serif" font-size="13">\n'
-    text += '<rect width="100%" height="100%" fill="white"/>\n'
-    for index, (label, size, colour) in enumerate(bars):
-        top, width = 26 * index + 8, max(1, 420 * size / ONNX_RUNTIME_BYTES)
-        text += f'<text x="232" y="{top + 14}" text-anchor="end">{label}</text>'
-        text += f'<rect x="240" y="{top}" width="{width:.1f}" height="19" fill="{colour}"/>'
-        text += f'<text x="{246 + width:.0f}" y="{top + 14}">{kilobytes(size)}</text>\n'
-    return text + "</svg>\n"
+    peer = Bar("ONNX Runtime 1.26", ONNX_RUNTIME_BYTES, kilobytes(ONNX_RUNTIME_BYTES), is_peer=True)
+    return bar_chart([peer, *(Bar(row.label.replace("`", ""), row.size, kilobytes(row.size)) for row in rows)])
 
 
 def main() -> int:
