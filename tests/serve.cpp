@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
+#include <future>
 #include <sstream>
 #include <string>
 #include <vector>
@@ -54,22 +55,34 @@ void write_blob(std::string_view blob) {
   if (!blob.empty()) std::fwrite(blob.data(), 1, blob.size(), stdout);
 }
 
-Result<SessionOptions> parse_options(const std::string& words) {
-  SessionOptions options{.threads = 1};
+struct Options {
+  SessionOptions session{.threads = 1};
+  std::size_t callers = 1;  ///< Threads that run the session at once. The reply has the outputs of each.
+  bool discard = false;     ///< The reply has no outputs.
+};
+
+Result<Options> parse_options(const std::string& words) {
+  Options options;
   std::istringstream stream(words);
   for (std::string word; stream >> word;) {
     const std::string name = word.substr(0, word.find('='));
     const std::string value = word.substr(std::min(name.size() + 1, word.size()));
     if (name == "passes") {
-      TYKE_ASSIGN(options.passes, PassSet::parse(value));
+      TYKE_ASSIGN(options.session.passes, PassSet::parse(value));
     } else if (name == "strict") {
-      options.strict = true;
+      options.session.strict = true;
     } else if (name == "threads") {
-      options.threads = std::stoul(value);
+      options.session.threads = std::stoul(value);
     } else if (name == "memory") {
-      options.limits.memory = std::stoull(value);
+      options.session.limits.memory = std::stoull(value);
+    } else if (name == "time") {
+      options.session.limits.time = std::chrono::milliseconds(std::stoll(value));
     } else if (name == "trips") {
-      options.limits.trips = std::stoull(value);
+      options.session.limits.trips = std::stoull(value);
+    } else if (name == "callers") {
+      options.callers = std::stoul(value);
+    } else if (name == "discard") {
+      options.discard = true;
     } else {
       return fail(Code::bad_argument, "unknown option '{}'", word);
     }
@@ -85,9 +98,9 @@ std::uint32_t kind_of(ValueType type) {
 }
 
 Result<std::vector<Output>> answer(const Request& request) {
-  TYKE_ASSIGN(const SessionOptions options, parse_options(request.options));
+  TYKE_ASSIGN(const Options options, parse_options(request.options));
   TYKE_ASSIGN(Model model, parse_model(request.model));
-  TYKE_ASSIGN(const Session session, Session::create(std::move(model), builtin_kernels(), options));
+  TYKE_ASSIGN(const Session session, Session::create(std::move(model), builtin_kernels(), options.session));
   std::vector<Value> inputs;
   for (const std::string& bytes : request.inputs) {
     const bool declared = inputs.size() < session.inputs().size();
@@ -95,12 +108,17 @@ Result<std::vector<Output>> answer(const Request& request) {
                 parse_value(bytes, declared ? session.inputs()[inputs.size()]->value_type() : ValueType()));
     inputs.push_back(input);
   }
-  TYKE_ASSIGN(const std::vector<Value> results, session.run(inputs));
+  std::vector<std::future<Result<std::vector<Value>>>> runs(options.callers);
+  const auto policy = options.callers == 1 ? std::launch::deferred : std::launch::async;
+  for (auto& run : runs) run = std::async(policy, [&] { return session.run(inputs); });
   std::vector<Output> outputs;
-  for (const Value& result : results) {
-    const ValueType type = session.outputs()[outputs.size()]->value_type();
-    TYKE_ASSIGN(std::string bytes, serialize_value(result, type));
-    outputs.push_back({kind_of(type), std::move(bytes)});
+  for (auto& run : runs) {
+    TYKE_ASSIGN(const std::vector<Value> results, run.get());
+    for (std::size_t i = 0; !options.discard && i < results.size(); ++i) {
+      const ValueType type = session.outputs()[i]->value_type();
+      TYKE_ASSIGN(std::string bytes, serialize_value(results[i], type));
+      outputs.push_back({kind_of(type), std::move(bytes)});
+    }
   }
   return outputs;
 }

@@ -1,85 +1,113 @@
 #!/usr/bin/env bash
 # What is too slow for every change: hours on two cores. Use it through `tools/dev release-check [STAGE...]`.
-# Each stage that needs its own build leaves it in build-STAGE.
+# Each stage that needs its own build leaves it in build-NAME.
 set -uo pipefail
 cd "$(dirname "$0")/.." || exit
 
 stages=(headers models sizes address thread clang sse2 avx2 no_simd avx512 aarch64 fuzz)
-conformance=(tests/python/test_conformance.py tests/python/test_reported.py)
+clang="ccache $TYKE_DEPS/clang/bin/clang++"
+fuzzers=(model npy config)
+conformance=(tests/python/test_{conformance,sweep}.py)
+export ASAN_OPTIONS=allocator_may_return_null=1 UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1
+export TSAN_OPTIONS=halt_on_error=1:allocator_may_return_null=1
 
-# variant STAGE OPTION...: builds the full profile with these Meson options.
-variant() {
+# configure NAME OPTION...: sets up a build of the full profile, and points the tests at it.
+configure() {
+  local log
   export TYKE_BUILD=$PWD/build-$1
   shift
-  meson setup --reconfigure "$TYKE_BUILD" -Dprofile=full -Dwerror=true "$@" >/dev/null &&
-    ninja -C "$TYKE_BUILD" tyke tests/serve tests/unit_tests
+  log=$(meson setup --reconfigure "$TYKE_BUILD" -Dprofile=full -Dwerror=true "$@" 2>&1) || ! echo "$log"
 }
 
+build() { ninja --quiet -C "$TYKE_BUILD" "$@"; }
 python_tests() { pytest --quiet --numprocesses=auto --dist=worksteal "$@"; }
-conforms() { "$TYKE_BUILD/tests/unit_tests" && python_tests "${conformance[@]}"; }
-cpu_has() { c++ -march=native -dM -E -xc++ /dev/null | grep "__$1__" >/dev/null; }
-
-# A build for a CPU that this one is not is only compiled.
-for_cpu() {
-  local stage=$1 feature=$2 flags=$3
-  variant "$stage" "-Dcpp_args=$flags" || return
-  if cpu_has "$feature"; then conforms; else echo "$stage: compiled, but this CPU cannot run it"; fi
-}
+conforms() { build tests/serve tests/unit_tests && "$TYKE_BUILD/tests/unit_tests" && python_tests "${conformance[@]}"; }
 
 stage_headers() { python_tests -m release tests/structure; }
 stage_models() { ninja -C build tyke tests/serve examples/text/{embed,generate} && TYKE_BUILD=build pytest --quiet -m models; }
 stage_sizes() { tools/dev sizes; }
 
-# Sanitizers make g++ warn of faults that are not there, so these two builds allow warnings.
-stage_address() {
-  export UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1 ASAN_OPTIONS=allocator_may_return_null=1
-  variant address -Db_sanitize=address,undefined -Doptimization=1 -Db_ndebug=false -Dwerror=false &&
-    "$TYKE_BUILD/tests/unit_tests" && python_tests tests/python
-}
-stage_thread() {
-  export TSAN_OPTIONS=halt_on_error=1:allocator_may_return_null=1
-  variant thread -Db_sanitize=thread -Doptimization=1 -Dwerror=false && conforms
+# Sanitizers and fuzzers
+
+# The tests and the fuzzers share this build.
+configure_address() {
+  CXX=$clang configure address -Db_sanitize=address,undefined -Db_lundef=false -Db_ndebug=false -Doptimization=1 \
+    "-Dcpp_args=-fsanitize=fuzzer-no-link -gline-tables-only"
 }
 
-stage_clang() { CXX=$TYKE_DEPS/clang/bin/clang++ variant clang && conforms; }
+# fuzz FLAG...: an input that fails is left in build-address, and the fuzzer repeats it if given its path.
+fuzz() {
+  local name corpus=$TYKE_BUILD/corpus
+  build "${fuzzers[@]/#/tests/fuzz_}" && python tests/fuzz/write_seeds.py "$corpus" || return
+  for name in "${fuzzers[@]}"; do
+    "$TYKE_BUILD/tests/fuzz_$name" "$corpus/$name" "-artifact_prefix=$TYKE_BUILD/" -max_len=8192 -timeout=30 \
+      -verbosity=0 -print_final_stats=1 "$@" || return
+  done
+}
+
+stage_address() {
+  configure_address && build tyke tests/serve tests/unit_tests && "$TYKE_BUILD/tests/unit_tests" && python_tests tests/python
+}
+stage_fuzz() { configure_address && fuzz "-max_total_time=${TYKE_FUZZ_SECONDS:-1200}"; }
+
+# The part of `address` and `fuzz` that CI has time for.
+stage_quick() {
+  configure_address && build tests/serve "${fuzzers[@]/#/tests/fuzz_}" && fuzz -seed=1 -runs=10000 &&
+    python_tests tests/python/test_{conformance,control_refusals,movement_refusals,convolution_limits}.py
+}
+
+# The sanitizer makes g++ warn of faults that are not there.
+stage_thread() {
+  configure thread -Db_sanitize=thread -Doptimization=1 -Dwerror=false && build tests/serve tests/unit_tests &&
+    "$TYKE_BUILD/tests/unit_tests" --test-case='*thread*' && python_tests tests/python/test_{threads,time_limit}.py
+}
+
+# Compilers and instruction sets
+
+cpu_has() { c++ -march=native -dM -E -xc++ /dev/null | grep "__$1__" >/dev/null; }
+
+# A build for a CPU that this one is not is only compiled.
+for_cpu() {
+  local name=$1 feature=$2 flags=$3
+  configure "$name" "-Dcpp_args=$flags" || return
+  if cpu_has "$feature"; then conforms; else build tests/serve && echo "$name: compiled, but this CPU cannot run it"; fi
+}
+
+stage_clang() { CXX=$clang configure clang && build tyke && conforms; }
 stage_sse2() { for_cpu sse2 SSE2 -march=x86-64; }
 stage_avx2() { for_cpu avx2 AVX2 -march=x86-64-v3; }
 stage_avx512() { for_cpu avx512 AVX512BW -march=x86-64-v4; }
-stage_no_simd() { variant no_simd -Dcpp_args=-DTYKE_NO_SIMD && conforms; }
+stage_no_simd() { configure no_simd -Dcpp_args=-DTYKE_NO_SIMD && conforms; }
 
-# There is no protobuf for the target, so this compiles every kernel and runs the unit tests that need no loader.
+# RE2 and the image libraries are not built for the target, so their operators are left out.
 stage_aarch64() {
-  if ! type -P aarch64-linux-gnu-g++ qemu-aarch64 >/dev/null; then
-    echo "install g++-aarch64-linux-gnu and qemu-user" >&2
+  local name protos borrowed=$PWD/build-aarch64/borrowed
+  if ! type -P aarch64-linux-gnu-g++ qemu-aarch64 /usr/bin/protoc >/dev/null; then
+    echo "install Debian's g++-aarch64-linux-gnu, qemu-user, protobuf-compiler and libprotobuf-dev:arm64" >&2
     return 1
   fi
-  local units shards compile
-  compile=(aarch64-linux-gnu-g++ -std=c++20 -O2 -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror
-    -Iinclude -idirafter "$TYKE_DEPS/build/include")
-  mapfile -t units < <(grep -LE '"tyke/io/|builtin_kernels' tests/unit/*.cpp)
-  mkdir -p build-aarch64
-  while read -ra shards; do
-    "${compile[@]}" -DTYKE_PROFILE=full "${shards[@]/#/-DTYKE_SHARD_}" -c src/shard.cpp -o build-aarch64/shard.o || return
-  done <src/families.txt
-  "${compile[@]}" -static -pthread "${units[@]}" -o build-aarch64/unit_tests && qemu-aarch64 build-aarch64/unit_tests
-}
-
-# Each fuzzer runs for TYKE_FUZZ_SECONDS. An input that fails is left in build-fuzz.
-stage_fuzz() {
-  local name targets=(model npy config)
-  export UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1 ASAN_OPTIONS=allocator_may_return_null=1
-  CXX=$TYKE_DEPS/clang/bin/clang++ meson setup --reconfigure build-fuzz -Dprofile=full -Doptimization=1 -Db_ndebug=false \
-    -Db_sanitize=address,undefined -Db_lundef=false -Dcpp_args=-fsanitize=fuzzer-no-link >/dev/null &&
-    ninja -C build-fuzz "${targets[@]/#/tests/fuzz_}" && python tests/fuzz/write_seeds.py build-fuzz/corpus || return
-  for name in "${targets[@]}"; do
-    "build-fuzz/tests/fuzz_$name" "build-fuzz/corpus/$name" -artifact_prefix=build-fuzz/ -max_len=8192 -timeout=30 \
-      "-max_total_time=${TYKE_FUZZ_SECONDS:-1200}" || return
+  protos=$(python -c 'import onnx; print(onnx.__path__[0])')
+  # The rest of the environment is for this CPU, and would hide the target's protobuf.
+  mkdir -p "$borrowed" build-aarch64/emulated/tests
+  ln -sfn "$TYKE_DEPS"/build/include/{xsimd,doctest,xtensor,xtl,nlohmann,CLI} "$borrowed"
+  for name in xsimd doctest xtensor nlohmann_json CLI11; do
+    printf 'Name: %s\nDescription: headers\nVersion: %s\nCflags: -I%s\n' \
+      "$name" "$(pkg-config --modversion "$name")" "$borrowed" >"$borrowed/$name.pc"
   done
+  ln -sf /usr/bin/protoc "$borrowed"
+  PATH=$borrowed:$PATH LDFLAGS='' PKG_CONFIG_PATH='' configure aarch64 --cross-file tools/aarch64.ini \
+    -Dauto_features=disabled "-Donnx_protos=$protos" "-Dpkg_config_path=$borrowed" &&
+    build tests/serve tests/unit_tests && qemu-aarch64 build-aarch64/tests/unit_tests || return
+  printf '#!/bin/sh\nexec qemu-aarch64 "%s"\n' "$TYKE_BUILD/tests/serve" >build-aarch64/emulated/tests/serve
+  chmod +x build-aarch64/emulated/tests/serve
+  TYKE_BUILD=build-aarch64/emulated python_tests "${conformance[@]}" -k 'not regex and not image_decoder and not ImageDecoder' &&
+    ninja --quiet -C build tyke tests/serve &&
+    TYKE_BUILD=build CXX=aarch64-linux-gnu-g++ python_tests tests/structure/test_compile.py
 }
 
 for stage in "$@"; do
   if [[ $(type -t "stage_$stage") != function ]]; then
-    echo "no stage is called $stage; there are: ${stages[*]}" >&2
+    echo "no stage is called $stage; there are: ${stages[*]} quick" >&2
     exit 2
   fi
 done

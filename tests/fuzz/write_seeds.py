@@ -1,29 +1,73 @@
 """Writes the fuzzers' first inputs into FOLDER/model, FOLDER/npy and FOLDER/config."""
 
+import itertools
 import sys
 from pathlib import Path
 
 import numpy as np
 import onnx
+from onnx import numpy_helper
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "python"))
+
+from harness.folders import ONNX_TEST_DATA  # noqa: E402
+from harness.models import fed_inputs, named_inputs  # noqa: E402
+from pass_cases import CASES, Net  # noqa: E402
+from sweep.framework.cells import allowed_types, extra_schemas_by_operator, schemas_by_operator  # noqa: E402
+from sweep.framework.generators import all_generators  # noqa: E402
+from sweep.framework.runner import trials_of  # noqa: E402
+
+LARGEST = 8192
+
+
+def self_contained(model, tensors):
+    """The model with these inputs as initializers, and no other declarations."""
+    for declared, tensor in zip(fed_inputs(model), tensors, strict=True):
+        model.graph.initializer.append(tensor)
+        model.graph.initializer[-1].name = declared.name
+    for declared in model.graph.output:
+        declared.ClearField("type")
+    del model.graph.input[:], model.graph.value_info[:]
+    return model
+
+
+def takes_tensors(model):
+    return all(declared.type.HasField("tensor_type") for declared in fed_inputs(model))
+
+
+def conformance_models():
+    for path in sorted(ONNX_TEST_DATA.glob("*/test_*/model.onnx")):
+        if takes_tensors(model := onnx.load(path)):
+            files = (path.parent / f"test_data_set_0/input_{i}.pb" for i in range(len(fed_inputs(model))))
+            yield self_contained(model, map(onnx.load_tensor, files))
+
+
+def sweep_models():
+    """These reach the old versions and the operators of other domains."""
+    schemas = schemas_by_operator() | extra_schemas_by_operator()
+    for operator, generator in all_generators().items():
+        for schema in schemas[operator]:
+            trials = trials_of(schema, generator, allowed_types(schema, None), False)
+            for _, trial in itertools.islice(trials, 0, 40, 2 if schema.domain else 13):
+                if takes_tensors(trial.model):
+                    values = named_inputs(trial.model, trial.feed).values()
+                    yield self_contained(trial.model, [numpy_helper.from_array(np.asarray(v)) for v in values])
+
+
+def pass_models():
+    """These keep their inputs, since passes would fold them away."""
+    for builder, _, settings in CASES.values():
+        net = Net(**settings)
+        yield net.model(builder(net))
+
 
 folder = Path(sys.argv[1])
 for name in ("model", "npy", "config"):
     (folder / name).mkdir(parents=True, exist_ok=True)
 
-for case in (Path(onnx.__file__).parent / "backend/test/data").glob("*/test_*/model.onnx"):
-    model = onnx.load(case)
-    constant = {tensor.name for tensor in model.graph.initializer}
-    fed = [declared for declared in model.graph.input if declared.name not in constant]
-    if not all(declared.type.HasField("tensor_type") for declared in fed):
-        continue
-    for index, declared in enumerate(fed):
-        model.graph.initializer.append(onnx.load_tensor(case.parent / f"test_data_set_0/input_{index}.pb"))
-        model.graph.initializer[-1].name = declared.name
-    for declared in model.graph.output:
-        declared.ClearField("type")
-    del model.graph.input[:], model.graph.value_info[:]
-    if model.ByteSize() < 8192:
-        onnx.save(model, folder / "model" / f"{case.parent.name}.onnx")
+for index, model in enumerate(itertools.chain(conformance_models(), sweep_models(), pass_models())):
+    if model.ByteSize() < LARGEST:
+        onnx.save(model, folder / "model" / f"{index}.onnx")
 
 for index, dtype in enumerate(["<f4", ">i8", "?", "<c8", "<f2", "U3", "S2"]):
     np.save(folder / "npy" / str(index), np.ones((2, 3)[: index % 3], dtype, order="CF"[index % 2]))

@@ -1,6 +1,7 @@
 """Calls the C++ compiler on the library's headers."""
 
 import os
+import platform
 import shlex
 import subprocess
 import sys
@@ -11,7 +12,9 @@ INCLUDE = REPOSITORY / "include"
 HEADERS = sorted(path.relative_to(INCLUDE).as_posix() for path in INCLUDE.rglob("*.hpp"))
 
 COMPILER = shlex.split(os.environ.get("CXX", "c++"))
-FLAGS = ["-std=c++20", "-march=native", f"-I{INCLUDE}", f"-isystem{sys.prefix}/include"]
+TARGET = subprocess.check_output([*COMPILER, "-dumpmachine"], text=True).split("-")[0]
+EMULATOR = [] if TARGET == platform.machine() else [f"qemu-{TARGET}"]
+FLAGS = ["-std=c++20", *([] if EMULATOR else ["-march=native"]), f"-I{INCLUDE}", f"-isystem{sys.prefix}/include"]
 FLAGS += ["-DONNX_ML=1", "-DONNX_NAMESPACE=onnx"]
 WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Wshadow", "-Werror"]
 

@@ -10,7 +10,7 @@ import onnx
 import pytest
 
 import zoo
-from compiling import WARNINGS, compile_text, succeed
+from compiling import EMULATOR, WARNINGS, compile_text, succeed
 from harness import REPOSITORY, graph, model, node, run, tyke
 
 HERE = Path(__file__).parent
@@ -35,7 +35,7 @@ def run_header(folder, inputs, like, flags=(), weights=b""):
     assert built.returncode == 0, built.stderr
     undefined = succeed("nm", "--undefined-only", folder / "host")
     assert not any(word in undefined for word in ["malloc", "pthread", "__cxa_throw"])
-    done = subprocess.run([folder / "host"], input=b"".join(given), capture_output=True)
+    done = subprocess.run([*EMULATOR, folder / "host"], input=b"".join(given), capture_output=True)
     assert done.returncode == 0, done.stderr
     offsets = np.cumsum([0, *(each.nbytes for each in like)])
     return [

@@ -50,7 +50,7 @@ class TypeHoles {
       if (!types.contains(type_)) lacking.append(lacking.empty() ? "" : ",").append(variable.name());
     }
     if (lacking.empty()) return;
-    if (has_type) return partial.push_back(detail::format("{}({})", schema.name(), lacking));
+    if (has_type) return partial.push_back(detail::formatted("{}({})", schema.name(), lacking));
     missing.emplace_back(schema.name());
     if (body_accepts_type(schema)) derivable.emplace_back(schema.name());
   }
@@ -122,7 +122,7 @@ class Audit : public Command {
   static std::string json_list(const std::vector<std::string>& names) {
     std::string items;
     for (const std::string& name : names) items.append(items.empty() ? "" : ", ").append(json_string(name));
-    return detail::format("[{}]", items);
+    return detail::formatted("[{}]", items);
   }
 
   static void show(const char* title, const char* meaning, const std::vector<std::string>& names) {

@@ -56,7 +56,7 @@ struct Profile {
       const std::string op = node.domain.empty() ? node.op_type : node.domain + "." + node.op_type;
       const double milliseconds = time.seconds * 1000 / static_cast<double>(runs);
       by_node.push_back(
-          {node.name.empty() ? detail::format("node {}", node.index()) : node.name, op, milliseconds, 1});
+          {node.name.empty() ? detail::formatted("node {}", node.index()) : node.name, op, milliseconds, 1});
       Share& share = operators.try_emplace(op, Share{op, op}).first->second;
       share.milliseconds += milliseconds;
       ++share.nodes;
@@ -71,13 +71,13 @@ struct Profile {
     const auto list = [](const std::vector<Share>& shares) {
       std::string text;
       for (const Share& share : shares) {
-        text +=
-            detail::format(R"({}{"name": {}, "op": {}, "nodes": {}, "ms": {}})", text.empty() ? "" : ", ",
-                           json_string(share.name), json_string(share.op), share.nodes, share.milliseconds);
+        text += detail::formatted(R"({}{"name": {}, "op": {}, "nodes": {}, "ms": {}})",
+                                  text.empty() ? "" : ", ", json_string(share.name), json_string(share.op),
+                                  share.nodes, share.milliseconds);
       }
       return text;
     };
-    return detail::format(R"(, "operators": [{}], "nodes": [{}])", list(by_operator), list(by_node));
+    return detail::formatted(R"(, "operators": [{}], "nodes": [{}])", list(by_operator), list(by_node));
   }
 
   void show() const {

@@ -79,7 +79,7 @@ inline bool is_namespace_name(std::string_view name) {
   const auto letter = [](char c) { return c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
   const auto letter_or_digit = [&](char c) { return letter(c) || (c >= '0' && c <= '9'); };
   return !word.empty() && letter(word.front()) && std::ranges::all_of(word, letter_or_digit) &&
-         keywords.find(detail::format(" {} ", word)) == std::string_view::npos &&
+         keywords.find(detail::formatted(" {} ", word)) == std::string_view::npos &&
          (word.size() == name.size() || is_namespace_name(name.substr(word.size() + 2)));
 }
 

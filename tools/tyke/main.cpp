@@ -82,8 +82,8 @@ void Flags::add(const char* name, const char* placeholder, std::uint64_t& value,
   const auto read = [=, &value](const std::string& text) {
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
     if (error != std::errc() || end != text.data() + text.size() || value < least || value > most) {
-      throw CLI::ValidationError(name,
-                                 detail::format("'{}' is no whole number from {} to {}", text, least, most));
+      throw CLI::ValidationError(
+          name, detail::formatted("'{}' is no whole number from {} to {}", text, least, most));
     }
   };
   shown_as(app_.add_option_function<std::string>(name, read, help), placeholder);

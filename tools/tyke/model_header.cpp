@@ -12,7 +12,7 @@ namespace {
 std::string type_enumerator(ElementType type) {
   if (type == ElementType::float32) return "Type::float32";
   if (type == ElementType::float64) return "Type::float64";
-  return type == ElementType::boolean ? "Type::boolean" : detail::format("Type::{}", type);
+  return type == ElementType::boolean ? "Type::boolean" : detail::formatted("Type::{}", type);
 }
 
 /// What a pointer to such elements points at.
@@ -21,7 +21,7 @@ std::string pointee_of(ElementType type) {
   if (type == ElementType::float32 || type == ElementType::float64 || type == ElementType::boolean)
     return std::string(name_of(type));
   const bool integer = (detail::signed_integers | detail::unsigned_integers).contains(type);
-  return integer ? detail::format("std::{}_t", type) : detail::format("tyke::{}", type);
+  return integer ? detail::formatted("std::{}_t", type) : detail::formatted("tyke::{}", type);
 }
 
 std::string_view bytes_of(const Tensor& tensor) {
@@ -34,7 +34,7 @@ class ModelHeaderWriter {
       : model_(model), header_(header), side_file_(side_file) {}
 
   Status write(std::string_view name_space) {
-    TYKE_TRY(header_.write(preamble() + detail::format("\nnamespace {} {\n\n", name_space)));
+    TYKE_TRY(header_.write(preamble() + detail::formatted("\nnamespace {} {\n\n", name_space)));
     for (const StaticModel::Weight& weight : model_.weights)
       TYKE_TRY(add_weight(string_literal(weight.value->name()), weight.tensor));
     std::string body;
@@ -46,10 +46,11 @@ class ModelHeaderWriter {
       const StaticModel::Operand& result = model_.outputs[i].operand;
       const StaticModel::Buffer& buffer = model_.buffers[result.buffer];
       if (buffer.home == StaticModel::Home::output && buffer.place == i) continue;
-      body += detail::format("  steps.copy({}, output_{});\n", operand_text(result), i);
+      body += detail::formatted("  steps.copy({}, output_{});\n", operand_text(result), i);
     }
-    return header_.write(sizes() + signature() + body +
-                         detail::format("  return steps.status();\n}\n\n}  // namespace {}\n", name_space));
+    return header_.write(
+        sizes() + signature() + body +
+        detail::formatted("  return steps.status();\n}\n\n}  // namespace {}\n", name_space));
   }
 
  private:
@@ -66,7 +67,8 @@ class ModelHeaderWriter {
         "// clang-format off\n#pragma once\n\n#include <bit>\n#include <cstddef>\n#include "
         "<cstdint>\n#include <limits>\n\n"
         "#include <tyke/compiled_v1.hpp>\n";
-    for (const std::string& op : ops) text += detail::format("#include TYKE_COMPILED_V1_OPERATOR({})\n", op);
+    for (const std::string& op : ops)
+      text += detail::formatted("#include TYKE_COMPILED_V1_OPERATOR({})\n", op);
     return text +
            "\nstatic_assert(std::endian::native == std::endian::little, \"the weights are "
            "little-endian\");\n";
@@ -77,15 +79,15 @@ class ModelHeaderWriter {
     const std::string_view bytes = bytes_of(tensor);
     if (side_file_ != nullptr) {
       const std::size_t offset = side_file_->size();
-      weight_addresses_.push_back(detail::format("weights + {}", offset));
+      weight_addresses_.push_back(detail::formatted("weights + {}", offset));
       TYKE_TRY(side_file_->write(bytes));
       return side_file_->write(
           std::string(detail::round_up(bytes.size(), detail::buffer_alignment) - bytes.size(), '\0'));
     }
     const std::string& name =
-        weight_addresses_.emplace_back(detail::format("weight_{}", weight_addresses_.size()));
-    std::string text = detail::format("// {}: {}{}\nalignas(16) inline constexpr char {}[] =", label,
-                                      tensor.type(), tensor.shape(), name);
+        weight_addresses_.emplace_back(detail::formatted("weight_{}", weight_addresses_.size()));
+    std::string text = detail::formatted("// {}: {}{}\nalignas(16) inline constexpr char {}[] =", label,
+                                         tensor.type(), tensor.shape(), name);
     const std::size_t bytes_a_line = bytes.size() > 65536 ? 4096 : 32;
     for (std::size_t at = 0; at == 0 || at < bytes.size(); at += bytes_a_line)
       text += "\n    " + string_literal(bytes.substr(at, bytes_a_line));
@@ -95,21 +97,21 @@ class ModelHeaderWriter {
   std::string address_of(const StaticModel::Operand& operand) const {
     const StaticModel::Buffer& buffer = model_.buffers[operand.buffer];
     if (buffer.home == StaticModel::Home::arena)
-      return detail::format("arena + {}", buffer.place + operand.offset);
+      return detail::formatted("arena + {}", buffer.place + operand.offset);
     const bool weight = buffer.home == StaticModel::Home::weight;
     std::string base =
         weight ? weight_addresses_[buffer.place]
-               : detail::format(buffer.home == StaticModel::Home::input ? "input_{}" : "output_{}",
-                                buffer.place);
+               : detail::formatted(buffer.home == StaticModel::Home::input ? "input_{}" : "output_{}",
+                                   buffer.place);
     if (operand.offset == 0) return base;
-    return detail::format(
+    return detail::formatted(
         "{} + {}", base,
         weight ? operand.offset : operand.offset * 8 / std::max<std::size_t>(bits_of(operand.type), 8));
   }
 
   static std::string tensor_text(ElementType type, const Shape& shape, std::string_view address) {
-    return detail::format("{{}, v1::ints<{}>, {}}", type_enumerator(type), comma_list(shape, integer_literal),
-                          address);
+    return detail::formatted("{{}, v1::ints<{}>, {}}", type_enumerator(type),
+                             comma_list(shape, integer_literal), address);
   }
 
   std::string operand_text(const StaticModel::Operand& operand) const {
@@ -120,7 +122,7 @@ class ModelHeaderWriter {
 
   Result<std::string> attribute_value(const Node& node, const Attribute& attribute) {
     const auto text = [](const std::string& value) {
-      return detail::format("std::string_view({}, {})", string_literal(value), value.size());
+      return detail::formatted("std::string_view({}, {})", string_literal(value), value.size());
     };
     switch (attribute.kind) {
       case AttributeKind::integer:
@@ -156,26 +158,26 @@ class ModelHeaderWriter {
     for (const Attribute& attribute : node.attributes) {
       if (attribute.is_internal()) continue;
       TYKE_ASSIGN(const std::string value, attribute_value(node, attribute));
-      attributes.push_back(detail::format("{{}, {}}", string_literal(attribute.name), value));
+      attributes.push_back(detail::formatted("{{}, {}}", string_literal(attribute.name), value));
     }
     std::string types;
     for (const ElementType type : detail::data_types_of(node)) types += ", " + type_enumerator(type);
     const auto operand = [&](const StaticModel::Operand& each) { return operand_text(each); };
     return (node.name.empty() ? "" : "  // " + string_literal(node.name) + "\n") +
-           detail::format("  steps.call<v1::ops::{}, {}{}>(\n      {", struct_of(node), node.since_version(),
-                          types) +
+           detail::formatted("  steps.call<v1::ops::{}, {}{}>(\n      {", struct_of(node),
+                             node.since_version(), types) +
            comma_list(attributes, std::identity()) + "},\n      {" + comma_list(call.inputs, operand) +
            "},\n      {" + comma_list(call.outputs, operand) + "});\n";
   }
 
   std::string sizes() const {
-    std::string text = detail::format(
+    std::string text = detail::formatted(
         "inline constexpr std::size_t tensor_bytes = {};\n"
         "inline constexpr std::size_t arena_bytes = tensor_bytes + tyke::compiled::v1::scratch_bytes({}, "
         "\"{}\");\n",
         model_.tensor_bytes, model_.scratch_bytes, isa_name);
     if (side_file_ != nullptr)
-      text += detail::format("inline constexpr std::size_t weights_bytes = {};\n", side_file_->size());
+      text += detail::formatted("inline constexpr std::size_t weights_bytes = {};\n", side_file_->size());
     return text + '\n';
   }
 
@@ -186,11 +188,11 @@ class ModelHeaderWriter {
          {std::pair("input", &model_.inputs), std::pair("output", &model_.outputs)}) {
       for (std::size_t i = 0; i < ports->size(); ++i) {
         const StaticModel::Port& port = (*ports)[i];
-        comment += detail::format("/// - {}_{} is {}: {}{}\n", side, i, string_literal(port.value->name()),
-                                  port.operand.type, port.operand.shape);
+        comment += detail::formatted("/// - {}_{} is {}: {}{}\n", side, i, string_literal(port.value->name()),
+                                     port.operand.type, port.operand.shape);
         parameters +=
-            detail::format("{}{}* {}_{}, ", ports == &model_.inputs ? "[[maybe_unused]] const " : "",
-                           pointee_of(port.operand.type), side, i);
+            detail::formatted("{}{}* {}_{}, ", ports == &model_.inputs ? "[[maybe_unused]] const " : "",
+                              pointee_of(port.operand.type), side, i);
       }
     }
     comment += "/// - arena is `arena_bytes` of working memory, aligned to 64\n";

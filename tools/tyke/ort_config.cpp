@@ -174,8 +174,8 @@ class OrtConfigReader {
     named_any_ = true;
     if (name.empty()) return config_mistake("types are given without an operator");
     if (versions.empty() || !detail::is_implemented(name)) {
-      const std::string text = detail::format("tyke does not know the operator '{}' of domain '{}'", name,
-                                              domain.empty() ? "ai.onnx" : domain);
+      const std::string text = detail::formatted("tyke does not know the operator '{}' of domain '{}'", name,
+                                                 domain.empty() ? "ai.onnx" : domain);
       if (skipped_ == nullptr) return Status::with_long_message(Code::unsupported, text);
       skipped_->push_back(text);
       return {};
@@ -303,7 +303,7 @@ Status read_ort_config(std::string_view text, Requirements& requirements, std::v
     rest.remove_prefix(line.size());
     rest.remove_prefix(std::min<std::size_t>(rest.starts_with("\r\n") ? 2 : 1, rest.size()));
     if (const Status status = reader.read_line(line); !status.ok())
-      return detail::within(detail::format("line {}", number), status);
+      return detail::within(detail::formatted("line {}", number), status);
   }
   for (const auto& [op, added] : reader.finish()) {
     Requirement& sum = requirements[op];
@@ -324,7 +324,7 @@ std::string write_ort_config(const Requirements& requirements) {
     }
   }
   std::string text = "# Written by `tyke select`.\n";
-  for (const auto& [key, ops] : lines) text += detail::format("{};{};{}\n", key.first, key.second, ops);
+  for (const auto& [key, ops] : lines) text += detail::formatted("{};{};{}\n", key.first, key.second, ops);
   return text;
 }
 

@@ -17,13 +17,13 @@ inline void write_lines(std::FILE* stream, std::string_view text) {
 /// Prints a line. The pattern is that of `fail`.
 template <class... Parts>
 void print(const char* pattern, const Parts&... parts) {
-  write_lines(stdout, detail::format(pattern, parts...));
+  write_lines(stdout, detail::formatted(pattern, parts...));
 }
 
 /// Prints a failure, and gives its exit code.
 inline int report(const Status& failure) {
   std::fflush(stdout);
-  write_lines(stderr, detail::format("tyke: {}: {}", name_of(failure.code()), failure.message()));
+  write_lines(stderr, detail::formatted("tyke: {}: {}", name_of(failure.code()), failure.message()));
   return static_cast<int>(failure.code());
 }
 

@@ -31,7 +31,7 @@ class Run : public Command {
     for (std::size_t i = 0; i < outputs.size(); ++i) {
       const NodeArg& declared = *session.outputs()[i];
       if (!output_folder_.empty()) {
-        TYKE_TRY(write_value(outputs[i], detail::format("{}/output_{}.pb", output_folder_, i), declared));
+        TYKE_TRY(write_value(outputs[i], detail::formatted("{}/output_{}.pb", output_folder_, i), declared));
       }
       print("{}: {}", printable(declared.name()), summarize(outputs[i]));
     }

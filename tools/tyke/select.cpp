@@ -29,8 +29,8 @@ std::string selection_header(const Selection& selection) {
     if (!selection.has(op)) continue;
     const detail::spec::Schema schema{&detail::spec::schemas[detail::spec::operators[i].schemas.first]};
     const ElementSet types = selection.types_of(op);
-    text += detail::format(" \\\n  use({}{}{})", detail::spelling_of(schema.domain(), schema.name()),
-                           types.empty() ? "" : ", ", types);
+    text += detail::formatted(" \\\n  use({}{}{})", detail::spelling_of(schema.domain(), schema.name()),
+                              types.empty() ? "" : ", ", types);
   }
   return text + '\n';
 }

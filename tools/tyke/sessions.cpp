@@ -94,8 +94,9 @@ Result<std::vector<NamedValue>> InputFlags::read(const Session& session) const {
     const NodeArg& input = *session.inputs()[i];
     const std::span assigned(values.data(), assignments.size());
     if (std::ranges::find(assigned, input.name(), &NamedValue::name) != assigned.end()) continue;
-    const Result<Value> value = read_value(detail::format("{}/input_{}.pb", folder, i), input.value_type());
-    if (!value.ok()) return detail::within(detail::format("input '{}'", input.name()), value.status());
+    const Result<Value> value =
+        read_value(detail::formatted("{}/input_{}.pb", folder, i), input.value_type());
+    if (!value.ok()) return detail::within(detail::formatted("input '{}'", input.name()), value.status());
     values.push_back({input.name(), *value});
   }
   return values;

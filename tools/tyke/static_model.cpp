@@ -182,7 +182,7 @@ void place_in_arena(StaticModel& model) {
 }
 
 Result<Tensor> zeros_for(const NodeArg& input, detail::RunState& state) {
-  const std::string what = detail::format("input '{}'", input.name());
+  const std::string what = detail::formatted("input '{}'", input.name());
   if (!type_obstacle(input).empty()) return not_compilable(what, type_obstacle(input));
   if (input.shape() == nullptr || !std::ranges::all_of(*input.shape(), &Dimension::is_number)) {
     return detail::fail_long(Code::bad_argument,
@@ -212,7 +212,7 @@ Result<StaticModel> make_static(Model model, SessionOptions options) {
   const std::span<NodeArg* const> declared = engine.model().graph.outputs();
   for (const NodeArg* output : declared) {
     if (!type_obstacle(*output).empty())
-      return not_compilable(detail::format("output '{}'", output->name()), type_obstacle(*output));
+      return not_compilable(detail::formatted("output '{}'", output->name()), type_obstacle(*output));
   }
 
   const std::unique_ptr<detail::RunState> state = engine.make_state();

@@ -37,7 +37,7 @@ std::string grouped(ElementSet types) {
     text.append(name).append(", ");
     types = types - group;
   }
-  text += detail::format("{}", types);
+  text += detail::formatted("{}", types);
   return text.substr(0, text.find_last_not_of(", ") + 1);
 }
 
@@ -90,8 +90,8 @@ class TableCommand : public Command {
     const auto word = [&](bool value) { return csv ? (value ? "1" : "0") : (value ? "true" : "false"); };
     each_wanted([&](const Cell& cell, Support state) {
       text += csv || text.size() == 1 ? "\n" : ",\n";
-      text += detail::format(row, shown_domain(cell), cell.op, cell.since, cell.variable, cell.type,
-                             word(state.in_spec), word(state.built));
+      text += detail::formatted(row, shown_domain(cell), cell.op, cell.since, cell.variable, cell.type,
+                                word(state.in_spec), word(state.built));
     });
     print("{}{}", text, csv ? "" : "\n]");
   }

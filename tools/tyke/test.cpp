@@ -52,15 +52,15 @@ Result<Tolerance> read_tolerance(const std::string& path) {
 Result<std::string> run_data_set(const Session& session, const std::string& folder, Tolerance tolerance) {
   TYKE_ASSIGN(const std::vector<NamedValue> inputs, InputFlags{{}, folder}.read(session));
   TYKE_ASSIGN(const std::vector<Value> outputs, session.run_named(inputs));
-  const auto expected_file = [&](std::size_t i) { return detail::format("{}/output_{}.pb", folder, i); };
+  const auto expected_file = [&](std::size_t i) { return detail::formatted("{}/output_{}.pb", folder, i); };
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     const NodeArg& declared = *session.outputs()[i];
     TYKE_ASSIGN(const Value expected, read_value(expected_file(i), declared.value_type()));
     const std::string found = difference(outputs[i], expected, tolerance);
-    if (!found.empty()) return detail::format("output {} '{}': {}", i, printable(declared.name()), found);
+    if (!found.empty()) return detail::formatted("output {} '{}': {}", i, printable(declared.name()), found);
   }
   return is_there(expected_file(outputs.size()))
-             ? detail::format("the model has only {} outputs", outputs.size())
+             ? detail::formatted("the model has only {} outputs", outputs.size())
              : std::string();
 }
 
@@ -114,7 +114,7 @@ class Test : public Command {
     for (const std::string& data_set : data_sets) {
       TYKE_ASSIGN(const std::string mismatch, run_data_set(session, data_set, tolerance));
       if (!mismatch.empty())
-        return detail::format("{}: {}", fs::path(data_set).filename().string(), mismatch);
+        return detail::formatted("{}: {}", fs::path(data_set).filename().string(), mismatch);
     }
     return std::string();
   }

@@ -13,7 +13,7 @@
 namespace tyke::cli {
 namespace {
 
-using detail::format;
+using detail::formatted;
 
 bool is_complex(ElementType type) {
   return type == ElementType::complex64 || type == ElementType::complex128;
@@ -37,12 +37,12 @@ std::string element_text(const Tensor& tensor, std::size_t index) {
     const std::string& text = tensor.elements<std::string>()[index];
     return json_string(text.substr(0, longest_string)) + (text.size() > longest_string ? "..." : "");
   }
-  if (tensor.type() == ElementType::int64) return format("{}", tensor.elements<std::int64_t>()[index]);
-  if (tensor.type() == ElementType::uint64) return format("{}", tensor.elements<std::uint64_t>()[index]);
+  if (tensor.type() == ElementType::int64) return formatted("{}", tensor.elements<std::int64_t>()[index]);
+  if (tensor.type() == ElementType::uint64) return formatted("{}", tensor.elements<std::uint64_t>()[index]);
   const std::vector<double> parts = numbers_of(tensor, index, 1);
   if (tensor.type() == ElementType::boolean) return parts[0] != 0 ? "true" : "false";
-  if (parts.size() == 2) return format("{}{}{}i", parts[0], std::signbit(parts[1]) ? "" : "+", parts[1]);
-  return detail::float_types.contains(tensor.type()) ? format("{}", parts[0]) : fixed(parts[0], 0);
+  if (parts.size() == 2) return formatted("{}{}{}i", parts[0], std::signbit(parts[1]) ? "" : "+", parts[1]);
+  return detail::float_types.contains(tensor.type()) ? formatted("{}", parts[0]) : fixed(parts[0], 0);
 }
 
 constexpr std::size_t block = 4096;
@@ -62,12 +62,13 @@ std::string range_text(const Tensor& tensor) {
   }
   if (nans == tensor.size()) return "; all NaN";
   const double mean = sum / static_cast<double>(tensor.size() - nans);
-  return format("; min {}, max {}, mean {}{}", least, most, mean, nans == 0 ? "" : format(", {} NaN", nans));
+  return formatted("; min {}, max {}, mean {}{}", least, most, mean,
+                   nans == 0 ? "" : formatted(", {} NaN", nans));
 }
 
 std::string summarize(const Tensor& tensor) {
   constexpr std::size_t shown = 6;
-  std::string text = format("{}{}", tensor.type(), tensor.shape());
+  std::string text = formatted("{}{}", tensor.type(), tensor.shape());
   for (std::size_t i = 0; i < std::min(shown, tensor.size()); ++i)
     text += (i == 0 ? " = " : ", ") + element_text(tensor, i);
   if (tensor.size() <= shown) return text;
@@ -105,8 +106,8 @@ void compare_numbers(const Tensor& actual, const Tensor& expected, Tolerance tol
 
 std::string difference(const Tensor& actual, const Tensor& expected, Tolerance tolerance) {
   if (actual.type() != expected.type() || actual.shape() != expected.shape()) {
-    return format("got {}{}, expected {}{}", actual.type(), actual.shape(), expected.type(),
-                  expected.shape());
+    return formatted("got {}{}, expected {}{}", actual.type(), actual.shape(), expected.type(),
+                     expected.shape());
   }
   std::size_t count = 0;
   std::size_t first = 0;
@@ -117,8 +118,8 @@ std::string difference(const Tensor& actual, const Tensor& expected, Tolerance t
     if (strings[i] != expected.elements<std::string>()[i]) differs(i);
   }
   if (count == 0) return {};
-  return format("{} of {} elements differ; element {} is {}, expected {}", count, actual.size(), first,
-                element_text(actual, first), element_text(expected, first));
+  return formatted("{} of {} elements differ; element {} is {}, expected {}", count, actual.size(), first,
+                   element_text(actual, first), element_text(expected, first));
 }
 
 }  // namespace
@@ -127,14 +128,14 @@ std::string summarize(const Value& value) {
   if (!value.has_value()) return "an empty optional";
   if (value.kind() == Value::Kind::tensor) return summarize(value.tensor());
   if (value.kind() == Value::Kind::map)
-    return format("a map from {} to {}", summarize(value.keys()), summarize(value.values()));
-  if (value.items().empty()) return format("an empty sequence of {}", value.element_type());
-  return format("a sequence of {}, the first {}", value.items().size(), summarize(value.items().front()));
+    return formatted("a map from {} to {}", summarize(value.keys()), summarize(value.values()));
+  if (value.items().empty()) return formatted("an empty sequence of {}", value.element_type());
+  return formatted("a sequence of {}, the first {}", value.items().size(), summarize(value.items().front()));
 }
 
 std::string difference(const Value& actual, const Value& expected, Tolerance tolerance) {
   if (actual.kind() != expected.kind() || actual.items().size() != expected.items().size()) {
-    return format("got {}, expected {}", summarize(actual), summarize(expected));
+    return formatted("got {}, expected {}", summarize(actual), summarize(expected));
   }
   if (actual.kind() == Value::Kind::tensor) return difference(actual.tensor(), expected.tensor(), tolerance);
   if (actual.kind() == Value::Kind::map) {
@@ -143,7 +144,7 @@ std::string difference(const Value& actual, const Value& expected, Tolerance tol
   }
   for (std::size_t i = 0; i < actual.items().size(); ++i) {
     const std::string item = difference(actual.items()[i], expected.items()[i], tolerance);
-    if (!item.empty()) return format("item {}: {}", i, item);
+    if (!item.empty()) return formatted("item {}: {}", i, item);
   }
   return {};
 }

@@ -39,12 +39,12 @@ class AttentionDriver {
     TYKE_ASSIGN(Row* const states, context.scratch<Row>(task_rows_ * context.concurrency()));
     const std::size_t cost =
         (problem_.keys.length + 8) * (queries.size + problem_.values.size) * (1 + task_rows_ / 8);
-    context.parallel_for(queries.batches * problem_.keys.heads * tasks_per_head_, cost,
-                         [&](std::size_t begin, std::size_t end, std::size_t worker) {
-                           const Workspace workspace(*this, memory + worker * size,
-                                                     states + worker * task_rows_);
-                           run_tasks(begin, end, workspace);
-                         });
+    context.parallel_for_until_stopped(queries.batches * problem_.keys.heads * tasks_per_head_, cost,
+                                       [&](std::size_t begin, std::size_t end, std::size_t worker) {
+                                         const Workspace workspace(*this, memory + worker * size,
+                                                                   states + worker * task_rows_);
+                                         run_tasks(context, begin, end, workspace);
+                                       });
     return {};
   }
 
@@ -114,7 +114,7 @@ class AttentionDriver {
             std::min(task_rows_, group_ * problem_.queries.length - first_row)};
   }
 
-  void run_tasks(std::size_t begin, std::size_t end, const Workspace& space) const {
+  void run_tasks(const Context& context, std::size_t begin, std::size_t end, const Workspace& space) const {
     for (std::size_t index = begin; index < end; ++index) {
       const Task task = task_at(index);
       start_rows(task, space);
@@ -126,7 +126,7 @@ class AttentionDriver {
           ahead = last != keys.end ? next_block(task, task, last)
                                    : next_task(task, task_at(std::min(index + 1, end - 1)));
         }
-        run_block(task, first, last - first, ahead, space);
+        if (!run_block(context, task, first, last - first, ahead, space)) return;
       }
       for (std::size_t i = 0; i < task.rows && problem_.output.size != 0; ++i) {
         store_normalized(problem_.output, task.batch, space.rows[i], space.sums[i]);
@@ -148,14 +148,16 @@ class AttentionDriver {
     return ahead;
   }
 
-  void run_block(const Task& task, std::size_t first, std::size_t count, Prefetchers& ahead,
-                 const Workspace& space) const {
+  /// False if the run has stopped.
+  bool run_block(const Context& context, const Task& task, std::size_t first, std::size_t count,
+                 Prefetchers& ahead, const Workspace& space) const {
     const auto block = [&](const Heads& heads, const MatrixFormat* format) {
       return HeadBlock{heads.row(task.batch, task.key_head, first), heads.row_stride, heads.size, format};
     };
     const Products products(block(problem_.keys, key_format_), block(problem_.values, value_format_), count,
                             task.rows, space.products);
     for (std::size_t top = 0; top < task.rows; top += chunk_rows) {
+      if ((top != 0 || first != 0) && context.stopped()) return false;
       Row* const rows = space.rows + top;
       const std::size_t height = std::min(chunk_rows, task.rows - top);
       const KeyRange needed = needed_keys(rows, height);
@@ -177,6 +179,7 @@ class AttentionDriver {
       for (std::size_t i = 0; i < height; ++i)
         store_normalized(problem_.scores, task.batch, rows[i], space.scores[i]);
     }
+    return true;
   }
 
   KeyRange needed_keys(const Row* rows, std::size_t count) const {

@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include "tyke/compute/elementwise.hpp"
+#include "tyke/compute/stop_meter.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {
 
@@ -94,8 +95,9 @@ struct Binary {
   void run(Context& context, In<T> a, In<T> b, Out<> output) const {
     if constexpr (std::is_same_v<T, string>) {
       auto* const results = static_cast<decltype(op(a[0], b[0]))*>(output.data());
+      StopMeter meter(context);
       const auto visit = [&](std::size_t index, std::size_t i, std::size_t j) {
-        results[index] = op(a[i], b[j]);
+        if (!meter.stops(a[i].size())) results[index] = op(a[i], b[j]);
       };
       for_each_broadcast(output.shape(), visit, a.shape(), b.shape());
     } else {

@@ -11,26 +11,31 @@
 
 #include "tyke/compute/convert.hpp"
 #include "tyke/compute/number_text.hpp"
+#include "tyke/compute/room.hpp"
 #include "tyke/core/operator.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {
 
 /// Prints each number of `input` as a `Wide`, which must hold it exactly.
 template <class Wide>
-void print_elements(const TensorView& input, std::string* texts) {
+Status print_elements(Context& context, const TensorView& input, std::string* texts) {
+  std::uint64_t printed = 0;
   const Converter widen(input.type, element_type_of<Wide>);
   for (std::size_t index = 0, count = input.size(); index < count; ++index) {
     Wide value{};
     widen(input.data, index, &value, 0, 1);
     print_number(value, texts[index]);
+    printed += texts[index].size();
+    if (index % 4096 == 4095) TYKE_TRY(check_room(context, printed));
   }
+  return {};
 }
 
-inline void cast_to_strings(const TensorView& input, std::string* texts) {
-  if (input.type == ElementType::float64) return print_elements<double>(input, texts);
-  if (float_types.contains(input.type)) return print_elements<float>(input, texts);
-  if (input.type == ElementType::uint64) return print_elements<std::uint64_t>(input, texts);
-  print_elements<std::int64_t>(input, texts);
+inline Status cast_to_strings(Context& context, const TensorView& input, std::string* texts) {
+  if (input.type == ElementType::float64) return print_elements<double>(context, input, texts);
+  if (float_types.contains(input.type)) return print_elements<float>(context, input, texts);
+  if (input.type == ElementType::uint64) return print_elements<std::uint64_t>(context, input, texts);
+  return print_elements<std::int64_t>(context, input, texts);
 }
 
 /// Stores `text` as element `index`, if it can be read as a `Wide`.
@@ -65,8 +70,7 @@ inline Status cast_from_strings(const std::string* texts, const TensorView& outp
     return cast_from_strings(static_cast<const std::string*>(input.data), output, options);
   }
   if (output.type == ElementType::string) {
-    cast_to_strings(input, static_cast<std::string*>(output.data));
-    return {};
+    return cast_to_strings(context, input, static_cast<std::string*>(output.data));
   }
   constexpr std::size_t tile = 1024;  // Whole bytes of a packed type, so threads share none.
   const Converter converter(input.type, output.type, options);

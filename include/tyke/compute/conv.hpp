@@ -11,6 +11,7 @@
 #include "tyke/compute/gemm_compact.hpp"
 #include "tyke/compute/gemm_generic.hpp"
 #include "tyke/compute/row.hpp"
+#include "tyke/compute/stop_meter.hpp"
 #include "tyke/core/operator.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {
@@ -102,11 +103,12 @@ inline Status multiply_columns(Context& context, const ConvShape& conv, const Co
       for (std::size_t i = 0; i < count; ++i) y[row * pixels + i] += operands.bias[channel + row];
     }
   };
-  context.parallel_for(conv.batch * conv.groups * blocks, depth * width,
-                       [&](std::size_t begin, std::size_t end, std::size_t worker) {
-                         for (std::size_t i = begin; i < end; ++i)
-                           multiply_block(i / blocks, i % blocks * width, copies + worker * depth * width);
-                       });
+  context.parallel_for_until_stopped(conv.batch * conv.groups * blocks, depth * width * conv.outputs,
+                                     [&](std::size_t begin, std::size_t end, std::size_t worker) {
+                                       for (std::size_t i = begin; i < end; ++i)
+                                         multiply_block(i / blocks, i % blocks * width,
+                                                        copies + worker * depth * width);
+                                     });
   return {};
 }
 
@@ -118,15 +120,16 @@ void convolve_planes(Context& context, const ConvShape& conv, const ConvOperands
   const std::size_t plane_size = conv.window.inputs();
   const std::size_t at_once = 4096 / pixels + 1;  // shares the work of finding runs, within the nearest cache
   const auto step = static_cast<std::size_t>(conv.window.back().stride);
-  context.parallel_for(
+  context.parallel_for_until_stopped(
       conv.batch * conv.groups, pixels * taps, [&](std::size_t begin, std::size_t end, std::size_t) {
+        StopMeter meter(context);
         for (std::size_t first = begin; first < end; first += at_once) {
           const std::size_t last = std::min(first + at_once, end);
           for (std::size_t plane = first; plane < last; ++plane) {
             std::fill_n(operands.y + plane * pixels, pixels,
                         operands.bias != nullptr ? operands.bias[plane % conv.groups] : 0);
           }
-          for (std::size_t tap = 0; tap < taps; ++tap) {
+          for (std::size_t tap = 0; tap < taps && !meter.stops(pixels); ++tap) {
             for_each_column_run(conv.window, tap, {0, pixels}, [&](const ColumnRun& run) {
               for (std::size_t plane = first, channel = first % conv.groups; plane < last; ++plane) {
                 const T weight = operands.w[channel * taps + tap];

@@ -81,7 +81,8 @@ inline void add_compact_panel(const CompactProduct& product, const CompactPanel&
       } while (b.row < product.depth);
     }
   };
-  context.parallel_for(ceil_div(product.columns, width), product.rows * product.depth, multiply);
+  context.parallel_for_until_stopped(ceil_div(product.columns, width), product.rows * product.depth,
+                                     multiply);
 }
 
 /// The same with a B that is stored.

@@ -29,13 +29,14 @@ struct ProductPart {
   std::size_t last_column;
 };
 
-/// Calls `task(part, worker)` on parts that cover the grid.
+/// Calls `task(part, worker)` on parts that cover the grid, until the run stops.
 [[gnu::noinline]] inline void split_product(const Context& context, const ProductGrid& grid,
                                             FunctionRef<void(const ProductPart&, std::size_t)> task) {
   if (grid.count == 0 || grid.rows == 0 || grid.columns == 0) return;
   const std::size_t workers = context.concurrency();
+  const std::size_t most_in_one_part = workers == 1 ? 1 << 16 : 1024;
   if (grid.count == 1 && grid.rows <= grid.most_rows &&
-      (workers == 1 || std::max(grid.rows, grid.depth) * grid.columns <= 1024)) {
+      std::max(grid.rows, grid.depth) * grid.columns <= most_in_one_part) {
     return task({0, 0, grid.rows, 0, grid.columns}, 0);  // A tiny product would notice the divisions below.
   }
   const std::size_t strips = ceil_div(grid.columns, grid.column_step);
@@ -48,9 +49,8 @@ struct ProductPart {
 
   // Sixteen multiplications cost about as much as an element of other work, and reading a weight as four.
   const std::size_t cost = (std::min(band_rows, grid.rows) + 4) *
-                           std::min(grid.column_step, round_up(grid.columns, 16)) *
-                           (std::min<std::size_t>(grid.depth, 1 << 16) + 8) / 16;
-  context.parallel_for(
+                           std::min(grid.column_step, round_up(grid.columns, 16)) * (grid.depth + 8) / 16;
+  context.parallel_for_until_stopped(
       grid.count * bands * strips, cost, [&](std::size_t cell, std::size_t end, std::size_t worker) {
         while (cell < end) {
           const std::size_t strip = cell % strips;

@@ -9,6 +9,7 @@
 #include <cstdint>
 
 #include "tyke/compute/row.hpp"
+#include "tyke/compute/stop_meter.hpp"
 #include "tyke/compute/window.hpp"
 #include "tyke/core/operator.hpp"
 
@@ -100,13 +101,15 @@ template <class Fold, class T>
 
 /// Pools one row along its own axis. `row` and `dense` have a spare vector.
 template <class Fold, class T>
-void pool_row(const WindowAxis& axis, IndexRange interior, const T* row, T* dense, T* y) {
+void pool_row(const WindowAxis& axis, IndexRange interior, const T* row, T* dense, T* y, StopMeter& meter) {
+  const auto reads = static_cast<std::size_t>(std::min(axis.kernel, axis.input)) + 1;
   const auto stride = static_cast<std::size_t>(axis.stride);
   for (std::size_t at = 0; at < static_cast<std::size_t>(axis.output);) {
     if (interior.contains(at)) {
       // Whole vectors at every position cost less than single elements at every stride-th.
       const T* const first = row + axis.position(at);
       for (std::size_t i = 0; i <= (interior.size() - 1) * stride; i += lanes<T>) {
+        if (meter.stops(reads)) return;
         auto total = Batch<T>::load_unaligned(first + i);
         for (std::int64_t tap = 1; tap < axis.kernel; ++tap) {
           total = Fold::apply(total, Batch<T>::load_unaligned(first + i + tap * axis.dilation));
@@ -115,6 +118,7 @@ void pool_row(const WindowAxis& axis, IndexRange interior, const T* row, T* dens
       }
       for (const T* pick = dense; at < interior.last; pick += stride) y[at++] = *pick;
     } else {
+      if (meter.stops(reads)) return;
       const IndexRange taps = axis.taps_inside(at);
       T total = Fold::template identity<T>;
       for (std::size_t tap = taps.first; tap < taps.last; ++tap)
@@ -139,10 +143,13 @@ Status pool(Context& context, const Window& window, const T* x, Out<T> y,
     interior = {axis.outputs_inside(0).first,
                 axis.outputs_inside(static_cast<std::size_t>(axis.kernel - 1)).last};
   }
+  const std::size_t rows_read =
+      empty ? 0 : window.most_reads() / static_cast<std::size_t>(std::min(axis.kernel, axis.input));
   context.parallel_for(
       y.size() / outputs, 2 * width, [&](std::size_t begin, std::size_t end, std::size_t worker) {
         T* const row = rows + 2 * room * worker;
-        for (std::size_t index = begin; index < end; ++index) {
+        StopMeter meter(context);
+        for (std::size_t index = begin; index < end && !meter.stops((rows_read + 1) * width); ++index) {
           for (std::size_t i = 0; i < width + lanes<T> - 1; i += lanes<T>) {
             Batch<T>(Fold::template identity<T>).store_unaligned(row + i);
           }
@@ -150,7 +157,7 @@ Status pool(Context& context, const Window& window, const T* x, Out<T> y,
             for_each_input_row(window, window.size() - 1, index,
                                [&](std::size_t source) { fold_into<Fold>(row, x + source * width, width); });
           }
-          pool_row<Fold>(axis, interior, row, row + room, y.data() + index * outputs);
+          pool_row<Fold>(axis, interior, row, row + room, y.data() + index * outputs, meter);
           finish(index);
         }
       });

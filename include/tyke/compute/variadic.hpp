@@ -29,7 +29,7 @@ inline Status plan_variadic(Planner& planner) {
   if (final_input > 1) {
     TYKE_ASSIGN(partial.data, context.scratch<std::byte>(byte_size(partial.type, output.size())));
   }
-  for (std::size_t i = 1; i < final_input; ++i, left = &partial) {
+  for (std::size_t i = 1; i < final_input && !context.stopped(); ++i, left = &partial) {
     ElementMap{step, codec, &partial, {left, &context.input(i).view()}}.run(context);
   }
   ElementMap{last, codec, &output, {left, &context.input(final_input).view()}}.run(context);

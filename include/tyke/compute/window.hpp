@@ -88,6 +88,13 @@ class Window : public SmallVector<WindowAxis, max_rank - 2> {
   std::size_t outputs() const { return product(&WindowAxis::output); }
   std::size_t taps() const { return product(&WindowAxis::kernel); }
 
+  /// The most input elements that one output reads.
+  std::size_t most_reads() const {
+    std::size_t reads = 1;
+    for (const WindowAxis& axis : *this) reads *= static_cast<std::size_t>(std::min(axis.kernel, axis.input));
+    return reads;
+  }
+
   /// Whether each output reads just the input at its own position.
   bool is_identity() const {
     bool identity = true;

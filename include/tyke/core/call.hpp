@@ -32,6 +32,15 @@ class Host {
   ~Host() = default;
 };
 
+/// Tells a kernel, on any thread, that its run is cancelled or out of time. Once raised it stays so.
+class StopSignal {
+ public:
+  virtual bool raised() = 0;
+
+ protected:
+  ~StopSignal() = default;
+};
+
 /// One execution of a kernel.
 struct Call {
   std::span<const TensorView> inputs;
@@ -40,6 +49,7 @@ struct Call {
   Host* host = nullptr;
   Scratch* scratch = nullptr;
   Executor* executor = nullptr;
+  StopSignal* stop = nullptr;  ///< Null if nothing can stop the call.
 
   std::size_t outputs_to_compute = 0;     ///< Those that are wanted, and not known to be empty or an alias.
   std::uint64_t inputs_read_to_plan = 0;  ///< A bit for each input whose values decided a shape.

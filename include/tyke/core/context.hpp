@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -93,6 +94,21 @@ class Context {
   /// that one item touches. No result may depend on where ranges end, and tasks must not use the context.
   void parallel_for(std::size_t count, std::size_t item_cost, detail::RangeTask task) const {
     detail::parallel_for(call_.executor, count, item_cost, task);
+  }
+
+  /// Whether the run is cancelled or out of time; tasks may ask too. Once it is, it stays so, the call fails
+  /// whatever `run` returns, and nobody reads the outputs. For work that grows faster than its tensors.
+  bool stopped() const { return call_.stop != nullptr && call_.stop->raised(); }
+
+  /// `parallel_for`, but it leaves ranges out once the run has `stopped`.
+  [[gnu::noinline]] void parallel_for_until_stopped(std::size_t count, std::size_t item_cost,
+                                                    detail::RangeTask task) const {
+    constexpr std::size_t cost_between_questions = std::size_t{1} << 24;
+    const std::size_t stretch =
+        call_.stop != nullptr ? cost_between_questions / std::max<std::size_t>(item_cost, 1) + 1 : count;
+    parallel_for(count, item_cost, [&](std::size_t begin, std::size_t end, std::size_t worker) {
+      for (; begin < end && !stopped(); begin += stretch) task(begin, std::min(begin + stretch, end), worker);
+    });
   }
 
   /// Sequences, maps, optionals and subgraphs, which only a session provides.

@@ -152,9 +152,9 @@ class MessagePart {
   return text;
 }
 
-/// The message as a string of any length.
+/// The message as a string of any length. The name `format` would clash with the standard's.
 template <class... Parts>
-std::string format(const char* pattern, const Parts&... parts) {
+std::string formatted(const char* pattern, const Parts&... parts) {
   return format_parts(pattern, {parts...});
 }
 

@@ -60,6 +60,12 @@ class Value {
   const Tensor& keys() const { return kind_ == Kind::map ? (*parts_)[0].tensor_ : tensor_; }
   const Tensor& values() const { return kind_ == Kind::map ? (*parts_)[1].tensor_ : tensor_; }
 
+  /// Not for hosts: keeps `token` for as long as this value or a copy of it lives.
+  void hold(std::shared_ptr<const void> token) {
+    using Owners = std::pair<std::shared_ptr<const void>, std::shared_ptr<const void>>;
+    tensor_ = Tensor(tensor_.view(), std::make_shared<Owners>(tensor_.owner(), std::move(token)));
+  }
+
  private:
   Value(Kind kind, ElementType element, std::vector<Value> parts)
       : kind_(kind),

@@ -25,6 +25,9 @@ class ValueHost {
   /// A tensor from the session's buffers, within its memory limit, with numbers uninitialised.
   virtual Result<Tensor> make_tensor(ElementType type, const Shape& shape) = 0;
 
+  /// Fails if so many more bytes would pass the memory limit. Call it before filling strings or sequences.
+  virtual Status check_room(std::uint64_t bytes) = 0;
+
   /// Runs a graph attribute of this node, which also sees the enclosing graphs' values.
   virtual Status run_subgraph(const Subgraph& subgraph, std::span<const Value> inputs,
                               std::span<Value> outputs) = 0;

@@ -46,23 +46,23 @@ class DotWriter {
 
   /// Gives the prefix of the graph's identifiers, which are made of numbers and never of the model's names.
   std::string write_graph(const Graph& graph) {
-    const std::string prefix = format("g{}_", graphs_++);
+    const std::string prefix = formatted("g{}_", graphs_++);
     std::unordered_map<const NodeArg*, std::string> sources;
     const auto add_terminal = [&](const NodeArg& value, const std::string& id) {
-      text_ += format("{} [shape=ellipse, label={}];\n", id, label(value.name(), to_string(value.type())));
+      text_ += formatted("{} [shape=ellipse, label={}];\n", id, label(value.name(), to_string(value.type())));
       return id;
     };
-    text_ += format("{}anchor [shape=point, style=invis];\n", prefix);
+    text_ += formatted("{}anchor [shape=point, style=invis];\n", prefix);
     for (const NodeArg* input : graph.inputs()) {
-      const std::string id = add_terminal(*input, format("{}in{}", prefix, sources.size()));
+      const std::string id = add_terminal(*input, formatted("{}in{}", prefix, sources.size()));
       sources[input] = id;
     }
     const auto connect = [&](const NodeArg* value, const std::string& target) {
       if (const auto source = sources.find(value); source != sources.end())
-        text_ += format("{} -> {};\n", source->second, target);
+        text_ += formatted("{} -> {};\n", source->second, target);
     };
     for (const Node* node : graph.nodes()) {
-      const std::string id = format("{}{}", prefix, node->index());
+      const std::string id = formatted("{}{}", prefix, node->index());
       write_node(*node, id);
       for (const NodeArg* value : node->reads()) connect(value, id);
       for (const NodeArg* value : node->outputs()) {
@@ -70,7 +70,7 @@ class DotWriter {
       }
     }
     for (std::size_t i = 0; i < graph.outputs().size(); ++i) {
-      connect(graph.outputs()[i], add_terminal(*graph.outputs()[i], format("{}out{}", prefix, i)));
+      connect(graph.outputs()[i], add_terminal(*graph.outputs()[i], formatted("{}out{}", prefix, i)));
     }
     return prefix;
   }
@@ -79,8 +79,8 @@ class DotWriter {
     const std::string part = part_of_                                 ? part_of_(node)
                              : node.meta_def || node.domain == "tyke" ? node.domain
                                                                       : "";
-    const std::string op = part.empty() ? node.op_type : format("{} ({})", node.op_type, part);
-    text_ += format("{} [label={}, fillcolor={}];\n", id, label(op, node.name), colour_of(part));
+    const std::string op = part.empty() ? node.op_type : formatted("{} ({})", node.op_type, part);
+    text_ += formatted("{} [label={}, fillcolor={}];\n", id, label(op, node.name), colour_of(part));
     if (node.body) write_cluster(*node.body, "fused", id);
     for (const Attribute& attribute : node.attributes) {
       for (const auto& subgraph : attribute.graphs) write_cluster(*subgraph, attribute.name, id);
@@ -88,9 +88,9 @@ class DotWriter {
   }
 
   void write_cluster(const Graph& graph, std::string_view title, const std::string& owner) {
-    text_ += format("subgraph cluster_{} {\nlabel={};\n", graphs_, label(title, {}));
+    text_ += formatted("subgraph cluster_{} {\nlabel={};\n", graphs_, label(title, {}));
     const std::string prefix = write_graph(graph);
-    text_ += format("}\n{} -> {}anchor [style=dashed, arrowhead=none];\n", owner, prefix);
+    text_ += formatted("}\n{} -> {}anchor [style=dashed, arrowhead=none];\n", owner, prefix);
   }
 
   const PartOf& part_of_;

@@ -194,7 +194,7 @@ class Fusion {
     Node& node =
         graph.add_node(definition_.name, graph.same_names(body_->inputs()),
                        graph.same_names(body_->outputs()), spec::canonical_domain(definition_.domain));
-    node.name = format("{}/{}", definition_.name, node.index());
+    node.name = formatted("{}/{}", definition_.name, node.index());
     for (const Attribute& attribute : definition_.attributes) node.attributes.push_back(attribute);
     node.opset = model_.opset(node.domain);
     node.opset_is_pinned = schema_ || node.opset == 0;
@@ -255,7 +255,7 @@ class Fusion {
   Result<Node*> fused = attempt();
   if (fused.ok()) return fused;
   return detail::within(
-      detail::format("cannot fuse '{}'", sub_graph.meta_def ? sub_graph.meta_def->name.c_str() : ""),
+      detail::formatted("cannot fuse '{}'", sub_graph.meta_def ? sub_graph.meta_def->name.c_str() : ""),
       fused.status());
 }
 

@@ -190,7 +190,7 @@ class FusedBodyWriter {
   const bool experimental = node.meta_def && node.meta_def->status == OperatorStatus::experimental;
   function.annotations.metadata = {
       {"status", experimental ? "experimental" : "stable"},
-      {"since_version", format("{}", node.meta_def ? node.meta_def->since_version : 1)}};
+      {"since_version", formatted("{}", node.meta_def ? node.meta_def->since_version : 1)}};
   if (node.body && node.meta_def) {
     function.body = *node.body;
     function.annotations.doc_string = node.meta_def->doc_string;

@@ -66,7 +66,7 @@ class Graph {
   [[gnu::cold]] NodeArg& new_arg(std::string_view hint) {
     std::string fresh;
     do {
-      fresh = detail::format("{}/{}", hint, next_suffix_++);
+      fresh = detail::formatted("{}/{}", hint, next_suffix_++);
     } while (find_arg(fresh) != nullptr);
     return arg(fresh);
   }

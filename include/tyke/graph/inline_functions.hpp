@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "tyke/core/text_bytes.hpp"
 #include "tyke/graph/model.hpp"
 #include "tyke/graph/resolve_options.hpp"
 
@@ -43,8 +44,8 @@ class Inliner {
   };
 
   static std::string key(std::string_view domain, std::string_view name, std::string_view overload) {
-    return format("{} {} {}{}{}", spec::canonical_domain(domain).size(), name.size(),
-                  spec::canonical_domain(domain), name, overload);
+    return formatted("{} {} {}{}{}", spec::canonical_domain(domain).size(), name.size(),
+                     spec::canonical_domain(domain), name, overload);
   }
 
   /// New names start with more underscores than any name in the model, so none is taken or shadowed.
@@ -82,7 +83,7 @@ class Inliner {
       kept_any_ = true;
       return {};
     }
-    Frame frame{*found->second, call, caller, format("{}{}/", underscores_, calls_++)};
+    Frame frame{*found->second, call, caller, formatted("{}{}/", underscores_, calls_++)};
     for (const Frame* outer = caller; outer != nullptr; outer = outer->caller) {
       if (&outer->function == &frame.function) {
         return fail_long(Code::invalid_model, "function '{}' is recursive", call.op_type);
@@ -136,14 +137,14 @@ class Inliner {
   /// Copies the nodes and initializers of a function's body, or of a subgraph in it.
   [[gnu::cold]] Status copy_contents(const Graph& source, Graph& target, const Frame& frame) {
     for (const NodeArg* value : source.initializers()) {
-      TYKE_TRY(spend(1));
+      TYKE_TRY(spend(1 + weight(*value->initializer())));
       target.set_initializer(rename(*value, target, frame), *value->initializer());
     }
     for (const Node* node : source.nodes()) {
       Node& copy = target.add_node(node->op_type, rename(node->inputs(), target, frame),
                                    rename(node->outputs(), target, frame), node->domain);
-      copy.name = format("{}{}/{}", frame.prefix, frame.function.name,
-                         node->name.empty() ? node->op_type : node->name);
+      copy.name = formatted("{}{}/{}", frame.prefix, frame.function.name,
+                            node->name.empty() ? node->op_type : node->name);
       copy.overload = node->overload;
       if (const int version = imported_version(frame.function.opsets, node->domain); version != 0) {
         model_.import_opset(node->domain, version);
@@ -190,13 +191,21 @@ class Inliner {
     return {};
   }
 
-  // A unit of weight is a node, or about a kilobyte of what a copy duplicates.
+  // A unit of weight is a node, or about a kilobyte of what a copy duplicates. Copies of a tensor share their
+  // elements only until they are folded or packed.
+  [[gnu::cold, gnu::noinline]] static std::size_t weight(const StoredTensor& stored) {
+    const std::uint64_t text = stored.tensor.data() != nullptr ? text_bytes(stored.tensor.view()) : 0;
+    return static_cast<std::size_t>((stored.tensor.byte_size() + text) / 1024);
+  }
+
   static std::size_t weight(const Attribute& attribute) {
     std::size_t bytes = attribute.name.size() + attribute.string.size() + attribute.doc_string.size() +
                         8 * (attribute.integers.size() + attribute.floats.size()) +
                         512 * (attribute.tensors.size() + attribute.types.size());
     for (const std::string& text : attribute.strings) bytes += sizeof text + text.size();
-    return bytes / 1024;
+    std::size_t total = bytes / 1024;
+    for (const StoredTensor& stored : attribute.tensors) total += weight(stored);
+    return total;
   }
   [[gnu::cold]] static std::size_t weight(const Node& node) {
     std::size_t bytes = node.name.size() + node.op_type.size() + node.domain.size() + node.overload.size() +
@@ -207,7 +216,8 @@ class Inliner {
     return 1 + bytes / 1024;
   }
   [[gnu::cold]] static std::size_t weight(const Graph& graph) {
-    std::size_t total = 1 + graph.inputs().size() + graph.initializers().size() + graph.declared().size();
+    std::size_t total = 1 + graph.inputs().size() + graph.declared().size();
+    for (const NodeArg* value : graph.initializers()) total += 1 + weight(*value->initializer());
     for (const Node* node : graph.nodes()) {
       total += weight(*node);
       for (const Attribute& attribute : node->attributes) total += weight(attribute);

@@ -130,9 +130,9 @@ class Node {
 /// Names a node in a message: "node 'add_3' (Add, opset 14)".
 [[gnu::cold]] inline std::string describe(const Node& node) {
   const std::string label =
-      node.name.empty() ? detail::format("{}", node.index()) : detail::format("'{}'", node.name);
-  return detail::format("node {} ({}{}{}, opset {})", label, node.domain, node.domain.empty() ? "" : ".",
-                        node.op_type, node.opset);
+      node.name.empty() ? detail::formatted("{}", node.index()) : detail::formatted("'{}'", node.name);
+  return detail::formatted("node {} ({}{}{}, opset {})", label, node.domain, node.domain.empty() ? "" : ".",
+                           node.op_type, node.opset);
 }
 
 }  // namespace tyke

@@ -139,7 +139,7 @@ struct TypeInfo {
   for (const Dimension& dimension : shape) {
     if (text.size() > 1) text += ", ";
     if (dimension.is_number()) {
-      text += detail::format("{}", dimension.extent());
+      text += detail::formatted("{}", dimension.extent());
     } else {
       text += dimension.is_symbol() ? dimension.symbol.c_str() : "?";
     }

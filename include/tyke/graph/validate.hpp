@@ -106,8 +106,8 @@ class TypeBindings {
     if (!variable.in_spec(type.container).contains(type.element)) {
       const Status refusal =
           fail_long(Code::invalid_model, "'{}' ({}) is {}, but the spec allows {}", value.name(),
-                    spec::text_of(formal.name), type.known() ? format("{}", type) : to_string(value.type()),
-                    allowed(variable));
+                    spec::text_of(formal.name),
+                    type.known() ? formatted("{}", type) : to_string(value.type()), allowed(variable));
       // Exporters wrote integer constants long before opset 9 allowed them.
       const bool runs =
           variable.supported(type.container).contains(type.element) || node_.op_type == "Constant";
@@ -156,7 +156,7 @@ class TypeBindings {
     std::string text;
     for (std::size_t i = 0; i < container_count; ++i) {
       const ElementSet types = variable.in_spec(static_cast<Container>(i));
-      if (!types.empty()) text += format("{}{}{}", text.empty() ? "" : "; ", holders[i], types);
+      if (!types.empty()) text += formatted("{}{}{}", text.empty() ? "" : "; ", holders[i], types);
     }
     return text;
   }

@@ -30,8 +30,8 @@ class FunctionNames {
     const auto [found, is_new] = by_body_.try_emplace(without_names(function));
     std::size_t& count = counts_[identity(function.domain(), {function.name(), {}})];
     for (bool is_free = !is_new; !is_free; ++count) {
-      found->second = numbered ? Name{format("{}_{}", function.name(), count + 1), {}}
-                               : Name{function.name(), count == 0 ? "" : format("{}", count)};
+      found->second = numbered ? Name{formatted("{}_{}", function.name(), count + 1), {}}
+                               : Name{function.name(), count == 0 ? "" : formatted("{}", count)};
       is_free = taken_.insert(identity(function.domain(), found->second)).second;
     }
     return {found->second, is_new};
@@ -53,7 +53,7 @@ class FunctionNames {
     std::map<std::string, std::size_t> numbers{{"", 0}};
     const auto renumber = [&](Repeated<std::string>& names) {
       for (std::string& name : names)
-        name = format("{}", numbers.emplace(name, numbers.size()).first->second);
+        name = formatted("{}", numbers.emplace(name, numbers.size()).first->second);
     };
     renumber(*function.mutable_input());
     for (proto::NodeProto& node : *function.mutable_node()) {

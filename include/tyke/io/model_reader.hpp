@@ -136,7 +136,7 @@ class ModelReader {
   /// Of several descriptions of one value the first stands, and the others must have its type.
   [[gnu::cold]] static Status describe_value(const proto::ValueInfoProto& info, NodeArg& value) {
     Result<TypeInfo> type = read_type(info.type());
-    if (!type.ok()) return within(format("'{}'", info.name()), type.status());
+    if (!type.ok()) return within(formatted("'{}'", info.name()), type.status());
     if (value.annotations.doc_string.empty() && value.annotations.metadata.empty())
       read_annotations(info, value.annotations);
     if (!value.has_type()) {
@@ -161,7 +161,7 @@ class ModelReader {
     node.name = message.name();
     node.overload = message.overload();
     if (const Status status = read(*message.mutable_attribute(), node.attributes); !status.ok()) {
-      return within(format("node '{}' ({})", node.name, node.op_type), status);
+      return within(formatted("node '{}' ({})", node.name, node.op_type), status);
     }
     message.clear_input();
     message.clear_output();

@@ -194,8 +194,8 @@ class ModelWriter {
     if (external_.file == nullptr) return {};
     OutputFile& file = *external_.file;
     TYKE_TRY(file.write(std::string(round_up(file.size(), buffer_alignment) - file.size(), '\0')));
-    add_entry(*to.mutable_external_data(), "offset", format("{}", file.size()));
-    add_entry(*to.mutable_external_data(), "length", format("{}", tensor.byte_size()));
+    add_entry(*to.mutable_external_data(), "offset", formatted("{}", file.size()));
+    add_entry(*to.mutable_external_data(), "length", formatted("{}", tensor.byte_size()));
     return file.write(raw_bytes(tensor));
   }
 

@@ -198,9 +198,9 @@ inline void read_item(const Header& header, std::string_view item, Tensor& tenso
   for (const std::string& text : tensor.elements<std::string>()) width = std::max(width, text.size());
   const char own_letter = detail::npy::letter_of(tensor.type());
   const char letter = bits == 0 ? 'S' : own_letter != 0 ? own_letter : 'V';
-  std::string dictionary = detail::format("{'descr': '<{}{}', 'fortran_order': False, 'shape': (",
-                                          std::string_view(&letter, 1), width);
-  for (const std::int64_t extent : tensor.shape()) dictionary += detail::format("{},", extent);
+  std::string dictionary = detail::formatted("{'descr': '<{}{}', 'fortran_order': False, 'shape': (",
+                                             std::string_view(&letter, 1), width);
+  for (const std::int64_t extent : tensor.shape()) dictionary += detail::formatted("{},", extent);
   dictionary += ")}";
   dictionary.append(63 - (10 + dictionary.size()) % 64, ' ') += '\n';
 

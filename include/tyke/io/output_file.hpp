@@ -64,7 +64,7 @@ class OutputFile {
     }
     const std::string folder = path_.substr(0, path_.rfind('/') + 1);
     for (int attempt = 0;; ++attempt) {
-      const std::string name = format("{}.tyke-{}-{}.tmp", folder, ::getpid(), attempt);
+      const std::string name = formatted("{}.tyke-{}-{}.tmp", folder, ::getpid(), attempt);
       descriptor_ =
           ::open(name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? facts.st_mode & 0777 : 0666);
       if (descriptor_ >= 0) {

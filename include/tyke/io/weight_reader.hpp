@@ -36,7 +36,7 @@ class WeightReader {
 
   [[gnu::cold]] Result<StoredTensor> read(const proto::TensorProto& message) {
     Result<Tensor> tensor = read_dense(message);
-    if (!tensor.ok()) return within(format("tensor '{}'", message.name()), tensor.status());
+    if (!tensor.ok()) return within(formatted("tensor '{}'", message.name()), tensor.status());
     StoredTensor stored{*tensor, nullptr, message.name()};
     read_annotations(message, stored.annotations);
     return stored;
@@ -104,6 +104,13 @@ class WeightReader {
                                     const std::shared_ptr<InputFile>& file) {
     constexpr std::size_t smallest_mapped = std::size_t{64} << 10;
     TYKE_TRY(expect_raw_size(layout, bytes.size()));
+    if (file && file == external_) {
+      // Tensors may share bytes, but a small model must not make many weights of one file.
+      external_taken_ += bytes.size();
+      if (external_taken_ > 4 * file_bytes_ + (std::size_t{256} << 20)) {
+        return fail(Code::run_failed, "tensors that overlap in their external data pass the memory limit");
+      }
+    }
     const std::size_t alignment = std::clamp<std::size_t>(bits_of(layout.type) / 8, 1, 8);
     const bool aligned = reinterpret_cast<std::uintptr_t>(bytes.data()) % alignment == 0;
     if (file && options_.map_weights && aligned && bytes.size() >= smallest_mapped &&
@@ -113,13 +120,6 @@ class WeightReader {
                                 layout.data, [file, bytes](const void*) { file->release(bytes); }));
     }
     TYKE_TRY(count_copy(bytes.size()));
-    if (file && file == external_) {
-      // Tensors may share bytes, but a small model must not fill memory with copies of one file.
-      external_copied_ += bytes.size();
-      if (external_copied_ > 4 * file_bytes_ + (std::size_t{256} << 20)) {
-        return fail(Code::run_failed, "tensors that overlap in their external data pass the memory limit");
-      }
-    }
     TYKE_ASSIGN(Tensor tensor, Tensor::allocate(layout.type, layout.shape));
     if (file) {
       TYKE_TRY(file->copy(bytes, tensor.data()));
@@ -145,7 +145,7 @@ class WeightReader {
   std::string location_;
   std::set<std::string> paths_;  // of the external files so far
   std::size_t file_bytes_ = 0;
-  std::size_t external_copied_ = 0;
+  std::size_t external_taken_ = 0;
   std::size_t copied_ = 0;
 };
 

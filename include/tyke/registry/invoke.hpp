@@ -7,6 +7,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "tyke/compute/room.hpp"
 #include "tyke/core/kernel.hpp"
 #include "tyke/types/list.hpp"
 
@@ -163,6 +164,10 @@ struct Instance {
   template <class T>
   static Status run(const void* instance, void* memory, Call& call) {
     Context context(call);
+    if constexpr (std::is_same_v<T, std::string>) {
+      call.executor = nullptr;  // a failed allocation can be caught only on the caller's thread
+      TYKE_TRY(check_room_for_copies(context, requires { Driver::repeats_elements; }));
+    }
     return invoke<run_member<T>()>(*static_cast<const Instance*>(instance), context, memory, &call);
   }
 

@@ -26,13 +26,14 @@ class MissingKernels {
   /// A node that tyke cannot run in any build.
   [[gnu::cold]] void add_unsupported(std::string_view op, std::string_view node, std::string_view reason) {
     unsupported_ = true;
-    add_line(std::string(op), format("{}: {}", node, reason));
+    add_line(std::string(op), formatted("{}: {}", node, reason));
   }
 
   /// A node that another selection would run. `cells` reads "T = int32".
   [[gnu::cold]] void add_not_built(std::string_view op, std::string_view node, std::string_view cells,
                                    ElementSet data_types, std::string_view feature) {
-    add_line(format("{} {}", op, cells), format("{}: {} with {} is not in this build", node, op, cells));
+    add_line(formatted("{} {}", op, cells),
+             formatted("{}: {} with {} is not in this build", node, op, cells));
     add_word(ops_, op);
     if (!feature.empty()) add_word(features_, feature);
     types_ = types_ | data_types;
@@ -43,10 +44,10 @@ class MissingKernels {
     std::string text;
     for (const Line& line : lines_) {
       text += line.text;
-      text += line.others != 0 ? format(" (and {} more such nodes)\n", line.others) : "\n";
+      text += line.others != 0 ? formatted(" (and {} more such nodes)\n", line.others) : "\n";
     }
     text.pop_back();
-    if (!ops_.empty()) text += format("\nTo add what is not in this build, {}", remedy(settings));
+    if (!ops_.empty()) text += formatted("\nTo add what is not in this build, {}", remedy(settings));
     return Status::with_long_message(unsupported_ ? Code::unsupported : Code::not_built, text);
   }
 
@@ -96,29 +97,29 @@ class MissingKernels {
     std::string options;
     std::string macros;
     const auto set = [&](std::string_view option, std::string_view macro, std::string_view value) {
-      options += format(" -D{}={}", option, value);
-      macros += format(" {}={}", macro, value);
+      options += formatted(" -D{}={}", option, value);
+      macros += formatted(" {}={}", macro, value);
     };
     each_word(features_, [&](std::string_view feature) {
-      options += format(" -D{}=enabled", feature);
+      options += formatted(" -D{}=enabled", feature);
       macros += feature == "regex" ? " TYKE_WITH_RE2=1" : " TYKE_WITH_CODECS=1";
     });
     if (settings.profile.empty() || !settings.config.empty()) {
       const std::string also = options.empty() ? "" : ", and build with" + options;
       if (settings.profile.empty()) return "put a Use<Op, Types...> for each in the Registry" + also;
-      return format(
+      return formatted(
           "run `tyke select` on this model too and rebuild with its header (-Dconfig, TYKE_CONFIG){}", also);
     }
     if (!settings.ops.empty() && merged(settings.ops, ops_) != merged(settings.ops, "")) {
       set("ops", "TYKE_OPS", merged(settings.ops, ops_));
     }
     if (!settings.types.empty()) {
-      const std::string types = merged(settings.types, format("{}", types_));
+      const std::string types = merged(settings.types, formatted("{}", types_));
       if (types != merged(settings.types, "")) set("types", "TYKE_TYPES", types);
     } else if (const Profile needed = smallest_profile(types_); needed > profile_named(settings.profile)) {
       set("profile", "TYKE_PROFILE", name_of(needed));
     }
-    return format("rebuild with{} (as macros:{})", options, macros);
+    return formatted("rebuild with{} (as macros:{})", options, macros);
   }
 
   static Profile smallest_profile(ElementSet types) {

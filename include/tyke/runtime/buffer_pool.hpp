@@ -38,9 +38,9 @@ class BufferPool : public std::enable_shared_from_this<BufferPool> {
     return check_locked(bytes);
   }
 
-  /// Aligned, uninitialised memory.
-  Result<std::shared_ptr<void>> take(std::size_t bytes) {
-    TYKE_ASSIGN(Block* const block, take_block(bytes));
+  /// Aligned, uninitialised memory. While it is in use, so many bytes `elsewhere` count too.
+  [[gnu::noinline]] Result<std::shared_ptr<void>> take(std::size_t bytes, std::uint64_t elsewhere = 0) {
+    TYKE_ASSIGN(Block* const block, take_block(bytes, elsewhere));
     block->pool = shared_from_this();
     return std::shared_ptr<void>(block->data, [](void* /*data*/) {}, InBlock<char>{block});
   }
@@ -97,9 +97,9 @@ class BufferPool : public std::enable_shared_from_this<BufferPool> {
                 bytes, in_use_, limit_);
   }
 
-  Result<Block*> take_block(std::size_t bytes) {
+  Result<Block*> take_block(std::size_t bytes, std::uint64_t elsewhere) {
     const std::scoped_lock lock(mutex_);
-    const std::uint64_t counted = std::uint64_t{bytes} + sizeof(Block);
+    const std::uint64_t counted = bytes + elsewhere + sizeof(Block);
     TYKE_TRY(check_locked(counted));
     const auto [size_class, capacity] = class_and_capacity(bytes);
     Block* block = free_[size_class];

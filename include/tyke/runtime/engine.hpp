@@ -36,15 +36,17 @@ class Engine {
       own_pool_ = std::make_unique<ThreadPool>(options_.threads);
       options_.executor = own_pool_.get();
     }
+    const Watchdog watchdog(options_.limits, options_.cancel);
     Partition partition(kernels);
     TYKE_TRY(prepare_model(model_, context, options_, partition, retain));
+    TYKE_TRY(watchdog.check());
     const std::span<NodeArg* const> all = model_.graph.inputs();
     for (std::size_t position = 0; position < all.size(); ++position) {
       if (all[position]->initializer() != nullptr) continue;
       inputs_.push_back(all[position]);
       positions_.push_back(position);
     }
-    TYKE_ASSIGN(program_, ProgramBuilder(partition, options_.executor, retain).build(model_.graph));
+    TYKE_ASSIGN(program_, ProgramBuilder(partition, options_, watchdog, retain).build(model_.graph));
     for (const NodeArg* input : inputs_) {
       if (input->value_type().known()) continue;
       return fail_long(

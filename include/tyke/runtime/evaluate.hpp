@@ -13,7 +13,7 @@ namespace tyke::detail {
 
 /// Runs one resolved node whose inputs are constants, for constant folding.
 [[gnu::cold]] inline Result<std::vector<Tensor>> evaluate(const KernelRegistry& kernels, const Node& node,
-                                                          const Limits& limits) {
+                                                          const Limits& limits, const Watchdog& watchdog) {
   const Registration* const kernel = find_kernel(kernels, node);
   if (kernel == nullptr) return fail(Code::not_built, "its kernel is not built");
   if (!kernel->def.deterministic() || !node.subgraphs().empty())
@@ -35,6 +35,7 @@ namespace tyke::detail {
   TYKE_TRY(bind_kernel(step, *kernel, nullptr, nullptr));
 
   RunState state(program, limits, nullptr, false);
+  state.watchdog = watchdog;
   TYKE_TRY(StepHost(state, step).run(state.views.data()));
   std::vector<Tensor> results(step.outputs.size());
   for (std::size_t i = 0; i < results.size(); ++i) {

@@ -76,11 +76,11 @@ inline bool takes_types(const Registration& kernel, const Node& node) {
       return missing.add_unsupported(op, describe(node), "tyke does not know this operator");
     const ElementType type = dispatched_type(candidates.front(), node);
     return missing.add_unsupported(op, describe(node),
-                                   format("no kernel is registered for {} at this opset", type));
+                                   formatted("no kernel is registered for {} at this opset", type));
   }
   std::string cells;
   each_argument_type(node, [&](spec::Variable variable, ElementType type) {
-    const std::string cell = format("{} = {}, ", variable.name(), type);
+    const std::string cell = formatted("{} = {}, ", variable.name(), type);
     if (variable.role() != spec::Role::fixed && cells.find(cell) == std::string::npos) cells += cell;
   });
   cells.resize(cells.empty() ? 0 : cells.size() - 2);

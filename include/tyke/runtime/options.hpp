@@ -24,7 +24,7 @@ struct Limits {
   std::size_t rank = max_rank;        ///< It can only be lowered.
   std::size_t depth = 32;             ///< Of nested subgraphs, and of function calls.
   std::uint64_t trips = 10'000'000;   ///< Of all loops together.
-  std::chrono::milliseconds time{0};  ///< Checked between nodes. Zero sets no deadline.
+  std::chrono::milliseconds time{0};  ///< Zero sets no deadline.
 };
 
 struct SessionOptions {
@@ -46,7 +46,7 @@ struct NodeTime {
 };
 
 struct RunOptions {
-  /// Setting it from any thread ends the run before its next node.
+  /// Setting it from any thread ends the run.
   const std::atomic<bool>* cancel = nullptr;
 
   /// The host's memory for the outputs, by position. Each has its output's type and at least as many

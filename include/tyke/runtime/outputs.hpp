@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "tyke/core/copy_elements.hpp"
+#include "tyke/core/text_bytes.hpp"
 #include "tyke/runtime/run_state.hpp"
 
 namespace tyke::detail {
@@ -65,8 +66,11 @@ namespace tyke::detail {
   if (value.kind() != Value::Kind::tensor || (value.tensor().owner() && std::ranges::none_of(buffers, holds)))
     return value;
   TYKE_ASSIGN(const Tensor copy, state.make_tensor(value.element_type(), value.tensor().shape()));
+  Value held(copy);
+  if (copy.type() == ElementType::string)
+    TYKE_TRY(state.count_heap(held, copy.byte_size() + text_bytes(value.tensor().view())));
   copy_elements(value.tensor().view(), 0, copy.view());
-  return Value(copy);
+  return held;
 }
 
 inline Status collect_outputs(RunState& state, std::span<NodeArg* const> declared,
@@ -83,7 +87,7 @@ inline Status collect_outputs(RunState& state, std::span<NodeArg* const> declare
                        declared[i]->name(), value.tensor().shape(), buffer->size());
     }
     const bool in_place = buffer != nullptr && buffer->data() == value.tensor().data();
-    if (in_place || (buffers.empty() && value.tensor().owner())) {
+    if (in_place || (buffers.empty() && value.kind() == Value::Kind::tensor && value.tensor().owner())) {
       outputs[i] = value;
     } else {
       TYKE_ASSIGN(outputs[i], detach(state, value, buffers));

@@ -45,7 +45,7 @@ namespace tyke {
     if (max_bytes < limits.memory / scratch_factor) {
       tighter.memory = std::min(limits.memory, max_bytes * scratch_factor + fixed_scratch);
     }
-    TYKE_ASSIGN(std::vector<Tensor> results, detail::evaluate(kernels, node, tighter));
+    TYKE_ASSIGN(std::vector<Tensor> results, detail::evaluate(kernels, node, tighter, watchdog));
     for (const Tensor& result : results) {
       if (result.byte_size() > max_bytes) return fail(Code::run_failed, "its result is too large to keep");
     }
@@ -80,7 +80,7 @@ namespace detail {
   for (const std::shared_ptr<Provider>& provider : options.providers) {
     if (!provider) return fail(Code::bad_argument, "a provider is null");
     if (const Status status = partition.offer(model, model.graph, *provider); !status.ok()) {
-      return within(format("provider '{}'", provider->name()), status);
+      return within(formatted("provider '{}'", provider->name()), status);
     }
     TYKE_TRY(resolve(model, context.resolve));
   }
@@ -91,7 +91,6 @@ namespace detail {
 /// are not for storing, and that are fast only with packed weights.
 [[gnu::cold]] inline Status prepare_model(Model& model, PassContext context, const SessionOptions& options,
                                           Partition& partition, bool lower = true) {
-  const Watchdog watchdog(options.limits, options.cancel);
   context.passes = context.passes.with(Pass::inline_functions);  // there is no other way to run a function
   if (!options.providers.empty()) {
     TYKE_TRY(offer_to_providers(model, context, options, partition));
@@ -104,7 +103,7 @@ namespace detail {
     TYKE_TRY(lower_products(model, context));
     TYKE_TRY(lower_channels_last(model, context));
   }
-  return watchdog.check();
+  return {};
 }
 
 }  // namespace detail

@@ -10,6 +10,7 @@
 #include "tyke/runtime/bind_step.hpp"
 #include "tyke/runtime/packed_memory.hpp"
 #include "tyke/runtime/partition.hpp"
+#include "tyke/runtime/watchdog.hpp"
 
 namespace tyke::detail {
 
@@ -18,8 +19,9 @@ namespace tyke::detail {
 class ProgramBuilder final : Keeper {
  public:
   /// Without `retain`, kernels run as in a direct call: they pack no weights and overwrite no input.
-  ProgramBuilder(const Partition& partition, Executor* executor, bool retain)
-      : partition_(partition), executor_(executor), retain_(retain) {}
+  ProgramBuilder(const Partition& partition, const SessionOptions& options, const Watchdog& watchdog,
+                 bool retain)
+      : partition_(partition), options_(options), watchdog_(watchdog), retain_(retain) {}
 
   [[gnu::cold]] Result<Program> build(Graph& graph) {
     TYKE_TRY(partition_.check_complete(graph));
@@ -28,6 +30,7 @@ class ProgramBuilder final : Keeper {
     TYKE_TRY(add_routine(graph));
     for (Routine& routine : program_.routines) {
       for (Step& step : routine.steps) {
+        TYKE_TRY(watchdog_.check());
         if (const Status status = bind(step); !status.ok()) return within(describe(*step.node), status);
       }
     }
@@ -48,6 +51,7 @@ class ProgramBuilder final : Keeper {
     const auto [place, added] = slots_.try_emplace(value, static_cast<Slot>(facts_.size()));
     if (added) {
       facts_.push_back({&graph, value});
+      if (value->initializer() != nullptr) weight_bytes_ += value->initializer()->tensor.byte_size();
       program_.initial.push_back(value->initializer() != nullptr ? Value(value->initializer()->tensor)
                                                                  : Value());
     }
@@ -127,7 +131,7 @@ class ProgramBuilder final : Keeper {
     }
     step_ = &step;
     released_.clear();
-    TYKE_TRY(bind_kernel(step, *owner.kernel, retain_ ? this : nullptr, executor_));
+    TYKE_TRY(bind_kernel(step, *owner.kernel, retain_ ? this : nullptr, options_.executor));
     for (const std::size_t input : released_) drop_reader(step.inputs[input]);
     return {};
   }
@@ -140,6 +144,13 @@ class ProgramBuilder final : Keeper {
   }
 
   [[gnu::cold]] Result<void*> allocate(std::size_t bytes) override {
+    // Each reader of a weight packs its own copy, so a small model could ask for any amount.
+    constexpr std::uint64_t usual_growth = 4;
+    packed_bytes_ += bytes;
+    if (packed_bytes_ - std::min(packed_bytes_, usual_growth * weight_bytes_) > options_.limits.memory) {
+      return fail(Code::run_failed, "copies of shared weights pass the memory limit of {} bytes",
+                  options_.limits.memory);
+    }
     TYKE_ASSIGN(const std::shared_ptr<void> memory, packed_.allocate(bytes));
     return step_->kept.emplace_back(memory).get();
   }
@@ -149,7 +160,8 @@ class ProgramBuilder final : Keeper {
   }
 
   const Partition& partition_;
-  Executor* executor_;
+  const SessionOptions& options_;
+  const Watchdog& watchdog_;
   bool retain_;
   Program program_;
   std::unordered_map<const NodeArg*, Slot> slots_;
@@ -157,6 +169,8 @@ class ProgramBuilder final : Keeper {
   Step* step_ = nullptr;
   std::vector<std::size_t> released_;
   PackedMemory packed_;
+  std::uint64_t weight_bytes_ = 0;
+  std::uint64_t packed_bytes_ = 0;
 };
 
 }  // namespace tyke::detail

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <atomic>
-#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -13,34 +11,10 @@
 #include "tyke/runtime/buffer_pool.hpp"
 #include "tyke/runtime/options.hpp"
 #include "tyke/runtime/program.hpp"
+#include "tyke/runtime/value_checks.hpp"
+#include "tyke/runtime/watchdog.hpp"
 
 namespace tyke::detail {
-
-/// Ends work that is cancelled or out of time.
-class Watchdog {
- public:
-  using Clock = std::chrono::steady_clock;
-
-  Watchdog() = default;
-  Watchdog(const Limits& limits, const std::atomic<bool>* cancel)
-      : cancel_(cancel),
-        allowed_(limits.time),
-        start_(allowed_.count() > 0 ? Clock::now() : Clock::time_point()) {}
-
-  Status check() const {
-    if (cancel_ != nullptr && cancel_->load(std::memory_order_relaxed))
-      return fail(Code::run_failed, "cancelled");
-    if (allowed_.count() <= 0 ||
-        std::chrono::floor<std::chrono::milliseconds>(Clock::now() - start_) < allowed_)
-      return {};
-    return fail(Code::run_failed, "passed the time limit of {} ms", allowed_.count());
-  }
-
- private:
-  const std::atomic<bool>* cancel_ = nullptr;
-  std::chrono::milliseconds allowed_{0};
-  Clock::time_point start_;
-};
 
 /// All that one run in flight changes. It is used again, with its memory, by a later run.
 struct RunState {
@@ -55,14 +29,9 @@ struct RunState {
   RunState(const RunState&) = delete;
   RunState& operator=(const RunState&) = delete;
 
-  Status check_rank(const Shape& shape) const {
-    if (shape.rank() <= limits.rank) return {};
-    return fail(Code::run_failed, "shape {} passes the rank limit of {}", shape, limits.rank);
-  }
-
   /// The shape must have passed `checked_count`.
   Result<Tensor> make_tensor(ElementType type, const Shape& shape) {
-    TYKE_TRY(check_rank(shape));
+    TYKE_TRY(check_rank(shape, limits.rank));
     const std::size_t bytes = byte_size(type, shape.count());
     if (type == ElementType::string) {
       TYKE_TRY(pool->check(bytes));
@@ -71,6 +40,13 @@ struct RunState {
     TYKE_ASSIGN(std::shared_ptr<void> memory, pool->take(bytes));
     void* const data = memory.get();
     return Tensor({type, shape, data}, std::move(memory));
+  }
+
+  /// Counts bytes that are not the pool's towards the memory limit, while the value lives.
+  [[gnu::cold, gnu::noinline]] Status count_heap(Value& value, std::uint64_t bytes) {
+    TYKE_ASSIGN(std::shared_ptr<void> token, pool->take(0, bytes));
+    value.hold(std::move(token));
+    return {};
   }
 
   const Program& program;

@@ -108,7 +108,7 @@ class Session {
     }
     std::string names;
     for (const NodeArg* input : inputs())
-      names += detail::format("{}'{}'", names.empty() ? "" : ", ", input->name());
+      names += detail::formatted("{}'{}'", names.empty() ? "" : ", ", input->name());
     return detail::fail_long(Code::bad_argument, "the model has no input '{}'; it takes {}", name,
                              names.empty() ? "none" : names);
   }

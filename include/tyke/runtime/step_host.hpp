@@ -2,6 +2,7 @@
 
 // Runs a program: each step's kernel gets its memory, values and subgraphs from a `StepHost`.
 
+#include <atomic>
 #include <bit>
 #include <chrono>
 #include <cstddef>
@@ -9,8 +10,10 @@
 #include <span>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "tyke/core/copy_elements.hpp"
+#include "tyke/core/text_bytes.hpp"
 #include "tyke/core/value_host.hpp"
 #include "tyke/runtime/run_state.hpp"
 #include "tyke/runtime/value_checks.hpp"
@@ -19,7 +22,7 @@ namespace tyke::detail {
 
 inline Status run_steps(RunState& state, const Routine& routine);
 
-class StepHost final : Host, ValueHost {
+class StepHost final : Host, ValueHost, StopSignal {
  public:
   StepHost(RunState& state, const Step& step) : state_(state), step_(step) {}
 
@@ -33,8 +36,15 @@ class StepHost final : Host, ValueHost {
       outputs[i].shape = {0};
       outputs[i].data = nullptr;
     }
-    Call call{inputs, outputs, step_.version, this, &state_.scratch, state_.executor};
+    Call call{inputs,
+              outputs,
+              step_.version,
+              this,
+              &state_.scratch,
+              state_.executor,
+              state_.watchdog.armed() ? static_cast<StopSignal*>(this) : nullptr};
     const Status status = step_.function ? call_function(call) : execute(step_.kernel, call);
+    if (stopped_.load(std::memory_order_relaxed)) return state_.watchdog.failure();
     if (state_.observer) TYKE_TRY(state_.observer(step_, call, status));
     if (!status.ok()) return status;
     for (std::size_t i = 0; i < outputs.size(); ++i) TYKE_TRY(check_output(i));
@@ -52,18 +62,40 @@ class StepHost final : Host, ValueHost {
 
   Status check_output(std::size_t index) const {
     const ValueType type = step_.output_types[index];
-    const Value& value = state_.values[step_.outputs[index]];
+    Value& value = state_.values[step_.outputs[index]];
     if (type.known() && !has_kind(value, type)) {
       return fail_long(Code::run_failed, "output {} is {}, but must be {}", index, describe(value), type);
     }
-    if (type.element != ElementType::string) return {};
-    std::uint64_t text_bytes = 0;
-    for (const std::string& text : value.tensor().elements<std::string>()) text_bytes += text.size();
-    return state_.pool->check(text_bytes);
+    return made_strings_ || value.kind() == Value::Kind::sequence ? count_heap(value) : Status();
+  }
+
+  /// Lets the memory limit see an output's new strings and its list of items. An item has its own count,
+  /// since it can outlive the list.
+  [[gnu::cold]] Status count_heap(Value& value) const {
+    const bool new_strings = made_strings_ && value.element_type() == ElementType::string;
+    if (value.kind() == Value::Kind::tensor) {
+      const Tensor& tensor = value.tensor();
+      return new_strings && tensor.owner()
+                 ? state_.count_heap(value, tensor.byte_size() + text_bytes(tensor.view()))
+                 : Status();
+    }
+    if (value.kind() != Value::Kind::sequence || value.tensor().owner()) return {};
+    if (new_strings) {
+      std::vector<Value> items(value.items().begin(), value.items().end());
+      for (Value& item : items) TYKE_TRY(count_heap(item));
+      value = Value::sequence(ElementType::string, std::move(items));
+    }
+    return state_.count_heap(value, value.items().size_bytes());
+  }
+
+  bool raised() override {
+    if (state_.watchdog.expired()) stopped_.store(true, std::memory_order_relaxed);
+    return stopped_.load(std::memory_order_relaxed);
   }
 
   /// An input that nobody will read again, and whose memory fits this output.
   const Tensor* overwritable(const TensorView& output) const {
+    if (output.type == ElementType::string) return nullptr;  // `count_heap` hides who shares them
     for (std::uint32_t rest = step_.may_overwrite; rest != 0; rest &= rest - 1) {
       const Tensor& input = input_tensor(static_cast<std::size_t>(std::countr_zero(rest)));
       if (input.owner().use_count() == 1 && input.type() == output.type && input.shape() == output.shape)
@@ -83,6 +115,7 @@ class StepHost final : Host, ValueHost {
       value = Tensor(output, memory->owner());
       return {};
     }
+    made_strings_ |= output.type == ElementType::string;
     TYKE_ASSIGN(value, state_.make_tensor(output.type, output.shape));
     output.data = value.tensor().view().data;
     return {};
@@ -96,7 +129,7 @@ class StepHost final : Host, ValueHost {
       copy_numbers(source.view(), offset, output);
       return {};
     }
-    TYKE_TRY(state_.check_rank(output.shape));
+    TYKE_TRY(check_rank(output.shape, state_.limits.rank));
     output.data = static_cast<std::byte*>(source.view().data) + byte_size(output.type, offset);
     state_.values[step_.outputs[index]] = Tensor(output, source.owner());
     return {};
@@ -122,8 +155,11 @@ class StepHost final : Host, ValueHost {
 
   Result<Tensor> make_tensor(ElementType type, const Shape& shape) override {
     TYKE_TRY(checked_count(shape).status());
+    made_strings_ |= type == ElementType::string;
     return state_.make_tensor(type, shape);
   }
+
+  Status check_room(std::uint64_t bytes) override { return state_.pool->check(bytes); }
 
   Status run_subgraph(const Subgraph& subgraph, std::span<const Value> inputs,
                       std::span<Value> outputs) override {
@@ -152,6 +188,8 @@ class StepHost final : Host, ValueHost {
 
   RunState& state_;
   const Step& step_;
+  std::atomic<bool> stopped_{false};
+  bool made_strings_ = false;
 };
 
 [[gnu::cold]] inline Status run_profiled(RunState& state, const Step& step, TensorView* views) {

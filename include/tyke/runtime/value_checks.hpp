@@ -53,8 +53,13 @@ inline bool has_kind(const Value& value, ValueType type) {
 [[gnu::cold]] inline std::string describe(const Value& value) {
   if (!value.has_value()) return "empty";
   if (value.kind() == Value::Kind::tensor)
-    return format("{}{}", value.element_type(), value.tensor().shape());
-  return format("a {} of {}", value.kind() == Value::Kind::map ? "map" : "sequence", value.element_type());
+    return formatted("{}{}", value.element_type(), value.tensor().shape());
+  return formatted("a {} of {}", value.kind() == Value::Kind::map ? "map" : "sequence", value.element_type());
+}
+
+inline Status check_rank(const Shape& shape, std::size_t limit) {
+  if (shape.rank() <= limit) return {};
+  return fail(Code::run_failed, "shape {} passes the rank limit of {}", shape, limit);
 }
 
 inline Status check_tensors(const Value& value, std::size_t rank_limit) {
@@ -63,8 +68,7 @@ inline Status check_tensors(const Value& value, std::size_t rank_limit) {
   const Tensor& tensor = value.tensor();
   TYKE_ASSIGN(const std::size_t count, checked_count(tensor.shape(), Code::bad_argument));
   if (count != 0 && tensor.data() == nullptr) return fail(Code::bad_argument, "it has no data");
-  if (tensor.shape().rank() <= rank_limit) return {};
-  return fail(Code::run_failed, "shape {} passes the rank limit of {}", tensor.shape(), rank_limit);
+  return check_rank(tensor.shape(), rank_limit);
 }
 
 inline bool has_declared_shape(const Value& value, const NodeArg& input) {
@@ -81,7 +85,7 @@ inline Status check_input(const Value& value, const NodeArg& input, std::size_t 
                      describe(value), to_string(input.type()));
   }
   const Status status = check_tensors(value, rank_limit);
-  return status.ok() ? status : within(format("input '{}'", input.name()), status);
+  return status.ok() ? status : within(formatted("input '{}'", input.name()), status);
 }
 
 /// Says which symbol two inputs give different extents, if any does. Exporters reuse symbols loosely, so that

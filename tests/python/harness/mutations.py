@@ -86,9 +86,9 @@ def _change_attribute(random, node, opset):
         _change_tensor(random, attribute.t)
 
 
-def mutate(random, valid, inputs):
-    """A changed copy of a model, which declares no shapes, and inputs for it."""
-    model, inputs = onnx.ModelProto(), list(inputs)
+def undeclared(valid):
+    """A copy of a model that declares no shapes."""
+    model = onnx.ModelProto()
     model.CopyFrom(valid)
     del model.graph.value_info[:]
     for declared in model.graph.output:
@@ -96,6 +96,12 @@ def mutate(random, valid, inputs):
     for declared in fed_inputs(model):
         if declared.type.HasField("tensor_type"):
             declared.type.tensor_type.ClearField("shape")
+    return model
+
+
+def mutate(random, valid, inputs):
+    """A changed copy of a model, which declares no shapes, and inputs for it."""
+    model, inputs = undeclared(valid), list(inputs)
     opsets = {each.domain: each.version for each in model.opset_import}
     for _ in range(random.choice([1, 1, 1, 2, 3])):
         node, way = random.choice(list(_nodes(model.graph))), random.randrange(10)

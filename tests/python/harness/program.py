@@ -1,5 +1,6 @@
 """Finds the build under test and runs its command line program."""
 
+import json
 import os
 import subprocess
 from pathlib import Path
@@ -9,6 +10,11 @@ REPOSITORY = Path(__file__).resolve().parents[3]
 
 def build_folder():
     return Path(os.environ.get("TYKE_BUILD", REPOSITORY / "build")).resolve()
+
+
+def is_sanitized():
+    options = json.loads((build_folder() / "meson-info/intro-buildoptions.json").read_text())
+    return any(each["name"] == "b_sanitize" and each["value"] not in ("none", ["none"], []) for each in options)
 
 
 def tyke(*arguments, exit_code=0, timeout=600, **options):

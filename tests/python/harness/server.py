@@ -17,7 +17,7 @@ import time
 from onnx import MapProto, OptionalProto, SequenceProto, TensorProto
 
 from .models import fed_inputs, named_inputs, node_model
-from .program import build_folder
+from .program import build_folder, is_sanitized
 from .protos import from_proto, to_proto
 from .types import Type
 
@@ -45,8 +45,8 @@ class ServerDied(AssertionError):
 
 
 class Server:
-    def __init__(self, command):
-        self._command = command
+    def __init__(self, command=None):
+        self._command = command or [build_folder() / "tests" / "serve"]
         self._process = None
 
     def request(self, options, model, inputs, timeout):
@@ -127,22 +127,30 @@ def _blob(data):
     return _number(len(data)) + data
 
 
-_server = Server([build_folder() / "tests" / "serve"])
+def capped_server(address_space):
+    """A sanitizer reserves terabytes of addresses, so there the cap is on the memory in use."""
+    serve = build_folder() / "tests" / "serve"
+    if not is_sanitized():
+        return Server(["prlimit", f"--as={address_space}", serve])
+    caps = f"allocator_may_return_null=1:max_allocation_size_mb={address_space >> 20}"
+    return Server(["env", f"ASAN_OPTIONS={caps}:hard_rss_limit_mb={address_space >> 19}", serve])
+
+
+_server = Server()
 atexit.register(_server.stop, patience=5)
 
 
-def run(model, inputs=(), timeout=120, **options):
+def run(model, inputs=(), timeout=120, server=_server, **options):
     """Runs a ModelProto on inputs given in order or by name, and returns the list of its outputs.
 
-    The options are the server's: `threads=2`, `passes="off"`, `strict=True`.
+    The options are the server's: `threads=2`, `passes="off"`, `strict=True`, the limits `memory`, `trips` and `time`,
+    `callers=3` for the outputs of so many runs at once, and `discard=True` for none.
     """
     words = [name if value is True else f"{name}={value}" for name, value in options.items() if value is not False]
     types = [Type.from_proto(declared.type) for declared in fed_inputs(model)]
     values = named_inputs(model, inputs).values()
     blobs = [to_proto(value, declared).SerializeToString() for value, declared in zip(values, types, strict=True)]
-    return [
-        from_proto(output) for output in _server.request(" ".join(words), model.SerializeToString(), blobs, timeout)
-    ]
+    return [from_proto(output) for output in server.request(" ".join(words), model.SerializeToString(), blobs, timeout)]
 
 
 def run_node(op, inputs, /, options=None, **arguments):

@@ -78,7 +78,7 @@ Status convolve_dense(Context& context, const ConvShape& conv, const PixelSource
   TYKE_ASSIGN(Word* const memory, context.scratch<Word>(room * workers));
 
   const std::size_t cost = bands.most_pixels() * depth * taps * all_panels / shares;
-  context.parallel_for(
+  context.parallel_for_until_stopped(
       shares * bands.count(), cost, [&](std::size_t begin, std::size_t end, std::size_t worker) {
         Word* const sums = memory + worker * room;
         for (std::size_t task = begin; task < end; ++task) {
@@ -91,11 +91,12 @@ Status convolve_dense(Context& context, const ConvShape& conv, const PixelSource
             if (conv.window.is_identity()) lookahead.add(source.in_place, source.depth * sizeof(Word), next);
             lookahead.pace(ceil_div(band.pixels.size(), tile_rows) * all_panels * depth * taps);
           }
-          for (std::size_t index = share.first; index < share.last; ++index) {
+          for (std::size_t index = share.first; index < share.last && !context.stopped(); ++index) {
             const std::size_t group = index / panels.count();
             const std::size_t panel = index % panels.count();
             const IndexRange channels = panels.channels(panel);
             const PanelProduct<Word> product{
+                .context = context,
                 .origins = {band.origins, band.pixels.size()},
                 .shift = group * depth,
                 .runs = {runs, run_count},

@@ -5,6 +5,7 @@
 
 #include "tyke/compute/channels_last/panels.hpp"
 #include "tyke/compute/conv_shape.hpp"
+#include "tyke/compute/stop_meter.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {
 
@@ -26,7 +27,8 @@ Status fold_channels(Context& context, const Window& window, std::size_t batch,
   const auto fold_band = [&](const typename Bands<Word>::Band& band) {
     constexpr std::size_t block = 16 * lanes<Word>;
     alignas(buffer_alignment) Word sums[at_once * block];
-    for (std::size_t pixel = 0; pixel < band.pixels.size(); pixel += at_once) {
+    StopMeter meter(context);
+    for (std::size_t pixel = 0; pixel < band.pixels.size() && !meter.stops(taps * depth); pixel += at_once) {
       const Word* origins[at_once];
       std::copy_n(band.origins + pixel, at_once, origins);
       for (std::size_t first = 0; first < depth; first += block) {
@@ -52,11 +54,11 @@ Status fold_channels(Context& context, const Window& window, std::size_t batch,
       }
     }
   };
-  context.parallel_for(bands.count(), bands.most_pixels() * depth,
-                       [&](std::size_t begin, std::size_t end, std::size_t worker) {
-                         for (std::size_t index = begin; index < end; ++index)
-                           fold_band(bands.open(index, worker));
-                       });
+  context.parallel_for_until_stopped(bands.count(), bands.most_pixels() * depth * ceil_div(taps, 16),
+                                     [&](std::size_t begin, std::size_t end, std::size_t worker) {
+                                       for (std::size_t index = begin; index < end; ++index)
+                                         fold_band(bands.open(index, worker));
+                                     });
   return {};
 }
 

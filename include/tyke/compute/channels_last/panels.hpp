@@ -8,6 +8,7 @@
 
 #include "tyke/compute/channels_last/bands.hpp"
 #include "tyke/compute/channels_last/tile.hpp"
+#include "tyke/core/context.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {
 
@@ -86,9 +87,10 @@ class Lookahead {
   std::size_t step_ = 0;
 };
 
-/// The product of a band's windows with one panel.
+/// The product of a band's windows with one panel. It ends early if the run stops.
 template <class Word>
 struct PanelProduct {
+  const Context& context;
   std::span<const Word* const> origins;
   std::size_t shift;
   std::span<const WordRun> runs;
@@ -115,6 +117,7 @@ struct PanelProduct {
     const std::size_t ahead_step = ceil_div(width * weights.stored_bytes, tiles);
     std::size_t weight = first_weight;
     for (std::size_t run = 0, end = 0; run < runs.size(); run = end) {
+      if (run != 0 && context.stopped()) return;
       std::size_t rows = 0;
       for (; end < runs.size() && rows + runs[end].last - runs[end].first <= chunk_rows; ++end) {
         rows += runs[end].last - runs[end].first;

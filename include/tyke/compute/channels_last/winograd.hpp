@@ -77,17 +77,17 @@ class Winograd {
     append_run(runs_, run_count_, {0, words_});
 
     const std::size_t cost = bands_.most_pixels() * points * depth_ * panels_.count();
-    context.parallel_for(
+    context.parallel_for_until_stopped(
         shares * bands_.count(), cost, [&](std::size_t begin, std::size_t end, std::size_t worker) {
           Word* const inputs = memory + worker * room;
           for (std::size_t task = begin; task < end; ++task) {
             const auto band = bands_.open(task % bands_.count(), worker);
             const std::size_t parts = ceil_div(band.pixels.size(), at_once);
-            for (std::size_t part = 0; part < parts; ++part) {
+            for (std::size_t part = 0; part < parts && !context.stopped(); ++part) {
               const IndexRange some = even_part(band.pixels.size(), parts, part);
               for (std::size_t i = 0; i < some.size(); ++i)
                 transform_input(band.origins[some.first + i], inputs + i * depth_);
-              multiply({rows + worker * at_once, some.size()}, band.pixels.first + some.first,
+              multiply(context, {rows + worker * at_once, some.size()}, band.pixels.first + some.first,
                        even_part(panels_.count(), shares, task / bands_.count()),
                        inputs + points * inputs_stride_);
             }
@@ -113,13 +113,14 @@ class Winograd {
     }
   }
 
-  void multiply(std::span<const Word* const> rows, std::size_t first_block, IndexRange panels,
-                Word* sums) const {
+  void multiply(const Context& context, std::span<const Word* const> rows, std::size_t first_block,
+                IndexRange panels, Word* sums) const {
     for (std::size_t panel = panels.first; panel < panels.last; ++panel) {
       const IndexRange channels = panels_.channels(panel);
       const std::size_t width = panels_.width(panel);
       for (std::size_t point = 0; point < points; ++point) {
-        PanelProduct<Word>{.origins = rows,
+        PanelProduct<Word>{.context = context,
+                           .origins = rows,
                            .shift = point * inputs_stride_,
                            .runs = {runs_, run_count_},
                            .weights = weights_,

@@ -19,7 +19,7 @@ class FreshNames {
     std::string name;
     const auto has_name = [&name](const Graph* each) { return each->find_arg(name) != nullptr; };
     do {
-      name = format("{}_{}", hint, count_++);
+      name = formatted("{}_{}", hint, count_++);
     } while (std::ranges::any_of(graphs_, has_name));
     return graph.arg(name);
   }

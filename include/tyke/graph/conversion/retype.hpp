@@ -154,7 +154,7 @@ class Retyper {
   }
 
   NodeArg& add_twin(const NodeArg& value, ElementType type) {
-    NodeArg& twin = settings_.names.add(graph_, format("{}_{}", value.name(), type));
+    NodeArg& twin = settings_.names.add(graph_, formatted("{}_{}", value.name(), type));
     twin.set_type(value.type());
     set_element(twin, type);
     return twin;

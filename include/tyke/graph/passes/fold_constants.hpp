@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "tyke/core/text_bytes.hpp"
 #include "tyke/graph/passes/fold_transposes.hpp"
 #include "tyke/graph/passes/narrow_weights.hpp"
 #include "tyke/graph/passes/rewriter.hpp"
@@ -74,10 +75,8 @@ inline bool is_random(const Node& node) {
   const Result<std::vector<Tensor>> results = r.context.evaluate(node, allowed);
   if (!results.ok() || results->size() != node.outputs().size()) return false;
   std::size_t made = 0;
-  for (const Tensor& result : *results) {
-    made += result.byte_size();
-    for (const std::string& text : result.elements<std::string>()) made += text.size();
-  }
+  for (const Tensor& result : *results)
+    made += result.byte_size() + static_cast<std::size_t>(text_bytes(result.view()));
   if (made > allowed) return false;
   r.growth_left -= made - std::min(made, at_no_cost);
 

@@ -24,9 +24,11 @@ namespace tyke::detail {
                                               lower_quantized_sum, lower_pool,         lower_concat,
                                               lower_batch_norm,    lower_elementwise};
   ShapeFacts facts(model.graph);
+  std::size_t added_bytes = 0;
   for (Graph* graph : graphs) {
-    Twins twins(*graph, context, facts);
+    Twins twins(*graph, context, facts, added_bytes);
     for (Node* node : graph->nodes()) {
+      if (added_bytes > growth_allowance) break;
       ShapeRules(facts, *node).apply();
       const bool one_result =
           node->output() != nullptr && std::ranges::count_if(node->outputs(), &NodeArg::exists) == 1;

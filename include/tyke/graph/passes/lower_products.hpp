@@ -61,6 +61,8 @@ inline bool has_integer_product(const Rewriter& r, const NodeArg* a) {
   const Tensor& b_scale = *weights.scale->constant();
   if (a_scale == nullptr || a_scale->elements<float>().size() != 1 || b_scale.type() != ElementType::float32)
     return false;
+  if (b_scale.byte_size() > r.growth_left) return false;
+  r.growth_left -= b_scale.byte_size();
   Result<Tensor> scale = b_scale.clone();
   if (!scale.ok()) return false;
   for (float& each : scale->elements<float>())
@@ -118,10 +120,10 @@ inline bool has_integer_product(const Rewriter& r, const NodeArg* a) {
   if (!context.passes.contains(Pass::fuse_matmul) || model.opset("tyke") > spec::newest_opset("tyke"))
     return {};
   ShapeFacts facts(model.graph);
-  std::size_t no_growth = 0;
+  std::size_t growth_left = growth_allowance;
   bool changed = false;
   for (Graph* graph : graphs_in(model.graph)) {
-    Rewriter r{model, *graph, context, facts, no_growth};
+    Rewriter r{model, *graph, context, facts, growth_left};
     std::vector<NodeIndex> order;
     for (const Node* node : graph->nodes()) order.push_back(node->index());
     for (const NodeIndex index : order) {

@@ -108,7 +108,7 @@ class Optimizer {
   const PassContext& context_;
   PassReport& report_;
   ShapeFacts facts_;
-  std::size_t growth_left_ = std::size_t{128} << 20;
+  std::size_t growth_left_ = growth_allowance;
 };
 
 /// Before IR version 4 each initializer had to be listed as an input, and those that passes make are not.

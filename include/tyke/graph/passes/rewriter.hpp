@@ -23,6 +23,9 @@ inline NodeArg* other_input(const Node& node, const NodeArg* known) {
   return node.input(node.input(0) == known ? 1 : 0);
 }
 
+/// How many bytes one stage of passes may add to a model's constants.
+inline constexpr std::size_t growth_allowance = std::size_t{128} << 20;
+
 /// What a pass works with: questions about one resolved graph, and edits that keep its nodes in order. A
 /// query takes null and then gives null, so that a pattern is a chain of them.
 class Rewriter {

@@ -5,6 +5,7 @@
 
 #include "tyke/compute/attention_heads.hpp"
 #include "tyke/compute/softmax_row.hpp"
+#include "tyke/compute/stop_meter.hpp"
 #include "tyke/core/operator.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {
@@ -69,7 +70,8 @@ struct LinearAttention {
       T* const state = present_state.data() + index * rows * columns;
       for (std::size_t i = 0; i < rows * columns; ++i)
         state[i] = past_state ? past_state[index * rows * columns + i] : 0;
-      for (std::size_t t = 0; t < tokens; ++t) {
+      detail::StopMeter meter(context);
+      for (std::size_t t = 0; t < tokens && !meter.stops(rows * columns + 1); ++t) {
         const std::size_t token = index / heads * tokens + t;
         const std::size_t at = token * heads + index % heads;
         const T* const k = key.data() + at * rows;
@@ -87,17 +89,17 @@ struct LinearAttention {
         }
         for (std::size_t row = 0; row < rows; ++row)
           add_multiple(written, k[row], columns, state + row * columns);
-        for (std::size_t head = at * group; head < (at + 1) * group; ++head) {
+        for (std::size_t head = at * group; head < (at + 1) * group && !meter.stops(rows * columns); ++head) {
           read_state(state, rows, columns, query.data() + head * rows, factor,
                      output.data() + head * columns);
         }
       }
     };
-    context.parallel_for(plan.keys.batches * heads, (tokens + 1) * rows * columns,
-                         [&](std::size_t begin, std::size_t end, std::size_t worker) {
-                           for (std::size_t index = begin; index < end; ++index)
-                             run_head(index, buffers + stride * worker);
-                         });
+    context.parallel_for_until_stopped(plan.keys.batches * heads, (tokens + 1) * rows * columns,
+                                       [&](std::size_t begin, std::size_t end, std::size_t worker) {
+                                         for (std::size_t index = begin; index < end; ++index)
+                                           run_head(index, buffers + stride * worker);
+                                       });
     return {};
   }
 

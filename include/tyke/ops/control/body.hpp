@@ -7,6 +7,7 @@
 
 #include "tyke/compute/slices.hpp"
 #include "tyke/core/operator.hpp"
+#include "tyke/core/text_bytes.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {
 
@@ -36,6 +37,7 @@ class TripStack {
       return fail(Code::run_failed, "a scan output changed between trips, from {} {} to {} {}",
                   stacked_.type(), item_shape_, tensor.type(), tensor.shape());
     }
+    if (tensor.type() == ElementType::string) TYKE_TRY(host.check_room(text_ += text_bytes(tensor.view())));
     const TensorView slice{tensor.type(), with_axis_inserted(item_shape_, position_axis_, 1),
                            tensor.view().data};
     copy_along_axis(slice, 0, stacked_.view(), position, position_axis_, 1);
@@ -76,6 +78,7 @@ class TripStack {
   std::int64_t axis_;
   std::size_t length_;
   std::size_t position_axis_ = 0;
+  std::uint64_t text_ = 0;
   Shape item_shape_;
   Tensor stacked_;
 };

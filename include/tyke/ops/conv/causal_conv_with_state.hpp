@@ -6,6 +6,7 @@
 
 #include "tyke/compute/activation.hpp"
 #include "tyke/compute/row.hpp"
+#include "tyke/compute/stop_meter.hpp"
 #include "tyke/core/operator.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {
@@ -52,12 +53,14 @@ struct CausalConvWithState {
                          [&](std::size_t begin, std::size_t end, std::size_t worker) {
                            float* const joined = memory + worker * room;
                            std::fill_n(joined, room, 0.0F);
+                           detail::StopMeter meter(context);
                            for (std::size_t row = begin; row < end; ++row) {
                              const std::size_t channel = row % x.shape().extent(1);
                              if (past) std::copy_n(past.data() + row * kept, kept, joined);
                              std::copy_n(x.data() + row * length, length, joined + kept);
                              if (present) std::copy_n(joined + length, kept, present.data() + row * kept);
                              for (std::size_t i = 0; i < length; i += Floats::size) {
+                               if (meter.stops(taps)) return;
                                Floats sum(bias ? bias[channel] : 0.0F);
                                for (std::size_t tap = 0; tap < taps; ++tap) {
                                  sum = xsimd::fma(Floats::load_unaligned(joined + i + tap),

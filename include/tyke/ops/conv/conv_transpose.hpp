@@ -68,7 +68,7 @@ struct ConvTranspose {
       for (std::size_t i = 0; i < count; ++i) {
         std::fill_n(planes + i * plane, plane, b ? b[group_index * conv.outputs + first + i] : T{0});
       }
-      for (std::size_t pixel = 0; pixel < pixels; pixel += width) {
+      for (std::size_t pixel = 0; pixel < pixels && !context.stopped(); pixel += width) {
         const std::size_t some = std::min(width, pixels - pixel);
         const T* const filters = w.data() + (group_index * conv.inputs * conv.outputs + first) * taps;
         multiply<T>({count * taps,
@@ -83,11 +83,11 @@ struct ConvTranspose {
                                    planes, [](T& sum, T term) { sum += term; });
       }
     };
-    context.parallel_for(conv.batch * conv.groups * tasks, channels * taps * pixels,
-                         [&](std::size_t begin, std::size_t end, std::size_t worker) {
-                           for (std::size_t i = begin; i < end; ++i)
-                             compute(i / tasks, i % tasks * channels, memory + worker * room);
-                         });
+    context.parallel_for_until_stopped(conv.batch * conv.groups * tasks, channels * taps * pixels,
+                                       [&](std::size_t begin, std::size_t end, std::size_t worker) {
+                                         for (std::size_t i = begin; i < end; ++i)
+                                           compute(i / tasks, i % tasks * channels, memory + worker * room);
+                                       });
     return {};
   }
 

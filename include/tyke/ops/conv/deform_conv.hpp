@@ -57,6 +57,7 @@ struct DeformConv {
       for (std::size_t start = 0; start < std::min(taps, block.rows.size()); ++start) {
         const std::size_t tap = (block.rows.first + start) % taps;
         for (std::size_t row = start, count = 0; row < block.rows.size(); row += count * taps) {
+          if (context.stopped()) return;
           const std::size_t channel = set * conv.inputs + (block.rows.first + row) / taps;
           count = std::min(sharing - channel % sharing, detail::ceil_div(block.rows.size() - row, taps));
           const std::size_t field = (channel / sharing * taps + tap) * pixels;

@@ -124,7 +124,7 @@ struct tyke_DequantizedMatMul {
       TYKE_ASSIGN(weights, pack_integers(context, b, scales, context.input(zero)));
     }
     const detail::FloatProducts products(product, format, format);
-    for (std::size_t index = 0; index < products.count(); ++index) {
+    for (std::size_t index = 0; index < products.count() && !context.stopped(); ++index) {
       detail::MatrixProduct each = products.first();
       products.select(index, each);
       TYKE_TRY(detail::gemm_blockwise(context, each, weights));

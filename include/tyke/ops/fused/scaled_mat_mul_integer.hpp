@@ -42,7 +42,7 @@ struct tyke_ScaledMatMulInteger {
         {a.shape(), b.shape(), y.shape(), bias.shape(), residual.shape(), scale.shape()},
         {.trans_b = trans_b, .stack_rows = a_zero.size() == 1});
     const detail::ByteTensorProduct product{a, b, a_zero, b_zero, state.packed_b, stacks};
-    for (std::size_t index = 0; index < stacks.y.count(); ++index) {
+    for (std::size_t index = 0; index < stacks.y.count() && !context.stopped(); ++index) {
       const auto at = [&](In<float> tensor, const detail::MatrixStack& stack) {
         return detail::Matrix{tensor.data() + stack.offset(stacks.y, index), stack.row_stride,
                               stack.column_stride};

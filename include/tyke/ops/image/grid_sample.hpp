@@ -15,6 +15,7 @@ namespace tyke::ops::inline TYKE_ISA {
 struct GridSample {
   static constexpr OpId id{"GridSample"};
   static constexpr Dispatch dispatch = Dispatch::blockwise;
+  static constexpr bool repeats_elements = true;
 
   enum class PaddingMode : std::uint8_t { zeros, border, reflection };
 
@@ -179,7 +180,7 @@ struct GridSample {
           }
         }
       };
-      context.parallel_for(x.extent(0) * blocks, block * most_taps * (channels + 8), task);
+      context.parallel_for_until_stopped(x.extent(0) * blocks, block * most_taps * (channels + 8), task);
       return {};
     }
 

@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 
+#include "tyke/compute/stop_meter.hpp"
 #include "tyke/core/operator.hpp"
 #include "tyke/ops/sort/order.hpp"
 
@@ -44,10 +45,11 @@ struct NonMaxSuppression {
     TYKE_ASSIGN(int64* const picks, context.scratch<int64>(lists * limits.boxes));
     TYKE_ASSIGN(std::size_t* const picked, context.scratch<std::size_t>(lists));
     context.parallel_for(lists, 8 * count, [&](std::size_t begin, std::size_t end, std::size_t worker) {
+      detail::StopMeter meter(context);
       for (std::size_t list = begin; list < end; ++list) {
-        picked[list] =
-            pick(boxes.data() + list / classes * count * 4, {scores.data() + list * count, count}, limits,
-                 candidates + worker * count, kept + worker * limits.boxes, picks + list * limits.boxes);
+        picked[list] = pick(meter, boxes.data() + list / classes * count * 4,
+                            {scores.data() + list * count, count}, limits, candidates + worker * count,
+                            kept + worker * limits.boxes, picks + list * limits.boxes);
       }
     });
 
@@ -96,8 +98,8 @@ struct NonMaxSuppression {
   }
 
   /// Picks for one image and class, and returns how many. `candidates` and `kept` are its working memory.
-  std::size_t pick(const float* boxes, std::span<const float> scores, const Limits& limits,
-                   detail::RankedElement* candidates, Box* kept, int64* picks) const {
+  std::size_t pick(detail::StopMeter& meter, const float* boxes, std::span<const float> scores,
+                   const Limits& limits, detail::RankedElement* candidates, Box* kept, int64* picks) const {
     detail::RankedElement* end = candidates;
     for (std::size_t i = 0; i < scores.size(); ++i) {
       if (!limits.score || scores[i] > *limits.score)
@@ -105,7 +107,7 @@ struct NonMaxSuppression {
     }
     std::sort(candidates, end);
     std::size_t count = 0;
-    for (; candidates != end && count < limits.boxes; ++candidates) {
+    for (; candidates != end && count < limits.boxes && !meter.stops(count); ++candidates) {
       const Box box = box_at(boxes + 4 * candidates->index);
       if (std::any_of(kept, kept + count, [&](const Box& other) { return box.overlaps(other, limits.iou); }))
         continue;

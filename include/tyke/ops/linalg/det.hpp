@@ -5,16 +5,17 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "tyke/compute/stop_meter.hpp"
 #include "tyke/core/operator.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {
 
 /// The determinant of `side` rows, by elimination with partial pivoting, which overwrites them.
-[[gnu::noinline]] inline double determinant(double* matrix, std::size_t side) {
+[[gnu::noinline]] inline double determinant(double* matrix, std::size_t side, StopMeter& meter) {
   // The exponent is kept apart, so that only a result that is itself out of range overflows or vanishes.
   double fraction = 1;
   std::int64_t exponent = 0;
-  for (std::size_t k = 0; k < side; ++k) {
+  for (std::size_t k = 0; k < side && !meter.stops(side * side); ++k) {
     double* const top = matrix + k * side;
     double* const end = matrix + side * side;
     double* pivot = top;
@@ -61,9 +62,10 @@ struct Det {
     const std::size_t size = side * side;
     TYKE_ASSIGN(double* const copies, context.scratch<double>(size * context.concurrency()));
     context.parallel_for(y.size(), size, [&](std::size_t begin, std::size_t end, std::size_t worker) {
+      detail::StopMeter meter(context);
       for (std::size_t i = begin; i < end; ++i) {
         std::copy_n(x.data() + i * size, size, copies + worker * size);
-        y[i] = static_cast<T>(detail::determinant(copies + worker * size, side));
+        y[i] = static_cast<T>(detail::determinant(copies + worker * size, side, meter));
       }
     });
     return {};

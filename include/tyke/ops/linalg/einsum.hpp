@@ -107,6 +107,7 @@ struct Einsum {
     TYKE_ASSIGN(detail::EinsumOperand* const operands, context.scratch<detail::EinsumOperand>(count));
     std::string_view terms = plan.inputs;
     for (std::size_t i = 0; i < count; ++i) {
+      if (context.stopped()) return {};
       const TensorView& input = context.input(i).view();
       TYKE_ASSIGN(const detail::EinsumAxes axes, detail::take_einsum_axes(terms, input.shape));
       TYKE_ASSIGN(const void* const data, read(input));

@@ -74,12 +74,14 @@ class EinsumContraction {
 
     // Labels that only one operand has are summed first, by a product with ones.
     for (EinsumOperand& operand : operands) {
+      if (context_.stopped()) return {};
       bool alone = false;
       for (std::size_t label = 0; label < einsum_labels; ++label)
         alone = alone || (operand.has(label) && uses_[label] == 1);
       if (alone) TYKE_TRY(contract(operand, {arithmetic_.one}, operands.size() == 1));
     }
     for (std::size_t next = 1; next < operands.size(); ++next) {
+      if (context_.stopped()) return {};
       const auto candidates = operands.subspan(next, std::min(look_ahead, operands.size() - next));
       std::swap(operands[next], *std::ranges::min_element(candidates, {}, [&](const EinsumOperand& other) {
                   return result_size(operands[0], other);

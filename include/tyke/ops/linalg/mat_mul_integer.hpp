@@ -31,7 +31,7 @@ struct MatMulInteger {
     const detail::ProductStacks stacks =
         detail::quantized_stacks(a.shape(), b.shape(), y.shape(), a_zero.size() == 1);
     const detail::ByteTensorProduct product{a, b, a_zero, b_zero, state.packed_b, stacks};
-    for (std::size_t index = 0; index < stacks.y.count(); ++index) {
+    for (std::size_t index = 0; index < stacks.y.count() && !context.stopped(); ++index) {
       TYKE_TRY(product.multiply(
           context, index,
           detail::StoreIntegers{y.data() + stacks.y.offset(stacks.y, index), stacks.y.columns}));

@@ -46,7 +46,7 @@ struct QLinearMatMul {
     const bool uniform = context.input(a_scale).size() == 1 && context.input(a_zero).size() == 1;
     const detail::ProductStacks stacks =
         detail::quantized_stacks(context.input(a).shape(), context.input(b).shape(), y.shape(), uniform);
-    for (std::size_t index = 0; index < stacks.y.count(); ++index) {
+    for (std::size_t index = 0; index < stacks.y.count() && !context.stopped(); ++index) {
       const auto scope = context.scratch_scope();
       const OneMatrix one{context, stacks, index};
       TYKE_TRY(state.integers ? one.multiply_integers(state.packed_b, y) : one.multiply_doubles(y));

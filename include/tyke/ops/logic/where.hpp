@@ -12,6 +12,7 @@ namespace tyke::ops::inline TYKE_ISA {
 struct Where {
   static constexpr OpId id{"Where"};
   static constexpr Dispatch dispatch = Dispatch::by_size;
+  static constexpr bool repeats_elements = true;
   static constexpr DispatchOn dispatch_on = DispatchOn::input(1);
   static constexpr bool in_place = true;
 

@@ -11,6 +11,7 @@ namespace tyke::ops::inline TYKE_ISA {
 struct ai_onnx_ml_ArrayFeatureExtractor {
   static constexpr OpId id{"ArrayFeatureExtractor", "ai.onnx.ml"};
   static constexpr Dispatch dispatch = Dispatch::by_size;
+  static constexpr bool repeats_elements = true;
 
   static Status plan(Planner& planner) {
     Shape shape = planner.shape(0);

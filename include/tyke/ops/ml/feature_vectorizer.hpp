@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <span>
 
+#include "tyke/compute/stop_meter.hpp"
 #include "tyke/core/operator.hpp"
 #include "tyke/ops/ml/column.hpp"
 
@@ -38,7 +39,8 @@ struct ai_onnx_ml_FeatureVectorizer {
 
   void run(Context& context, Out<float> y) const {
     float* target = y.data();
-    for (std::size_t row = 0; row < y.shape().extent(0); ++row) {
+    detail::StopMeter meter(context);
+    for (std::size_t row = 0; row < y.shape().extent(0) && !meter.stops(context.input_count()); ++row) {
       for (std::size_t i = 0; i < context.input_count(); ++i) {
         const TensorView& x = context.input(i).view();
         const detail::Column input(x);

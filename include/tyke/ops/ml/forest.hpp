@@ -125,6 +125,7 @@ struct Forest {
     double* const voted = rows.work + cells;
     std::fill_n(rows.work, 2 * cells, 0.0);
     for (const std::uint32_t root : roots) {
+      if (rows.meter.stops(64 * rows.count)) return;
       for (std::size_t row = 0; row < rows.count; ++row) {
         const std::uint32_t leaf = leaf_for(root, rows.features + row * rows.width);
         for (std::size_t i = first_votes[leaf]; i < first_votes[leaf + 1]; ++i) {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <span>
 
+#include "tyke/compute/stop_meter.hpp"
 #include "tyke/core/operator.hpp"
 #include "tyke/ops/ml/column.hpp"
 
@@ -33,6 +34,7 @@ struct RowBlock {
   std::size_t width;
   const double* features;  ///< `width` for each row.
   double* work;            ///< Uninitialised, as many for each row as were asked for.
+  StopMeter& meter;
 };
 
 struct RowNeeds {
@@ -41,7 +43,7 @@ struct RowNeeds {
   std::size_t block = 1;  ///< The most rows in one task.
 };
 
-/// Calls `task` on all rows of `x`, converted to double, on several threads.
+/// Calls `task` on all rows of `x`, converted to double, on several threads, until the run stops.
 [[gnu::noinline]] inline Status for_each_row(Context& context, const TensorView& x, RowNeeds needs,
                                              FunctionRef<void(const RowBlock&)> task) {
   TYKE_ASSIGN(const FeatureRows rows, FeatureRows::of(x.shape));
@@ -49,16 +51,17 @@ struct RowNeeds {
   const std::size_t share = round_up(block * (rows.width + needs.work), buffer_alignment / sizeof(double));
   TYKE_ASSIGN(double* const memory, context.scratch<double>(share * context.concurrency()));
   const Column input(x);
-  context.parallel_for(rows.count, needs.cost + rows.width,
-                       [&](std::size_t begin, std::size_t end, std::size_t worker) {
-                         double* const features = memory + worker * share;
-                         for (std::size_t first = begin; first < end; first += block) {
-                           const std::size_t count = std::min(block, end - first);
-                           for (std::size_t i = 0; i < count * rows.width; ++i)
-                             features[i] = input.number(first * rows.width + i);
-                           task({first, count, rows.width, features, features + block * rows.width});
-                         }
-                       });
+  context.parallel_for(
+      rows.count, needs.cost + rows.width, [&](std::size_t begin, std::size_t end, std::size_t worker) {
+        double* const features = memory + worker * share;
+        StopMeter meter(context);
+        for (std::size_t first = begin; first < end && !meter.stops(needs.cost); first += block) {
+          const std::size_t count = std::min(block, end - first);
+          for (std::size_t i = 0; i < count * rows.width; ++i)
+            features[i] = input.number(first * rows.width + i);
+          task({first, count, rows.width, features, features + block * rows.width, meter});
+        }
+      });
   return {};
 }
 

@@ -103,6 +103,7 @@ inline std::size_t top_class(std::span<const double> scores) {
   TYKE_ASSIGN(std::size_t* const classes, context.scratch<std::size_t>(y.size()));
   TYKE_TRY(for_each_row(context, context.input(0), needs,
                         [&](const RowBlock& rows) { task(rows, classes + rows.first); }));
+  if (context.stopped()) return {};  // some rows have no class
   for (std::size_t row = 0; row < y.size(); ++row) labels.store(classes[row], y, row);
   return {};
 }

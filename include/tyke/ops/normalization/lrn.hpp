@@ -39,17 +39,18 @@ struct LRN {
     const std::size_t plane = x.shape().count(2);
     const auto before = static_cast<std::size_t>(std::min((size - 1) / 2, x.shape()[1]));
     const auto after = static_cast<std::size_t>(std::min(size / 2, x.shape()[1]));
-    context.parallel_for(x.shape().count(0, 2), plane * (before + after + 1),
-                         [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
-                           for (std::size_t index = begin; index < end; ++index) {
-                             const std::size_t channel = index % channels;
-                             const std::size_t first = index - std::min(before, channel);
-                             const std::size_t last = index + std::min(after, channels - 1 - channel);
-                             T* const target = y.data() + index * plane;
-                             sum_squares(x.data() + first * plane, last - first + 1, plane, target);
-                             divide(x.data() + index * plane, plane, target);
-                           }
-                         });
+    context.parallel_for_until_stopped(
+        x.shape().count(0, 2), plane * (before + after + 1),
+        [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
+          for (std::size_t index = begin; index < end; ++index) {
+            const std::size_t channel = index % channels;
+            const std::size_t first = index - std::min(before, channel);
+            const std::size_t last = index + std::min(after, channels - 1 - channel);
+            T* const target = y.data() + index * plane;
+            sum_squares(x.data() + first * plane, last - first + 1, plane, target);
+            divide(x.data() + index * plane, plane, target);
+          }
+        });
   }
 
  private:

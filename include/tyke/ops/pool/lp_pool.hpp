@@ -30,13 +30,14 @@ struct LpPool {
 
   template <class T>
   void run(Context& context, const Plan& window, In<T> x, Out<T> y) const {
-    context.parallel_for(y.size(), 64, [&](std::size_t begin, std::size_t end, std::size_t) {
-      for (std::size_t output = begin; output < end; ++output) {
-        detail::LpNorm norm(p);
-        detail::for_each_input(window, output, [&](std::size_t index) { norm.add(x[index]); });
-        y[output] = static_cast<T>(norm.result());
-      }
-    });
+    context.parallel_for_until_stopped(
+        y.size(), 32 + 4 * window.most_reads(), [&](std::size_t begin, std::size_t end, std::size_t) {
+          for (std::size_t output = begin; output < end; ++output) {
+            detail::LpNorm norm(p);
+            detail::for_each_input(window, output, [&](std::size_t index) { norm.add(x[index]); });
+            y[output] = static_cast<T>(norm.result());
+          }
+        });
   }
 };
 

@@ -34,20 +34,22 @@ struct MaxPool {
   Status run(Context& context, const Plan& window, In<T> x, Out<T> y, Out<int64> indices) const {
     if (!detail::optimize_for_size && !indices)
       return detail::pool<detail::MaxFold>(context, window, x.data(), y, [](std::size_t) {});
-    context.parallel_for(y.size(), 32, [&](std::size_t begin, std::size_t end, std::size_t) {
-      for (std::size_t output = begin; output < end; ++output) {
-        T best = detail::MaxFold::identity<T>;
-        int64 found = -1;
-        detail::for_each_input(window, output, [&](std::size_t index) {
-          // NOLINTNEXTLINE(misc-redundant-expression): a test for NaN that integers pass through
-          if (found >= 0 && (best != best || x[index] <= best)) return;
-          best = x[index];
-          found = static_cast<int64>(index);
+    context.parallel_for_until_stopped(
+        y.size(), 32 + window.most_reads(), [&](std::size_t begin, std::size_t end, std::size_t) {
+          for (std::size_t output = begin; output < end; ++output) {
+            T best = detail::MaxFold::identity<T>;
+            int64 found = -1;
+            detail::for_each_input(window, output, [&](std::size_t index) {
+              // NOLINTNEXTLINE(misc-redundant-expression): a test for NaN that integers pass through
+              if (found >= 0 && (best != best || x[index] <= best)) return;
+              best = x[index];
+              found = static_cast<int64>(index);
+            });
+            y[output] = best;
+            if (indices)
+              indices[output] = storage_order == 1 && found >= 0 ? column_major(window, found) : found;
+          }
         });
-        y[output] = best;
-        if (indices) indices[output] = storage_order == 1 && found >= 0 ? column_major(window, found) : found;
-      }
-    });
     return {};
   }
 

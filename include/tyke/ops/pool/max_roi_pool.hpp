@@ -5,6 +5,7 @@
 #include <cstddef>
 
 #include "tyke/compute/pool.hpp"
+#include "tyke/compute/stop_meter.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {
 
@@ -41,15 +42,17 @@ struct MaxRoiPool {
       }
     }
     const std::size_t channels = shape.extent(1);
-    context.parallel_for(
+    context.parallel_for_until_stopped(
         y.shape().count(0, 2), shape.count(2), [&](std::size_t begin, std::size_t end, std::size_t) {
           T* result = y.data() + begin * y.shape().count(2);
+          detail::StopMeter meter(context);
           for (std::size_t item = begin; item < end; ++item) {
             const T* const roi = rois.data() + item / channels * 5;
             const T* const plane =
                 x.data() + (static_cast<std::size_t>(roi[0]) * channels + item % channels) * shape.count(2);
             for (int64 row = 0; row < pooled_shape[0]; ++row) {
               const detail::IndexRange rows = bin(roi[2], roi[4], row, pooled_shape[0], shape[2]);
+              if (meter.stops(shape.extent(3) + rows.size() * y.shape().extent(3))) return;
               for (int64 column = 0; column < pooled_shape[1]; ++column) {
                 *result++ = largest(plane, shape.extent(3), rows,
                                     bin(roi[1], roi[3], column, pooled_shape[1], shape[3]));

@@ -7,6 +7,7 @@
 #include <span>
 
 #include "tyke/compute/pool.hpp"
+#include "tyke/compute/stop_meter.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {
 
@@ -54,7 +55,7 @@ struct RoiAlign {
   template <class T>
   Status run(Context& context, In<T> x, In<T> rois, In<int64> batch_indices, Out<T> y) const {
     const Shape& shape = x.shape();
-    for (std::size_t region = 0; region < batch_indices.size(); ++region) {
+    for (std::size_t region = 0; region < batch_indices.size() && !context.stopped(); ++region) {
       const int64 image = batch_indices[region];
       if (image < 0 || image >= shape[0]) {
         return fail(Code::run_failed, "batch index {} is out of range for shape {}", image, shape);
@@ -68,10 +69,12 @@ struct RoiAlign {
       const std::size_t cost = 4 * bins * rows.grid * columns.grid;
       context.parallel_for(shape.extent(1), cost, [&](std::size_t begin, std::size_t end, std::size_t) {
         T* result = y.data() + (region * shape.extent(1) + begin) * bins;
+        detail::StopMeter meter(context);
         for (std::size_t channel = begin; channel < end; ++channel) {
           const T* const plane = planes + channel * shape.count(2);
           for (const auto down : rows.bins) {
             for (const auto across : columns.bins) {
+              if (meter.stops(4 * down.size() * across.size())) return;
               *result++ = pool_bin(plane, shape.extent(3), down, across, rows.grid * columns.grid);
             }
           }

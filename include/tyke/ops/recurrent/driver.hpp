@@ -157,11 +157,13 @@ class RecurrentDriver {
   /// Two directions take a thread each, unless there are more threads and each step has work for them.
   Status run_directions(Context& context, std::array<RecurrentStep<Real>, 2>& steps) const {
     constexpr std::size_t work_worth_sharing = 1 << 21;
+    constexpr std::size_t work_that_must_stop = 1 << 30;  // only a shared step can stop midway
     const std::size_t step_work = plan_.batch * width_ * plan_.hidden;
     const std::size_t threads = context.concurrency();
-    if (plan_.directions == 1 || threads == 1 || (threads > 2 && step_work >= work_worth_sharing)) {
+    if (plan_.directions == 1 || threads == 1 ||
+        step_work >= (threads > 2 ? work_worth_sharing : work_that_must_stop)) {
       for (std::size_t direction = 0; direction < plan_.directions; ++direction) {
-        TYKE_TRY(run_direction(direction, steps[direction]));
+        TYKE_TRY(run_direction(context, direction, steps[direction]));
       }
       return {};
     }
@@ -173,17 +175,18 @@ class RecurrentDriver {
                          [&](std::size_t begin, std::size_t end, std::size_t) {
                            // Only taking scratch can fail, which a step with a workspace does not do.
                            for (std::size_t direction = begin; direction < end; ++direction)
-                             (void)run_direction(direction, steps[direction]);
+                             (void)run_direction(context, direction, steps[direction]);
                          });
     return {};
   }
 
   /// Going backwards, a short sequence keeps its first state until its last element comes.
-  [[gnu::noinline]] Status run_direction(std::size_t direction, RecurrentStep<Real> step) const {
+  [[gnu::noinline]] Status run_direction(const Context& context, std::size_t direction,
+                                         RecurrentStep<Real> step) const {
     const bool backwards = direction == 1 || layer_.direction == ops::Direction::reverse;
     const std::size_t size = plan_.hidden;
     Real* const gates = step.gates;
-    for (std::size_t done = 0; done < plan_.steps; ++done) {
+    for (std::size_t done = 0; done < plan_.steps && !context.stopped(); ++done) {
       step.time = backwards ? plan_.steps - 1 - done : done;
       step.gates = gates + plan_.input_row(step.time, 0) * width_;
       TYKE_TRY(advance_(step));

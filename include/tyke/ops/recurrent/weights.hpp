@@ -88,7 +88,7 @@ struct GateMultiplier {
           }
         }
       };
-      context != nullptr ? context->parallel_for(columns, rows * depth, add_products)
+      context != nullptr ? context->parallel_for_until_stopped(columns, rows * depth, add_products)
                          : add_products(0, columns, 0);
     }
     return {};

@@ -5,6 +5,7 @@
 
 #include "tyke/compute/slices.hpp"
 #include "tyke/core/operator.hpp"
+#include "tyke/core/text_bytes.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {
 
@@ -49,6 +50,9 @@ struct ConcatFromSequence {
       TYKE_TRY(detail::checked_count(shape).status());
     }
     TYKE_TRY(context.allocate_output(0, shape));
+    std::uint64_t text = 0;
+    for (const Value& item : items) text += detail::text_bytes(item.tensor().view());
+    TYKE_TRY(host->check_room(text));
     std::size_t done = 0;
     for (const Value& item : items) {
       const TensorView part = part_of(item);

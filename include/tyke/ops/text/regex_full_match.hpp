@@ -28,8 +28,9 @@ struct RegexFullMatch {
 
   static Status plan(Planner& planner) { return planner.output(0, planner.shape(0)); }
 
-  static void run(const State& regex, In<string> x, Out<bool> y) {
-    for (std::size_t i = 0, count = x.size(); i < count; ++i) y[i] = re2::RE2::FullMatch(x[i], *regex);
+  static void run(Context& context, const State& regex, In<string> x, Out<bool> y) {
+    for (std::size_t i = 0, count = x.size(); i < count && !context.stopped(); ++i)
+      y[i] = re2::RE2::FullMatch(x[i], *regex);
   }
 #endif
 };

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "tyke/compute/key_table.hpp"
+#include "tyke/compute/stop_meter.hpp"
 #include "tyke/core/operator.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {
@@ -78,9 +79,11 @@ struct TfIdfVectorizer {
     const auto length = static_cast<std::size_t>(x.shape().back());
     TYKE_ASSIGN(std::size_t* const counts, context.scratch<std::size_t>(ngram_indexes.size()));
     std::fill_n(y.data(), y.size(), 0.0F);
-    for (std::size_t row = 0, rows = y.size() / width; row < rows; ++row) {
+    detail::StopMeter meter(context);
+    for (std::size_t row = 0, rows = y.size() / width; row < rows && !meter.stops(ngram_indexes.size());
+         ++row) {
       std::fill_n(counts, ngram_indexes.size(), 0);
-      for (std::size_t i = 0; i < length; ++i)
+      for (std::size_t i = 0; i < length && !meter.stops(length); ++i)
         count_from(state, x, row * length + i, (row + 1) * length, counts);
       for (std::size_t i = 0; i < ngram_indexes.size(); ++i) {
         if (counts[i] == 0) continue;

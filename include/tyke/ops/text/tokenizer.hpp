@@ -63,19 +63,20 @@ struct com_microsoft_Tokenizer {
     if (x.size() == 0) return context.allocate_output(0, shape.rank() == 1 ? shape : Shape{shape[0], 0});
     bool marked = false;
     for (std::size_t i = 0; mark && !marked && i < x.size(); ++i) {
-      tokenize(state, x[i], [&marked](std::string_view /*token*/) { marked = true; });
+      tokenize(context, state, x[i], [&marked](std::string_view /*token*/) { marked = true; });
     }
     const auto cut = [&](std::string_view text, detail::PieceSink sink) {
       if (marked) sink("\x02");
-      tokenize(state, text, sink);
+      tokenize(context, state, text, sink);
       if (marked) sink("\x03");
     };
     return detail::store_pieces(context, cut, pad_value, nullptr);
   }
 
  private:
-  void tokenize(const State& state, std::string_view text, detail::PieceSink sink) const {
-    state.token ? find_tokens(*state.token, text, sink) : separate(state, text, sink);
+  void tokenize(const Context& context, const State& state, std::string_view text,
+                detail::PieceSink sink) const {
+    state.token ? find_tokens(context, *state.token, text, sink) : separate(context, state, text, sink);
   }
 
   bool is_long_enough(std::string_view token) const {
@@ -86,10 +87,11 @@ struct com_microsoft_Tokenizer {
   }
 
   /// Gives the next match from `at` on that `accept` takes, or an empty text at the end.
-  static std::string_view next_match(const re2::RE2& regex, std::string_view text, std::size_t at,
-                                     FunctionRef<bool(std::string_view)> accept) {
+  static std::string_view next_match(const Context& context, const re2::RE2& regex, std::string_view text,
+                                     std::size_t at, FunctionRef<bool(std::string_view)> accept) {
     std::string_view match;
-    while (at < text.size() && regex.Match(text, at, text.size(), re2::RE2::UNANCHORED, &match, 1)) {
+    while (at < text.size() && !context.stopped() &&
+           regex.Match(text, at, text.size(), re2::RE2::UNANCHORED, &match, 1)) {
       if (accept(match)) return match;
       at = static_cast<std::size_t>(match.data() - text.data());
       if (at < text.size()) at += detail::character_at(text, at).length;
@@ -101,29 +103,32 @@ struct com_microsoft_Tokenizer {
     return static_cast<std::size_t>(match.data() - text.data()) + match.size();
   }
 
-  void find_tokens(const re2::RE2& regex, std::string_view text, detail::PieceSink sink) const {
+  void find_tokens(const Context& context, const re2::RE2& regex, std::string_view text,
+                   detail::PieceSink sink) const {
     for (std::size_t at = 0; at < text.size();) {
-      const auto token =
-          next_match(regex, text, at, [this](std::string_view match) { return is_long_enough(match); });
+      const auto token = next_match(context, regex, text, at,
+                                    [this](std::string_view match) { return is_long_enough(match); });
       if (!token.empty()) sink(token);
       at = end_of(token, text);
     }
   }
 
   /// Each separator in turn cuts the pieces that those before it left.
-  void separate(const State& state, std::string_view whole, detail::PieceSink sink) const {
+  void separate(const Context& context, const State& state, std::string_view whole,
+                detail::PieceSink sink) const {
     std::vector<std::string_view> pieces(1, whole);
     for (const detail::Regex& separator : state.separators) {
       std::vector<std::string_view> finer;
       for (const std::string_view text : pieces) {
         for (std::size_t at = 0; at < text.size();) {
-          const auto gap =
-              next_match(*separator, text, at, [](std::string_view match) { return !match.empty(); });
+          const auto gap = next_match(context, *separator, text, at,
+                                      [](std::string_view match) { return !match.empty(); });
           const std::string_view piece(text.data() + at, gap.data());
           if (is_long_enough(piece)) finer.push_back(piece);
           at = end_of(gap, text);
         }
       }
+      if (context.stopped()) return;
       pieces.swap(finer);
     }
     for (const std::string_view piece : pieces) sink(piece);

@@ -47,8 +47,8 @@ class Twins {
   /// The opset of the standard operators that lowering adds.
   static constexpr int opset = 21;
 
-  Twins(Graph& graph, const PassContext& context, const ShapeFacts& facts)
-      : graph_(graph), context_(context), facts_(facts) {
+  Twins(Graph& graph, const PassContext& context, const ShapeFacts& facts, std::size_t& added_bytes)
+      : graph_(graph), context_(context), facts_(facts), added_bytes_(added_bytes) {
     for (const NodeArg* input : graph.inputs()) {
       if (input->constant() == nullptr) note_pixels(*input, 4);
     }
@@ -117,6 +117,7 @@ class Twins {
 
   /// A new float constant, of rank 1 unless `scalar`. Null after a failure, which `finish` reports.
   [[gnu::cold]] NodeArg* constant(const Node& origin, const std::vector<float>& values, bool scalar = false) {
+    added_bytes_ += values.size() * sizeof(float);
     const Result<Tensor> tensor = Tensor::from<float>(scalar ? Shape{} : Shape{std::ssize(values)}, values);
     if (tensor.ok()) return &graph_.set_initializer(graph_.new_arg(origin.outputs()[0]->name()), *tensor);
     status_ = tensor.status();
@@ -125,6 +126,7 @@ class Twins {
 
   /// Says that the node's one output has this twin, so that the node is not needed.
   [[gnu::cold]] void replace(Node& node, Twin twin) {
+    added_bytes_ += 2 * twin.affine.scale.size() * sizeof(float);
     if (twin.pixels > 1) pixels_ = twin.pixels;
     twins_[node.output()] = std::move(twin);
     replaced_.push_back(&node);
@@ -206,6 +208,7 @@ class Twins {
   Graph& graph_;
   const PassContext& context_;
   const ShapeFacts& facts_;
+  std::size_t& added_bytes_;  // in lists with a number for each channel
   std::unordered_map<const NodeArg*, Twin> twins_;
   std::vector<Node*> replaced_;
   std::vector<NodeIndex> removable_;

@@ -1,0 +1,131 @@
+"""Small models that would fill the heap behind the memory limit's back: with text, sequences and copied weights."""
+
+import numpy as np
+import onnx
+import pytest
+
+from harness import Code, TykeError, assert_exact, graph, model, node, node_model, run
+from harness.server import capped_server
+
+MANY, LIMIT = 100_000, 2**26
+PAGE = np.array(["a" * 2**16], object)
+ZEROS = np.zeros(MANY, np.int64)
+
+
+@pytest.fixture(scope="module")
+def server():
+    """What the limit misses is then a failed allocation, whose message does not name the limit."""
+    capped = capped_server(2**31)
+    yield capped
+    capped.stop()
+
+
+def looping(body, carried, outputs, constants):
+    """Runs the body MANY times. `carried` is made before the loop, as "first"."""
+    count = len(carried)
+    inner = graph(body, ["trip", "go", "old"][: 2 + count], ["go", *outputs])
+    loop = node("Loop", ["trips", "", "first"][: 2 + count], "y", body=inner)
+    return model([*carried, loop], {}, "y", constants | {"trips": np.int64(MANY)}), []
+
+
+def fanning_out(source, op, constants, count=2000, more=(), opset=None, functions=(), **attributes):
+    """`count` results of one value "x", all kept."""
+    results = [f"y{i}" for i in range(count)]
+    nodes = [node(op, ["x", *more], [name], **attributes) for name in results]
+    return model([*source, *nodes], {}, results, constants, opset, functions), []
+
+
+def sharing_weights(op, x, weights, **attributes):
+    """A chain of nodes that each pack the same weights."""
+    nodes = [node(op, [f"x{i}", "w"], [f"x{i + 1}"], **attributes) for i in range(5000)]
+    return model(nodes, {"x0": x}, "x5000", {"w": weights}), [x]
+
+
+NO_STRINGS = [node("SequenceEmpty", [], "first", dtype=onnx.TensorProto.STRING)]
+EMPTY_ITEMS = [node("SplitToSequence", "rows", "x")]
+
+GREEDY = {
+    "Expand": lambda: node_model("Expand", [PAGE, np.int64([MANY])]),
+    "Tile": lambda: node_model("Tile", [PAGE, np.int64([MANY])]),
+    "Pad": lambda: node_model("Pad", [PAGE, np.int64([0, MANY])], mode="edge"),
+    "Gather": lambda: node_model("Gather", [PAGE, ZEROS]),
+    "GatherElements": lambda: node_model("GatherElements", [PAGE, ZEROS]),
+    "GatherND": lambda: node_model("GatherND", [PAGE, ZEROS[:, None]]),
+    "OneHot": lambda: node_model("OneHot", [np.int64(0), np.int64(MANY), PAGE.repeat(2)]),
+    "Where": lambda: node_model("Where", [ZEROS == 0, PAGE, PAGE]),
+    "Resize": lambda: node_model("Resize", [PAGE, None, np.float32([MANY])]),
+    "Upsample": lambda: node_model("Upsample", [PAGE, np.float32([MANY])], opset=9),
+    "GridSample": lambda: node_model("GridSample", [PAGE[None, None], np.zeros((1, MANY, 1))], mode="nearest"),
+    "ArrayFeatureExtractor": lambda: node_model("ArrayFeatureExtractor", [PAGE, ZEROS], domain="ai.onnx.ml"),
+    "Concat": lambda: (model([node("Concat", ["x"] * MANY, "y", axis=0)], {"x": PAGE}, "y"), [PAGE]),
+    "Cast": lambda: node_model("Cast", [np.full(10 * MANY, 1e-300)], to=onnx.TensorProto.STRING),
+    "ConcatFromSequence": lambda: (
+        model(
+            [node("SequenceConstruct", ["x"] * MANY, "s"), node("ConcatFromSequence", "s", "y", axis=0)],
+            {"x": PAGE},
+            "y",
+        ),
+        [PAGE],
+    ),
+    "a loop's stack": lambda: looping([node("Identity", "page", "item")], [], ["item"], {"page": PAGE}),
+    "a loop's sequence": lambda: looping(
+        [node("StringConcat", "page,page", "item"), node("SequenceInsert", "old,item", "new")],
+        NO_STRINGS,
+        ["new"],
+        {"page": PAGE},
+    ),
+    "items that outlive their sequence": lambda: looping(
+        [
+            node("SplitToSequence", "page", "parts"),
+            node("SequenceAt", "parts,zero", "item"),
+            node("SequenceInsert", "old,item", "new"),
+        ],
+        NO_STRINGS,
+        ["new"],
+        {"page": PAGE, "zero": np.int64(0)},
+    ),
+    "many texts": lambda: fanning_out([], "StringConcat", {"x": PAGE.repeat(16)}, more=["x"]),
+    "many sequences": lambda: fanning_out(EMPTY_ITEMS, "SequenceErase", {"rows": np.ones((20_000, 0), np.float32)}),
+    "packed matrices": lambda: sharing_weights("MatMul", np.ones((1, 512), np.float32), np.eye(512, dtype=np.float32)),
+}
+
+
+@pytest.mark.parametrize("name", GREEDY)
+def test_the_limit_sees(name, server):
+    with pytest.raises(TykeError, match=f"memory limit of {LIMIT} bytes") as refusal:
+        run(*GREEDY[name](), server=server, memory=LIMIT, passes="none", threads=2)
+    assert refusal.value.code == Code.RUN_FAILED
+
+
+def test_text_that_is_moved_once_is_not_counted_as_if_all_were_the_longest():
+    words = np.array([["a" * 2**16] + ["b"] * 9999] * 2, object)
+    assert_exact(run(*node_model("Transpose", [words]), memory=LIMIT)[0], words.T)
+
+
+def test_text_that_is_dropped_stops_counting():
+    body = [node("StringConcat", "page,page", "item"), node("Size", "item", "size")]
+    assert_exact(run(*looping(body, [], ["size"], {"page": PAGE}), memory=LIMIT)[0], ZEROS + 1)
+
+
+def test_a_failed_allocation_is_a_failed_run(server):
+    for greedy in [node_model("Tile", [PAGE, np.int64([MANY])]), node_model("Expand", [ZEROS[0], np.int64([2**30])])]:
+        with pytest.raises(TykeError, match="out of memory") as refusal:
+            run(*greedy, server=server, memory=2**40, threads=2)
+        assert refusal.value.code == Code.RUN_FAILED
+
+
+def test_inlining_counts_the_tensors_that_it_repeats(server):
+    body = [node("Constant", [], "c", value=np.ones(2**18, np.float32)), node("Neg", "c", "y")]
+    function = onnx.helper.make_function("local", "F", ["x"], ["y"], body, [onnx.helper.make_opsetid("", 21)])
+    greedy = fanning_out([], "F", {"x": ZEROS[0]}, count=5000, opset=21, functions=[function], domain="local")
+    with pytest.raises(TykeError, match="inlining limit"):
+        run(*greedy, server=server)
+
+
+def test_lowering_does_not_copy_a_constant_for_every_reader(server):
+    channels, count = 2**16, 10_000
+    nodes = [node("Conv", "x,w", "v0")] + [node("Max", [f"v{i}", "c"], [f"v{i + 1}"]) for i in range(count)]
+    x, floor = np.ones((1, 1, 1, 1), np.float32), np.arange(channels, dtype=np.float32).reshape(-1, 1, 1)
+    constants = {"w": np.ones((channels, 1, 1, 1), np.float32), "c": floor}
+    [y] = run(model(nodes, {"x": x}, [f"v{count}"], constants), [x], server=server)
+    assert_exact(y, np.maximum(floor, 1)[None])
