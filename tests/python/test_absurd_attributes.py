@@ -11,6 +11,7 @@ from onnx import AttributeProto
 from harness import ServerDied, TykeError, run
 from harness.models import named_inputs
 from harness.mutations import undeclared
+from harness.program import is_sanitized
 from harness.server import capped_server
 from sweep.framework.cells import allowed_types, extra_schemas_by_operator, schemas_by_operator
 from sweep.framework.generators import all_generators
@@ -18,6 +19,7 @@ from sweep.framework.runner import trials_of
 
 SCHEMAS = schemas_by_operator() | extra_schemas_by_operator()
 HUGE = 2**31
+LIMITS = {"trips": 100_000} if is_sanitized() else {}  # a trip takes fifty times as long there
 
 
 @pytest.fixture(scope="module")
@@ -74,6 +76,6 @@ def test_absurd_attribute(operator, server):
         for model, inputs in absurd_cases(schema, trial.model, list(named_inputs(trial.model, trial.feed).values())):
             try:
                 with contextlib.suppress(TykeError):
-                    run(model, inputs, server=server, timeout=20, discard=True)
+                    run(model, inputs, server=server, timeout=20, discard=True, **LIMITS)
             except ServerDied as death:
                 pytest.fail(f"{onnx.printer.to_text(model)[:1500]}\n{inputs}\n{death}", pytrace=False)

@@ -5,6 +5,7 @@ import onnx
 import pytest
 
 from harness import Code, TykeError, assert_exact, graph, model, node, node_model, run
+from harness.program import is_sanitized
 from harness.server import capped_server
 
 MANY, LIMIT = 100_000, 2**26
@@ -107,11 +108,14 @@ def test_text_that_is_dropped_stops_counting():
     assert_exact(run(*looping(body, [], ["size"], {"page": PAGE}), memory=LIMIT)[0], ZEROS + 1)
 
 
-def test_a_failed_allocation_is_a_failed_run(server):
-    for greedy in [node_model("Tile", [PAGE, np.int64([MANY])]), node_model("Expand", [ZEROS[0], np.int64([2**30])])]:
-        with pytest.raises(TykeError, match="out of memory") as refusal:
-            run(*greedy, server=server, memory=2**40, threads=2)
-        assert refusal.value.code == Code.RUN_FAILED
+@pytest.mark.parametrize("element", [ZEROS[:1], PAGE], ids=["numbers", "text"])
+def test_a_failed_allocation_is_a_failed_run(element, server):
+    if element is PAGE and is_sanitized():
+        pytest.skip("a sanitizer's operator new aborts where the standard one throws")
+    count = np.int64([MANY if element is PAGE else 2**30])
+    with pytest.raises(TykeError, match="out of memory") as refusal:
+        run(*node_model("Tile", [element, count]), server=server, memory=2**40, threads=2)
+    assert refusal.value.code == Code.RUN_FAILED
 
 
 def test_inlining_counts_the_tensors_that_it_repeats(server):

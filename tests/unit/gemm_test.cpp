@@ -28,9 +28,17 @@ constexpr Size sizes[] = {{1, 1, 1, 1},     {1, 333, 1, 400}, {2, 70, 1, 3100}, 
                           {13, 64, 9, 5},   {1, 200, 4, 8},   {5, 40, 70, 2},   {9, 33, 2, 500},
                           {150, 530, 2, 9}, {14, 130, 1, 390}};
 
+/// Zeros that have an address even if there are none, as a tensor's do.
+template <class T>
+std::vector<T> zeros_with_address(std::size_t count) {
+  std::vector<T> values(count + 1);
+  values.pop_back();
+  return values;
+}
+
 /// Small whole numbers, whose products add exactly in any order.
 std::vector<float> ramp(std::size_t count, std::size_t step) {
-  std::vector<float> values(count);
+  std::vector<float> values = zeros_with_address<float>(count);
   for (std::size_t i = 0; i < count; ++i) values[i] = static_cast<float>((i * step + i / 29) % 13) - 6;
   return values;
 }
@@ -65,11 +73,11 @@ void for_each_product(Check check) {
 TEST_CASE("A product reads B as stored, packed or transposed") {
   for_each_product([](const Size& size, MatrixProduct product, auto verify) {
     verify(product);
-    std::vector<float> transposed(size.columns * product.depth);
+    auto transposed = zeros_with_address<float>(size.columns * product.depth);
     widen_matrix(product.b.transposed(), size.columns, product.depth, transposed.data(), product.depth);
     product.b = {transposed.data(), 1, product.depth};
     verify(product);
-    std::vector<std::byte> packed(packed_bytes(product.depth, size.columns, product.b.format));
+    auto packed = zeros_with_address<std::byte>(packed_bytes(product.depth, size.columns, product.b.format));
     product.b = pack_matrix(product.b, product.depth, size.columns, packed.data());
     verify(product);
   });

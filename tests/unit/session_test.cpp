@@ -47,6 +47,7 @@ TEST_CASE("a session runs any shape, and leaves its inputs as they were") {
   CHECK(floats_of(must(session.run({x})).front()) == std::vector<float>{0, 8, 18});
   CHECK(floats_of(x) == std::vector<float>{-1, 2, 3});
   CHECK(run_floats(session, {}).empty());
+  CHECK(floats_of(must(session.run({*Tensor::borrow<float>({0}, {})})).front()).empty());
   CHECK(floats_of(must(session.run_named({{"x", floats({1})}})).front()) == std::vector<float>{2});
 }
 

@@ -55,8 +55,7 @@ Status trace_usage(const NamedModel& named, const NeedsOptions& options, const S
   context.has_kernel = [&](std::string_view domain, std::string_view op, ElementType type) {
     const auto schema = detail::spec::find_schema(domain, op, detail::spec::newest_opset(domain));
     if (!schema) return false;
-    const std::string_view variable =
-        schema->variable((schema->inputs().empty() ? schema->output(0) : schema->input(0))->variable).name();
+    const std::string_view variable = schema->variable(schema->leading_variable()).name();
     const bool has = support(built, {domain, op, schema->since(), variable, type}).built;
     if (has) usage.asked = usage.asked.with(op_name_of(domain, op), {type});
     return has;

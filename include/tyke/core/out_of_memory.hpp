@@ -1,6 +1,7 @@
 #pragma once
 
 #include <new>
+#include <stdexcept>
 
 #include "tyke/core/message.hpp"
 
@@ -13,6 +14,8 @@ auto catching_out_of_memory(const Work& work) -> decltype(work()) {
   try {
     return work();
   } catch (const std::bad_alloc&) {
+    return fail(Code::run_failed, "out of memory");
+  } catch (const std::length_error&) {
     return fail(Code::run_failed, "out of memory");
   }
 #else

@@ -105,9 +105,7 @@ class KernelRegistry {
 
   static bool takes(const KernelDef& def, std::optional<detail::spec::Schema> schema, ElementType type) {
     if (!schema) return detail::custom_types(def).contains(type);
-    const detail::spec::ArgumentRow* const first =
-        schema->inputs().empty() ? schema->output(0) : schema->input(0);
-    return detail::built_types(def, *schema, first->variable).contains(type);
+    return detail::built_types(def, *schema, schema->leading_variable()).contains(type);
   }
 
   Status check(const KernelDef& def) const {

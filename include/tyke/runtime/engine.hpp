@@ -105,7 +105,11 @@ class Engine {
     const Graph& graph = model_.graph;
     for (std::size_t i = 0; i < feeds.values.size(); ++i) {
       TYKE_TRY(check_input(feeds.values[i], *graph.inputs()[feeds.positions[i]], state.limits.rank));
-      state.values[main.inputs[feeds.positions[i]]] = feeds.values[i];
+      Value& fed = state.values[main.inputs[feeds.positions[i]]] = feeds.values[i];
+      // Kernels do arithmetic on an empty tensor's address too, so it needs one.
+      if (const Tensor& given = fed.tensor(); fed.kind() == Value::Kind::tensor && given.data() == nullptr) {
+        TYKE_ASSIGN(fed, state.make_tensor(given.type(), given.shape()));
+      }
     }
     state.destinations.clear();
     if (!options.output_buffers.empty())

@@ -87,6 +87,11 @@ struct Schema {
   constexpr const ArgumentRow* input(std::size_t position) const { return argument(inputs(), position); }
   constexpr const ArgumentRow* output(std::size_t position) const { return argument(outputs(), position); }
 
+  /// The variable of the first input, else of the first output. Its type stands for that of a whole node.
+  constexpr std::size_t leading_variable() const {
+    return (inputs().empty() ? outputs() : inputs()).front().variable;
+  }
+
   /// Whether a position fills one of `formal`. Under its sanitizers g++ cannot test for null at compile time.
   static constexpr bool reaches(std::span<const ArgumentRow> formal, std::size_t position) {
     return position < formal.size() || (!formal.empty() && formal.back().arity >= Arity::variadic);
