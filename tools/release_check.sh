@@ -83,7 +83,7 @@ stage_no_simd() { configure no_simd -Dcpp_args=-DTYKE_NO_SIMD && conforms; }
 stage_aarch64() {
   local name protos borrowed=$PWD/build-aarch64/borrowed
   if ! type -P aarch64-linux-gnu-g++ qemu-aarch64 /usr/bin/protoc >/dev/null; then
-    echo "install Debian's g++-aarch64-linux-gnu, qemu-user, protobuf-compiler and libprotobuf-dev:arm64" >&2
+    echo "install Debian's g++-aarch64-linux-gnu, qemu-user, pkg-config, protobuf-compiler and libprotobuf-dev:arm64" >&2
     return 1
   fi
   protos=$(python -c 'import onnx; print(onnx.__path__[0])')
@@ -95,7 +95,7 @@ stage_aarch64() {
       "$name" "$(pkg-config --modversion "$name")" "$borrowed" >"$borrowed/$name.pc"
   done
   ln -sf /usr/bin/protoc "$borrowed"
-  PATH=$borrowed:$PATH LDFLAGS='' PKG_CONFIG_PATH='' configure aarch64 --cross-file tools/aarch64.ini \
+  PATH=$borrowed:$PATH LDFLAGS='' PKG_CONFIG_PATH='' CMAKE_PREFIX_PATH='' configure aarch64 --cross-file tools/aarch64.ini \
     -Dauto_features=disabled "-Donnx_protos=$protos" "-Dpkg_config_path=$borrowed" &&
     build tests/serve tests/unit_tests && qemu-aarch64 build-aarch64/tests/unit_tests || return
   printf '#!/bin/sh\nexec qemu-aarch64 "%s"\n' "$TYKE_BUILD/tests/serve" >build-aarch64/emulated/tests/serve

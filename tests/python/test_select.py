@@ -101,6 +101,12 @@ def test_a_config_reads_the_same_however_it_was_saved(tmp_path, text):
     assert select(tmp_path, text) == SELECTED
 
 
+def test_the_ending_may_be_in_capitals(tmp_path):
+    (tmp_path / "OPS.CONFIG").write_text("ai.onnx;14;Relu")
+    tyke("select", tmp_path / "OPS.CONFIG", "-o", tmp_path / "kernels.hpp")
+    assert "use(Relu," in (tmp_path / "kernels.hpp").read_text()
+
+
 def test_a_written_config_reads_back(tmp_path):
     assert select(tmp_path, select(tmp_path, CONFIG, output="again.config")) == SELECTED
 

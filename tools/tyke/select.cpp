@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cctype>
 #include <filesystem>
 
 #include "files.hpp"
@@ -13,7 +14,9 @@ namespace tyke::cli {
 namespace {
 
 bool has_config_extension(const std::filesystem::path& path) {
-  return path.extension() == ".config" || path.extension() == ".cfg" || path.extension() == ".txt";
+  std::string ending = path.extension();
+  for (char& letter : ending) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return ending == ".config" || ending == ".cfg" || ending == ".txt";
 }
 
 std::string selection_header(const Selection& selection) {

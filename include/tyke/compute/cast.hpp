@@ -18,7 +18,7 @@ namespace tyke::detail::inline TYKE_ISA {
 
 /// Prints each number of `input` as a `Wide`, which must hold it exactly.
 template <class Wide>
-Status print_elements(Context& context, const TensorView& input, std::string* texts) {
+[[gnu::cold]] Status print_elements(Context& context, const TensorView& input, std::string* texts) {
   std::uint64_t printed = 0;
   const Converter widen(input.type, element_type_of<Wide>);
   for (std::size_t index = 0, count = input.size(); index < count; ++index) {

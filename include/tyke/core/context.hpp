@@ -12,6 +12,12 @@
 namespace tyke {
 namespace detail {
 
+// g++ takes a reference from a temporary operand for one into it, but it refers to the caller's view.
+#if defined(__GNUC__) && __GNUC__ >= 13
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdangling-reference"
+#endif
+
 /// An input or output as a kernel's `run` sees it. `Element` is void where the type is not known statically.
 template <class Element>
 class Operand {
@@ -32,6 +38,10 @@ class Operand {
  private:
   const TensorView* view_;
 };
+
+#if defined(__GNUC__) && __GNUC__ >= 13
+#pragma GCC diagnostic pop
+#endif
 
 template <class T>
 using StaticElement = std::conditional_t<std::is_same_v<T, AnyNarrow>, void, T>;

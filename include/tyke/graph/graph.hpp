@@ -31,7 +31,7 @@ class Graph {
   [[gnu::cold]] Graph(const Graph& other) : name(other.name), annotations(other.annotations) {
     for (const auto& source : other.args_) {
       NodeArg& copy = arg(source->name());
-      copy.type_ = source->type_;
+      copy.set_type(source->type_);
       copy.inferred_ = source->inferred_;
       copy.annotations = source->annotations;
     }

@@ -97,6 +97,10 @@ class Node {
       attributes.push_back(std::move(value));
     }
   }
+  /// Not for hosts. Assigning the list would link several kilobytes more.
+  [[gnu::cold, gnu::noinline]] void copy_attributes(const Node& source) {
+    attributes = std::vector(source.attributes);
+  }
   [[gnu::cold]] void remove_attribute(std::string_view key) {
     if (const Attribute* old = attribute(key))
       attributes.erase(attributes.begin() + (old - attributes.data()));

@@ -42,9 +42,13 @@ class KernelRegistry {
   KernelRegistry(Kernels /*registry*/) : KernelRegistry(Kernels::entries(), {}) {}
 
   /// Not for hosts: entries whose conflicts were ruled out at compile time.
-  KernelRegistry(std::span<const detail::KernelEntry> entries, const detail::BuildSettings& settings)
+  [[gnu::cold]] KernelRegistry(std::span<const detail::KernelEntry> entries,
+                               const detail::BuildSettings& settings)
       : settings_(settings) {
-    for (const detail::KernelEntry& entry : entries) insert({entry});
+    kernels_.reserve(entries.size());
+    for (const detail::KernelEntry& entry : entries) kernels_.push_back({entry});
+    std::ranges::make_heap(kernels_, goes_before);  // the sort with the least code
+    std::ranges::sort_heap(kernels_, goes_before);
   }
 
   /// Adds a kernel, with a copy of the definition's text. A conflict is `bad_argument` and changes nothing.

@@ -50,7 +50,7 @@ namespace tyke::detail {
                                optional(x.affine.scale), optional(x.affine.shift)};
   for (NodeArg* source : x.sources()) inputs.push_back(source);
   Node& conv = twins.add(node, "ChannelsLastConv", inputs, "tyke");
-  conv.attributes = node.attributes;
+  conv.copy_attributes(node);
   Twin y = windowed_twin(conv, x, shape[0] == 1 && residual != nullptr ? 0 : shape.extent(0));
   conv.set_attribute({"pixels", y.pixels});
   conv.set_attribute({"input_relu", x.affine.rectified});
@@ -80,7 +80,7 @@ namespace tyke::detail {
 
   const auto add_pool = [&](NodeArg* input) -> Node& {
     Node& pool = twins.add(node, "ChannelsLastPool", {input}, "tyke");
-    if (windowed) pool.attributes = node.attributes;
+    if (windowed) pool.copy_attributes(node);
     pool.remove_attribute("storage_order");
     pool.set_attribute({"average", !maximum});
     return pool;

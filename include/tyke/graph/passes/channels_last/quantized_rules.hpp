@@ -75,7 +75,7 @@ inline bool converts_bytes(const Node* node) {
   const Twin& x = twins.obtain(*inputs[0], w->shape().rank(), 0);
   inputs[0] = x.value;
   Node& lowered = twins.add(conv, lowered_qlinear_conv, inputs, "tyke");
-  lowered.attributes = conv.attributes;
+  lowered.copy_attributes(conv);
   Twin y = windowed_twin(lowered, x, w->shape().extent(0));
   lowered.set_attribute({"pixels", y.pixels});
   twins.replace(replaced, std::move(y));

@@ -110,7 +110,7 @@ class Twins {
   /// Adds the same operation as `origin` on other inputs.
   [[gnu::cold]] Node& add_like(const Node& origin, const std::vector<NodeArg*>& inputs) {
     Node& node = add(origin, origin.op_type, inputs, origin.domain);
-    node.attributes = origin.attributes;
+    node.copy_attributes(origin);
     node.opset = origin.opset;
     return node;
   }
