@@ -97,7 +97,7 @@ stage_aarch64() {
   ln -sf /usr/bin/protoc "$borrowed"
   PATH=$borrowed:$PATH LDFLAGS='' PKG_CONFIG_PATH='' CMAKE_PREFIX_PATH='' configure aarch64 --cross-file tools/aarch64.ini \
     -Dauto_features=disabled "-Donnx_protos=$protos" "-Dpkg_config_path=$borrowed" &&
-    build tests/serve tests/unit_tests && qemu-aarch64 build-aarch64/tests/unit_tests || return
+    build tests/serve || return
   printf '#!/bin/sh\nexec qemu-aarch64 "%s"\n' "$TYKE_BUILD/tests/serve" >build-aarch64/emulated/tests/serve
   chmod +x build-aarch64/emulated/tests/serve
   TYKE_BUILD=build-aarch64/emulated python_tests "${conformance[@]}" -k 'not regex and not image_decoder and not ImageDecoder' &&

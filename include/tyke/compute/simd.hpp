@@ -20,10 +20,41 @@
 #include <xsimd/xsimd.hpp>
 #pragma GCC diagnostic pop
 
+#if !defined(TYKE_NO_SIMD) && defined(__aarch64__)
+// xsimd only estimates NEON's float quotients and roots. tyke's vectors get the exact instructions through an
+// architecture of their own, so that a host's vectors stay as they are.
+namespace tyke::detail {
+struct ExactNeon : xsimd::neon64 {};
+}  // namespace tyke::detail
+
+namespace xsimd::types {
+XSIMD_DECLARE_SIMD_REGISTER_ALIAS(tyke::detail::ExactNeon, neon64);
+template <class T>
+struct get_bool_simd_register<T, tyke::detail::ExactNeon>
+    : detail::neon_bool_simd_register<T, tyke::detail::ExactNeon> {};
+}  // namespace xsimd::types
+
+namespace xsimd::kernel {
+template <>
+inline batch<float, tyke::detail::ExactNeon> div(const batch<float, tyke::detail::ExactNeon>& a,
+                                                 const batch<float, tyke::detail::ExactNeon>& b,
+                                                 requires_arch<neon>) noexcept {
+  return vdivq_f32(a, b);
+}
+template <>
+inline batch<float, tyke::detail::ExactNeon> sqrt(const batch<float, tyke::detail::ExactNeon>& x,
+                                                  requires_arch<neon>) noexcept {
+  return vsqrtq_f32(x);
+}
+}  // namespace xsimd::kernel
+#endif
+
 namespace tyke::detail::inline TYKE_ISA {
 
 #if defined(TYKE_NO_SIMD)
 using Arch = xsimd::emulated<128>;
+#elif defined(__aarch64__)
+using Arch = ExactNeon;
 #else
 using Arch = xsimd::default_arch;
 #endif
