@@ -185,6 +185,17 @@ def test_bad_external_data(entries, cause, tmp_path):
     assert cause in refusal(external(**entries), folder, Code.INVALID_MODEL)
 
 
+def test_overlapping_external_data_is_bounded(tmp_path):
+    proto = external(location="w.bin")
+    weights = proto.graph.initializer[0]
+    weights.dims[:] = [2**20]
+    for number in range(100):
+        proto.graph.initializer.append(weights)
+        proto.graph.initializer[-1].name = f"twin{number}"
+    save(bytes(4 * 2**20), tmp_path, "w.bin")
+    assert "overlap" in tyke("check", save(proto, tmp_path), exit_code=6).stderr
+
+
 def test_saving_with_external_data(tmp_path):
     proto = model([node("Add", "x,w", "y")], {"x": W}, {"y": W}, {"w": W})
     saved = optimize(proto, tmp_path, "--external-data")

@@ -10,6 +10,7 @@ from harness.server import capped_server
 
 MANY, LIMIT = 100_000, 2**26
 PAGE = np.array(["a" * 2**16], object)
+WORD = np.array(["a" * 100], object)
 ZEROS = np.zeros(MANY, np.int64)
 
 
@@ -106,6 +107,13 @@ def test_text_that_is_moved_once_is_not_counted_as_if_all_were_the_longest():
 def test_text_that_is_dropped_stops_counting():
     body = [node("StringConcat", "page,page", "item"), node("Size", "item", "size")]
     assert_exact(run(*looping(body, [], ["size"], {"page": PAGE}), memory=LIMIT)[0], ZEROS + 1)
+
+
+def test_text_that_is_carried_counts_once():
+    inner = graph([], "i,on,text", "on,text,text")
+    body = [node("Loop", ["one", "", "old"], "new,stacked", body=inner)]
+    carrying = looping(body, [node("Identity", "word", "first")], ["new"], {"word": WORD, "one": np.int64(1)})
+    assert_exact(run(*carrying, memory=2**20)[0], WORD)
 
 
 @pytest.mark.parametrize("element", [ZEROS[:1], PAGE], ids=["numbers", "text"])

@@ -7,6 +7,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <utility>
@@ -48,7 +49,7 @@ class StepHost final : Host, ValueHost, StopSignal {
     if (state_.observer) TYKE_TRY(state_.observer(step_, call, status));
     if (!status.ok()) return status;
     for (std::size_t i = 0; i < outputs.size(); ++i) TYKE_TRY(check_output(i));
-    return {};
+    return new_strings_.empty() ? Status() : count_strings();
   }
 
  private:
@@ -66,26 +67,37 @@ class StepHost final : Host, ValueHost, StopSignal {
     if (type.known() && !has_kind(value, type)) {
       return fail_long(Code::run_failed, "output {} is {}, but must be {}", index, describe(value), type);
     }
-    return made_strings_ || value.kind() == Value::Kind::sequence ? count_heap(value) : Status();
+    const bool new_list = value.kind() == Value::Kind::sequence && !value.tensor().owner();
+    return new_list ? state_.count_heap(value, value.items().size_bytes()) : Status();
   }
 
-  /// Lets the memory limit see an output's new strings and its list of items. An item has its own count,
-  /// since it can outlive the list.
-  [[gnu::cold]] Status count_heap(Value& value) const {
-    const bool new_strings = made_strings_ && value.element_type() == ElementType::string;
-    if (value.kind() == Value::Kind::tensor) {
-      const Tensor& tensor = value.tensor();
-      return new_strings && tensor.owner()
-                 ? state_.count_heap(value, tensor.byte_size() + text_bytes(tensor.view()))
-                 : Status();
+  /// A string tensor, with its share of the memory limit once the kernel has filled it.
+  struct Strings {
+    Tensor tensor;
+    std::shared_ptr<void> counted;
+  };
+
+  [[gnu::cold, gnu::noinline]] Result<Tensor> make_strings(const Shape& shape) {
+    TYKE_ASSIGN(const Tensor tensor, state_.make_tensor(ElementType::string, shape));
+    if (new_strings_.size() == new_strings_.capacity())
+      std::erase_if(new_strings_, [](const std::weak_ptr<Strings>& each) { return each.expired(); });
+    const auto strings = std::make_shared<Strings>(Strings{tensor, nullptr});
+    new_strings_.emplace_back(strings);
+    return Tensor(tensor.view(), strings);
+  }
+
+  Result<Tensor> new_tensor(ElementType type, const Shape& shape) {
+    return type == ElementType::string ? make_strings(shape) : state_.make_tensor(type, shape);
+  }
+
+  [[gnu::cold, gnu::noinline]] Status count_strings() const {
+    for (const std::weak_ptr<Strings>& each : new_strings_) {
+      const std::shared_ptr<Strings> strings = each.lock();
+      if (!strings) continue;
+      const std::uint64_t bytes = strings->tensor.byte_size() + text_bytes(strings->tensor.view());
+      TYKE_ASSIGN(strings->counted, state_.pool->take(0, bytes));
     }
-    if (value.kind() != Value::Kind::sequence || value.tensor().owner()) return {};
-    if (new_strings) {
-      std::vector<Value> items(value.items().begin(), value.items().end());
-      for (Value& item : items) TYKE_TRY(count_heap(item));
-      value = Value::sequence(ElementType::string, std::move(items));
-    }
-    return state_.count_heap(value, value.items().size_bytes());
+    return {};
   }
 
   bool raised() override {
@@ -95,7 +107,7 @@ class StepHost final : Host, ValueHost, StopSignal {
 
   /// An input that nobody will read again, and whose memory fits this output.
   const Tensor* overwritable(const TensorView& output) const {
-    if (output.type == ElementType::string) return nullptr;  // `count_heap` hides who shares them
+    if (output.type == ElementType::string) return nullptr;  // their text was counted as it is
     for (std::uint32_t rest = step_.may_overwrite; rest != 0; rest &= rest - 1) {
       const Tensor& input = input_tensor(static_cast<std::size_t>(std::countr_zero(rest)));
       if (input.owner().use_count() == 1 && input.type() == output.type && input.shape() == output.shape)
@@ -115,8 +127,7 @@ class StepHost final : Host, ValueHost, StopSignal {
       value = Tensor(output, memory->owner());
       return {};
     }
-    made_strings_ |= output.type == ElementType::string;
-    TYKE_ASSIGN(value, state_.make_tensor(output.type, output.shape));
+    TYKE_ASSIGN(value, new_tensor(output.type, output.shape));
     output.data = value.tensor().view().data;
     return {};
   }
@@ -155,8 +166,7 @@ class StepHost final : Host, ValueHost, StopSignal {
 
   Result<Tensor> make_tensor(ElementType type, const Shape& shape) override {
     TYKE_TRY(checked_count(shape).status());
-    made_strings_ |= type == ElementType::string;
-    return state_.make_tensor(type, shape);
+    return new_tensor(type, shape);
   }
 
   Status check_room(std::uint64_t bytes) override { return state_.pool->check(bytes); }
@@ -189,7 +199,7 @@ class StepHost final : Host, ValueHost, StopSignal {
   RunState& state_;
   const Step& step_;
   std::atomic<bool> stopped_{false};
-  bool made_strings_ = false;
+  std::vector<std::weak_ptr<Strings>> new_strings_;
 };
 
 [[gnu::cold]] inline Status run_profiled(RunState& state, const Step& step, TensorView* views) {
