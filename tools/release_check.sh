@@ -19,6 +19,7 @@ configure() {
   log=$(meson setup --reconfigure "$TYKE_BUILD" -Dprofile=full -Dwerror=true "$@" 2>&1) || ! echo "$log"
 }
 
+onnx_protos() { python -c 'import onnx; print(onnx.__path__[0])'; }
 build() { ninja --quiet -C "$TYKE_BUILD" "$@"; }
 python_tests() { pytest --quiet --numprocesses=auto --dist=worksteal "$@"; }
 conforms() { build tests/serve tests/unit_tests && "$TYKE_BUILD/tests/unit_tests" && python_tests "${conformance[@]}"; }
@@ -56,9 +57,11 @@ stage_quick() {
     python_tests tests/python/test_{conformance,control_refusals,movement_refusals,convolution_limits}.py
 }
 
-# The sanitizer makes g++ warn of faults that are not there.
+# The sanitizer makes g++ warn of faults that are not there. It also changes the layout of protobuf's messages, so
+# the installed ONNX library does not fit.
 stage_thread() {
-  configure thread -Db_sanitize=thread -Doptimization=1 -Dwerror=false && build tests/serve tests/unit_tests &&
+  configure thread -Db_sanitize=thread -Doptimization=1 -Dwerror=false "-Donnx_protos=$(onnx_protos)" &&
+    build tests/serve tests/unit_tests &&
     "$TYKE_BUILD/tests/unit_tests" --test-case='*thread*' && python_tests tests/python/test_{threads,time_limit}.py
 }
 
@@ -86,7 +89,7 @@ stage_aarch64() {
     echo "install Debian's g++-aarch64-linux-gnu, qemu-user, pkg-config, protobuf-compiler and libprotobuf-dev:arm64" >&2
     return 1
   fi
-  protos=$(python -c 'import onnx; print(onnx.__path__[0])')
+  protos=$(onnx_protos)
   # The rest of the environment is for this CPU, and would hide the target's protobuf.
   mkdir -p "$borrowed" build-aarch64/emulated/tests
   ln -sfn "$TYKE_DEPS"/build/include/{xsimd,doctest,xtensor,xtl,nlohmann,CLI} "$borrowed"

@@ -1,5 +1,6 @@
 """Finds the build under test and runs its command line program."""
 
+import functools
 import json
 import os
 import subprocess
@@ -12,8 +13,10 @@ def build_folder():
     return Path(os.environ.get("TYKE_BUILD", REPOSITORY / "build")).resolve()
 
 
+@functools.cache
 def is_sanitized():
-    options = json.loads((build_folder() / "meson-info/intro-buildoptions.json").read_text())
+    path = build_folder() / "meson-info/intro-buildoptions.json"
+    options = json.loads(path.read_text()) if path.exists() else []
     return any(each["name"] == "b_sanitize" and each["value"] not in ("none", ["none"], []) for each in options)
 
 

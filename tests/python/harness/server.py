@@ -53,6 +53,7 @@ class Server:
         """Takes serialized messages, and returns the outputs as messages."""
         if self._process is None:
             self._start()
+        timeout *= 5 if is_sanitized() else 1
         self._deadline = time.monotonic() + timeout
         try:
             self._write(b"".join([_blob(options.encode()), _blob(model), _number(len(inputs)), *map(_blob, inputs)]))
