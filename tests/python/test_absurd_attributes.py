@@ -8,10 +8,9 @@ import onnx
 import pytest
 from onnx import AttributeProto
 
-from harness import ServerDied, TykeError, run
+from harness import ServerDied, TykeError, graph, node_model, run
 from harness.models import named_inputs
 from harness.mutations import undeclared
-from harness.program import is_sanitized
 from harness.server import capped_server
 from sweep.framework.cells import allowed_types, extra_schemas_by_operator, schemas_by_operator
 from sweep.framework.generators import all_generators
@@ -19,7 +18,7 @@ from sweep.framework.runner import trials_of
 
 SCHEMAS = schemas_by_operator() | extra_schemas_by_operator()
 HUGE = 2**31
-LIMITS = {"trips": 100_000} if is_sanitized() else {}  # a trip takes fifty times as long there
+FEW_TRIPS = 100_000  # The default would cost each of many loops some seconds; one test tries it.
 
 
 @pytest.fixture(scope="module")
@@ -76,6 +75,12 @@ def test_absurd_attribute(operator, server):
         for model, inputs in absurd_cases(schema, trial.model, list(named_inputs(trial.model, trial.feed).values())):
             try:
                 with contextlib.suppress(TykeError):
-                    run(model, inputs, server=server, timeout=20, discard=True, **LIMITS)
+                    run(model, inputs, server=server, timeout=20, discard=True, trips=FEW_TRIPS)
             except ServerDied as death:
                 pytest.fail(f"{onnx.printer.to_text(model)[:1500]}\n{inputs}\n{death}", pytrace=False)
+
+
+def test_an_endless_loop_ends(server):
+    endless = node_model("Loop", [np.int64(HUGE), None, np.float32(0)], body=graph([], "trip,go,x", "go,x"))
+    with pytest.raises(TykeError, match="limit of 10000000 loop trips"):
+        run(*endless, server=server)

@@ -110,7 +110,7 @@ def test_text_that_is_dropped_stops_counting():
 
 
 def test_text_that_is_carried_counts_once():
-    inner = graph([], "i,on,text", "on,text,text")
+    inner = graph([node("Identity", "text", "item")], "i,on,text", "on,text,item")
     body = [node("Loop", ["one", "", "old"], "new,stacked", body=inner)]
     carrying = looping(body, [node("Identity", "word", "first")], ["new"], {"word": WORD, "one": np.int64(1)})
     assert_exact(run(*carrying, memory=2**20)[0], WORD)
