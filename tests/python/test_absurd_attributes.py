@@ -8,9 +8,10 @@ import onnx
 import pytest
 from onnx import AttributeProto
 
-from harness import ServerDied, TykeError, graph, node_model, run
+from harness import Code, ServerDied, TykeError, graph, model, node, run
 from harness.models import named_inputs
 from harness.mutations import undeclared
+from harness.program import tyke
 from harness.server import capped_server
 from sweep.framework.cells import allowed_types, extra_schemas_by_operator, schemas_by_operator
 from sweep.framework.generators import all_generators
@@ -35,12 +36,12 @@ def with_huge_items(values):
 
 
 def with_attributes(valid, **changed):
-    model = undeclared(valid)
-    attributes = model.graph.node[0].attribute
+    copy = undeclared(valid)
+    attributes = copy.graph.node[0].attribute
     kept = [each for each in attributes if each.name not in changed]
     del attributes[:]
     attributes.extend(kept + [onnx.helper.make_attribute(name, value) for name, value in changed.items()])
-    return model
+    return copy
 
 
 def absurd_cases(schema, valid, inputs):
@@ -72,15 +73,15 @@ def test_absurd_attribute(operator, server):
     schema = SCHEMAS[operator][-1]
     trials = trials_of(schema, all_generators()[operator], allowed_types(schema, None), False)
     for _, trial in itertools.islice(trials, 0, 24, 8):
-        for model, inputs in absurd_cases(schema, trial.model, list(named_inputs(trial.model, trial.feed).values())):
+        for absurd, inputs in absurd_cases(schema, trial.model, list(named_inputs(trial.model, trial.feed).values())):
             try:
                 with contextlib.suppress(TykeError):
-                    run(model, inputs, server=server, timeout=20, discard=True, trips=FEW_TRIPS)
+                    run(absurd, inputs, server=server, timeout=20, discard=True, trips=FEW_TRIPS)
             except ServerDied as death:
-                pytest.fail(f"{onnx.printer.to_text(model)[:1500]}\n{inputs}\n{death}", pytrace=False)
+                pytest.fail(f"{onnx.printer.to_text(absurd)[:1500]}\n{inputs}\n{death}", pytrace=False)
 
 
-def test_an_endless_loop_ends(server):
-    endless = node_model("Loop", [np.int64(HUGE), None, np.float32(0)], body=graph([], "trip,go,x", "go,x"))
-    with pytest.raises(TykeError, match="limit of 10000000 loop trips"):
-        run(*endless, server=server)
+def test_an_endless_loop_ends(tmp_path):
+    loop = node("Loop", ["trips", "", "first"], "y", body=graph([], "trip,go,x", "go,x"))
+    onnx.save(model([loop], {}, "y", {"trips": np.int64(HUGE), "first": np.float32(0)}), tmp_path / "endless.onnx")
+    assert "limit of 10000000 loop trips" in tyke("bench", tmp_path / "endless.onnx", exit_code=Code.RUN_FAILED).stderr
