@@ -220,12 +220,7 @@ class ModelReader {
     attribute.integers = std::vector<std::int64_t>(message.ints().begin(), message.ints().end());
     for (const std::string& text : message.strings()) attribute.strings.push_back(text);
 
-    if (message.has_t()) TYKE_TRY(append(weights_.read(message.t()), attribute.tensors));
-    for (const auto& tensor : message.tensors()) TYKE_TRY(append(weights_.read(tensor), attribute.tensors));
-    if (message.has_sparse_tensor())
-      TYKE_TRY(append(weights_.read(message.sparse_tensor()), attribute.tensors));
-    for (const auto& tensor : message.sparse_tensors())
-      TYKE_TRY(append(weights_.read(tensor), attribute.tensors));
+    TYKE_TRY(read_tensors(message, attribute.tensors));
     if (message.has_tp()) TYKE_TRY(append(read_type(message.tp()), attribute.types));
     for (const auto& type : message.type_protos()) TYKE_TRY(append(read_type(type), attribute.types));
     if (message.has_g()) TYKE_TRY(append_graph(*message.mutable_g(), attribute));
@@ -233,10 +228,28 @@ class ModelReader {
     return {};
   }
 
-  template <class T>
-  [[gnu::cold]] static Status append(const Result<T>& value, std::vector<T>& values) {
-    if (value.ok()) values.push_back(*value);
-    return value.status();
+  /// Sizing the list first spares the code that would grow it.
+  [[gnu::cold]] Status read_tensors(const proto::AttributeProto& message,
+                                    std::vector<StoredTensor>& tensors) {
+    const int single = int{message.has_t()} + int{message.has_sparse_tensor()};
+    tensors = std::vector<StoredTensor>(
+        static_cast<std::size_t>(single + message.tensors_size() + message.sparse_tensors_size()));
+    StoredTensor* next = tensors.data();
+    if (message.has_t()) TYKE_TRY(store(weights_.read(message.t()), *next++));
+    for (const auto& tensor : message.tensors()) TYKE_TRY(store(weights_.read(tensor), *next++));
+    if (message.has_sparse_tensor()) TYKE_TRY(store(weights_.read(message.sparse_tensor()), *next++));
+    for (const auto& tensor : message.sparse_tensors()) TYKE_TRY(store(weights_.read(tensor), *next++));
+    return {};
+  }
+
+  [[gnu::cold, gnu::noinline]] static Status store(const Result<StoredTensor>& tensor, StoredTensor& to) {
+    if (tensor.ok()) to = *tensor;
+    return tensor.status();
+  }
+
+  [[gnu::cold]] static Status append(const Result<TypeInfo>& type, std::vector<TypeInfo>& types) {
+    if (type.ok()) types.push_back(*type);
+    return type.status();
   }
 
   [[gnu::cold]] Status append_graph(proto::GraphProto& message, Attribute& attribute) {

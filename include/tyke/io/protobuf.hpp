@@ -22,6 +22,7 @@
 #include <climits>
 #include <new>
 #include <string>
+#include <vector>
 #include <string_view>
 
 #include "tyke/core/out_of_memory.hpp"
@@ -50,7 +51,12 @@ inline bool parse(google::protobuf::MessageLite& message, std::string_view bytes
                                            const Repeated<proto::StringStringEntryProto>& metadata,
                                            Annotations& to) {
   to.doc_string = doc_string;
-  for (const auto& entry : metadata) to.metadata.push_back({entry.key(), entry.value()});
+  to.metadata = std::vector<Annotations::Property>(static_cast<std::size_t>(metadata.size()));
+  Annotations::Property* property = to.metadata.data();
+  for (const auto& entry : metadata) {
+    property->key = entry.key();
+    property++->value = entry.value();
+  }
 }
 
 template <class Message>

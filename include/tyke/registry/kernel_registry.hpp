@@ -44,11 +44,14 @@ class KernelRegistry {
   /// Not for hosts: entries whose conflicts were ruled out at compile time.
   [[gnu::cold]] KernelRegistry(std::span<const detail::KernelEntry> entries,
                                const detail::BuildSettings& settings)
-      : settings_(settings) {
-    kernels_.reserve(entries.size());
-    for (const detail::KernelEntry& entry : entries) kernels_.push_back({entry});
-    std::ranges::make_heap(kernels_, goes_before);  // the sort with the least code
-    std::ranges::sort_heap(kernels_, goes_before);
+      : kernels_(entries.size()), settings_(settings) {
+    // A heap of pointers is the sort with the least code.
+    std::vector<const detail::KernelEntry*> order(entries.size());
+    for (std::size_t i = 0; i < order.size(); ++i) order[i] = &entries[i];
+    const auto before = [](const auto* a, const auto* b) { return goes_before(*a, *b); };
+    std::ranges::make_heap(order, before);
+    std::ranges::sort_heap(order, before);
+    for (std::size_t i = 0; i < order.size(); ++i) static_cast<detail::KernelEntry&>(kernels_[i]) = *order[i];
   }
 
   /// Adds a kernel, with a copy of the definition's text. A conflict is `bad_argument` and changes nothing.
@@ -101,9 +104,9 @@ class KernelRegistry {
 
  private:
   using Key = std::pair<std::string_view, std::string_view>;
-  static Key key_of(const detail::Registration& kernel) { return {kernel.def.name(), kernel.def.domain()}; }
+  static Key key_of(const detail::KernelEntry& kernel) { return {kernel.def.name(), kernel.def.domain()}; }
 
-  static bool goes_before(const detail::Registration& a, const detail::Registration& b) {
+  static bool goes_before(const detail::KernelEntry& a, const detail::KernelEntry& b) {
     return key_of(a) != key_of(b) ? key_of(a) < key_of(b) : a.def.since() > b.def.since();
   }
 
