@@ -22,8 +22,8 @@
 #include <climits>
 #include <new>
 #include <string>
-#include <vector>
 #include <string_view>
+#include <vector>
 
 #include "tyke/core/out_of_memory.hpp"
 #include "tyke/graph/annotations.hpp"
