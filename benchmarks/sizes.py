@@ -67,9 +67,9 @@ class Measures:
     def run_model(
         self, name: str, *options: str, model: Path = DIGITS, env: dict[str, str] | None = None
     ) -> tuple[Path, float | None]:
-        """Builds the program and checks that it runs the model."""
+        """Builds the program and checks that it runs the model. Rows share no cache, so each time is from cold."""
         build = self.folder / name
-        env = (env or {}) | ({} if self.cached else {"CCACHE_DIR": str(self.folder / "ccache")})
+        env = (env or {}) | ({} if self.cached else {"CCACHE_DISABLE": "1"})
         flags = f"-Dcpp_args={' '.join(CPU)}"
         call("meson", "setup", build, ROOT, "-Dauto_features=disabled", "-Doptimization=2", flags, *options, env=env)
         start = time.monotonic()
@@ -107,7 +107,6 @@ class Measures:
         return Row("selected for MiniLM", self.stripped_size(program), seconds, 600_000)
 
     def lite(self) -> Row:
-        """It has no time of its own, as its kernels come from the cache that `full` filled."""
         lite = Path(os.environ["TYKE_DEPS"]) / "lite"
         env = {
             "PATH": f"{lite}/bin:{os.environ['PATH']}",
@@ -116,10 +115,11 @@ class Measures:
             "CMAKE_PREFIX_PATH": str(lite),
             "LDFLAGS": f"-L{lite}/lib -Wl,-rpath,{lite}/lib",
         }
-        program, _ = self.run_model("lite", "-Dprofile=full", f"-Donnx_protos={Path(onnx.__file__).parent}", env=env)
+        protos = f"-Donnx_protos={Path(onnx.__file__).parent}"
+        program, seconds = self.run_model("lite", "-Dprofile=full", protos, env=env)
         loaded = [Path(path) for path in re.findall(r"=> (/\S+)", call("ldd", program))]
         libraries = sum(path.stat().st_size for path in loaded if not RUNTIME_LIBRARY.match(path.name))
-        return Row("`full` with protobuf-lite", self.stripped_size(program) + libraries, None, ONNX_RUNTIME_BYTES / 4)
+        return Row("`full` with protobuf-lite", self.stripped_size(program) + libraries, seconds, ONNX_RUNTIME_BYTES / 4)
 
     def compiled(self) -> Row:
         image = onnx.load(DIGITS).graph.input[0].name
