@@ -119,7 +119,8 @@ class Measures:
         program, seconds = self.run_model("lite", "-Dprofile=full", protos, env=env)
         loaded = [Path(path) for path in re.findall(r"=> (/\S+)", call("ldd", program))]
         libraries = sum(path.stat().st_size for path in loaded if not RUNTIME_LIBRARY.match(path.name))
-        return Row("`full` with protobuf-lite", self.stripped_size(program) + libraries, seconds, ONNX_RUNTIME_BYTES / 4)
+        size = self.stripped_size(program) + libraries
+        return Row("`full` with protobuf-lite", size, seconds, ONNX_RUNTIME_BYTES / 4)
 
     def compiled(self) -> Row:
         image = onnx.load(DIGITS).graph.input[0].name
