@@ -8,10 +8,9 @@ import onnx
 import pytest
 from onnx import AttributeProto
 
-from harness import Code, ServerDied, TykeError, graph, model, node, run
+from harness import Code, ServerDied, TykeError, graph, model, node, run, tyke
 from harness.models import named_inputs
 from harness.mutations import undeclared
-from harness.program import tyke
 from harness.server import capped_server
 from sweep.framework.cells import allowed_types, extra_schemas_by_operator, schemas_by_operator
 from sweep.framework.generators import all_generators

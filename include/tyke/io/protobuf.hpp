@@ -47,6 +47,7 @@ inline bool parse(google::protobuf::MessageLite& message, std::string_view bytes
   return message.SerializeAsString();
 }
 
+/// Replaces the metadata. Sizing the list first spares the code that would grow it.
 [[gnu::cold]] inline void read_annotations(const std::string& doc_string,
                                            const Repeated<proto::StringStringEntryProto>& metadata,
                                            Annotations& to) {
