@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "shard.hpp"
-#include "tyke/registry/macro_selection.hpp"
+#include "tyke/registry/select/macro_selection.hpp"
 
 #define TYKE_DETAIL_GET_SHARD(family) detail::family##_shard(),
 

@@ -1,6 +1,6 @@
 // Compiles the selected kernels of each family for which TYKE_SHARD_<family> is defined.
 
-#include "tyke/registry/macros.hpp"
+#include "tyke/registry/select/macros.hpp"
 
 #include "shard.hpp"
 
@@ -16,4 +16,4 @@
   tyke::detail::Shard tyke::detail::family##_shard() { return {}; }
 // NOLINTEND(bugprone-macro-parentheses)
 
-#include "tyke/registry/families/shard.inc"
+#include "tyke/registry/generated/families/shard.inc"

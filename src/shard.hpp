@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "tyke/registry/family_list.hpp"
+#include "tyke/registry/generated/family_list.hpp"
 
 namespace tyke::detail {
 

@@ -7,7 +7,7 @@ cd "$(dirname "$0")/.." || exit
 stages=(headers models sizes address thread clang sse2 avx2 no_simd avx512 aarch64 fuzz)
 clang="ccache $TYKE_DEPS/clang/bin/clang++"
 fuzzers=(model npy config)
-conformance=(tests/python/test_{conformance,sweep}.py)
+conformance=(tests/python/operators/test_{conformance,sweep}.py)
 export ASAN_OPTIONS=allocator_may_return_null=1 UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1
 export TSAN_OPTIONS=halt_on_error=1:allocator_may_return_null=1
 
@@ -54,7 +54,7 @@ stage_fuzz() { configure_address && fuzz "-max_total_time=${TYKE_FUZZ_SECONDS:-1
 # The part of `address` and `fuzz` that CI has time for.
 stage_quick() {
   configure_address && build tests/serve "${fuzzers[@]/#/tests/fuzz_}" && fuzz -seed=1 -runs=10000 &&
-    python_tests tests/python/test_{conformance,control_refusals,movement_refusals,convolution_limits}.py
+    python_tests tests/python/operators/test_{conformance,control_refusals,movement_refusals}.py tests/python/limits/test_convolution_limits.py
 }
 
 # The sanitizer makes g++ warn of faults that are not there. It also changes the layout of protobuf's messages, so
@@ -62,7 +62,7 @@ stage_quick() {
 stage_thread() {
   configure thread -Db_sanitize=thread -Doptimization=1 -Dwerror=false "-Donnx_protos=$(onnx_protos)" &&
     build tests/serve tests/unit_tests &&
-    "$TYKE_BUILD/tests/unit_tests" --test-case='*thread*' && python_tests tests/python/test_{threads,time_limit}.py
+    "$TYKE_BUILD/tests/unit_tests" --test-case='*thread*' && python_tests tests/python/limits/test_{threads,time_limit}.py
 }
 
 # Compilers and instruction sets

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "machine.hpp"
-#include "tyke/compute/convert.hpp"
+#include "tyke/compute/convert/convert.hpp"
 
 namespace tyke::benchmarks {
 namespace {

@@ -2,7 +2,7 @@
 // input and output channels, the kernel's side, the stride and the groups. Operations are counted as a direct
 // convolution does them, so Winograd's method can pass 100% of the peak.
 
-#include "tyke/compute/conv.hpp"
+#include "tyke/compute/conv/conv.hpp"
 
 #include <benchmark/benchmark.h>
 
@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "machine.hpp"
-#include "tyke/compute/channels_last/float_filters.hpp"
-#include "tyke/compute/integer_conv.hpp"
+#include "tyke/compute/conv/channels_last/float_filters.hpp"
+#include "tyke/compute/conv/integer_conv.hpp"
 
 namespace tyke::benchmarks {
 namespace {

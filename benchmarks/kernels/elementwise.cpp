@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "machine.hpp"
-#include "tyke/compute/convert.hpp"
+#include "tyke/compute/convert/convert.hpp"
 #include "tyke/ops/activation/gelu.hpp"
 #include "tyke/ops/activation/relu.hpp"
 #include "tyke/ops/activation/sigmoid.hpp"
@@ -22,7 +22,7 @@
 #include "tyke/ops/reduce/extremes.hpp"
 #include "tyke/ops/reduce/mean.hpp"
 #include "tyke/ops/reduce/sums.hpp"
-#include "tyke/registry/invoke.hpp"
+#include "tyke/registry/bind/invoke.hpp"
 
 namespace tyke::benchmarks {
 namespace {

@@ -1,7 +1,7 @@
 // Matrix products by the type of their weights. The arguments are rows, depth and columns. "Streamed" weights
 // come from memory on each call, as those of a large model do.
 
-#include "tyke/compute/gemm.hpp"
+#include "tyke/compute/gemm/gemm.hpp"
 
 #include <benchmark/benchmark.h>
 
@@ -9,8 +9,8 @@
 #include <cstdint>
 
 #include "machine.hpp"
-#include "tyke/compute/gemm_blockwise.hpp"
-#include "tyke/compute/gemm_integer.hpp"
+#include "tyke/compute/gemm/blockwise.hpp"
+#include "tyke/compute/gemm/integer.hpp"
 
 namespace tyke::benchmarks {
 namespace {

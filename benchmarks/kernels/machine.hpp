@@ -10,7 +10,7 @@
 #include <cstring>
 #include <memory>
 
-#include "tyke/compute/simd.hpp"
+#include "tyke/compute/simd/simd.hpp"
 #include "tyke/core/context.hpp"
 #include "tyke/core/tensor.hpp"
 

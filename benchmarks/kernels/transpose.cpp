@@ -8,7 +8,7 @@
 #include <cstddef>
 #include <cstring>
 
-#include "tyke/compute/transpose.hpp"
+#include "tyke/compute/move/transpose.hpp"
 #include "tyke/core/tensor.hpp"
 
 namespace {

@@ -6,7 +6,7 @@
 #include <initializer_list>
 #include <span>
 
-#include "tyke/registry/checked_call.hpp"
+#include "tyke/registry/bind/checked_call.hpp"
 
 namespace tyke {
 

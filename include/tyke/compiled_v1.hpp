@@ -11,8 +11,8 @@
 #include <span>
 #include <string_view>
 
-#include "tyke/registry/direct_call.hpp"
-#include "tyke/registry/family_list.hpp"
+#include "tyke/registry/bind/direct_call.hpp"
+#include "tyke/registry/generated/family_list.hpp"
 
 /// The header of an operator, for `#include`.
 #define TYKE_COMPILED_V1_OPERATOR(name) TYKE_DETAIL_HEADER_##name

@@ -13,7 +13,7 @@
 
 #include "tyke/core/growing_scratch.hpp"
 #include "tyke/core/out_of_memory.hpp"
-#include "tyke/registry/checked_call.hpp"
+#include "tyke/registry/bind/checked_call.hpp"
 
 namespace tyke {
 

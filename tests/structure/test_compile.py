@@ -137,7 +137,7 @@ def test_small_code_gives_the_same_results(tmp_path, flags):
 
 def test_small_and_fast_units_share_no_kernel(tmp_path):
     source = """
-        #include "tyke/compute/conv.hpp"
+        #include "tyke/compute/conv/conv.hpp"
         auto* convolve = &tyke::detail::convolve<float>;
     """
     kernels = []
@@ -180,7 +180,7 @@ def test_a_stored_header_still_builds(tmp_path):
 
 def test_a_stored_selection_still_builds():
     source = """
-        #include "tyke/registry/macro_selection.hpp"
+        #include "tyke/registry/select/macro_selection.hpp"
         using enum tyke::ElementType;
         static_assert(tyke::detail::macro_selection == tyke::Selection().with(tyke::OpName::Not, {})
             .with(tyke::OpName::Add, {float32, int64}).with(tyke::OpName::tyke_FusedMatMul, {bfloat16}));

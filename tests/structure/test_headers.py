@@ -9,7 +9,7 @@ import pytest
 from compiling import COMPILER, FLAGS, HEADERS, INCLUDE, WARNINGS, compile_text, includes, succeed
 
 # Half of all the headers, and too slow for every change. The release test below takes these too.
-LATER = ("tyke/ops/", "tyke/registry/families/")
+LATER = ("tyke/ops/", "tyke/registry/generated/families/")
 
 
 @pytest.fixture(scope="module")

@@ -96,7 +96,7 @@ def test_installed_from_an_archive(hosts, checkout, tmp_path):
 
 @pytest.mark.parametrize("setting", ["TYKE_OPS=Add,Rellu", "TYKE_TYPES=float,bfloat61", "TYKE_PROFILE=ful"])
 def test_a_misspelt_name_is_quoted(setting):
-    done = compile_text('#include "tyke/registry/macro_selection.hpp"', f"-D{setting}")
+    done = compile_text('#include "tyke/registry/select/macro_selection.hpp"', f"-D{setting}")
     assert done.returncode != 0
     assert any(setting.replace("=", ",").split(",")[-1] in line for line in done.stderr.splitlines() if "error" in line)
 

@@ -1,12 +1,19 @@
 """Each folder of the library includes only those before it, and only its own share of outside code."""
 
+import functools
 import re
 
 import pytest
 
 from compiling import HEADERS, INCLUDE
 
-LAYERS = ["types", "spec", "core", "compute", "ops", "registry", "graph", "runtime", "io"]
+LAYERS = ["types", "spec", "core", "platform", "compute", "ops", "registry", "graph", "runtime", "io"]
+
+SUBFOLDERS = {
+    "compute": ["simd", "math", "convert", "elementwise", "reduce", "move", "gemm", "conv", "attention"],
+    "registry": ["bind", "select", "generated"],
+    "graph": ["resolve", "shapes", "rewrite", "passes", "lowering", "conversion"],
+}
 
 # The start of an outside header's path, and the headers that may include it.
 OUTSIDE = {
@@ -40,9 +47,33 @@ def test_no_header_includes_a_later_folder():
     assert edges(lambda header, included: included.startswith("tyke/") and layer(included) > layer(header)) == []
 
 
+@functools.cache
+def reached_from(header):
+    """The library's headers that one includes, directly or not."""
+    direct = [name for name in included_by(header) if name in HEADERS]
+    return frozenset(direct).union(*map(reached_from, direct))
+
+
+def is_forwarder(header):
+    return "// A released path" in (INCLUDE / header).read_text()
+
+
+@pytest.mark.parametrize("folder", SUBFOLDERS)
+def test_no_header_reaches_a_later_subfolder(folder):
+    """A file directly in the folder is a front door: it may include any subfolder, but opens no way back."""
+    inside = [name for name in HEADERS if name.startswith(f"tyke/{folder}/") and name.count("/") > 2]
+    rank = {name: SUBFOLDERS[folder].index(name.split("/")[2]) for name in inside if not is_forwarder(name)}
+    assert [(a, b) for a in rank for b in reached_from(a) if rank.get(b, 0) > rank[a]] == []
+
+
+def test_the_library_uses_no_forwarding_header():
+    assert edges(lambda _, included: included in HEADERS and is_forwarder(included)) == []
+
+
 def test_no_operator_includes_another():
     assert OPERATOR_HEADERS
-    assert edges(lambda header, included: header.startswith("tyke/ops/") and included in OPERATOR_HEADERS) == []
+    operator_code = {name for name in HEADERS if name.startswith("tyke/ops/") and not is_forwarder(name)}
+    assert edges(lambda header, included: header in operator_code and included in OPERATOR_HEADERS) == []
 
 
 @pytest.mark.parametrize("library", OUTSIDE)

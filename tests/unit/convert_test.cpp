@@ -1,4 +1,4 @@
-#include "tyke/compute/convert.hpp"
+#include "tyke/compute/convert/convert.hpp"
 
 #include <doctest/doctest.h>
 

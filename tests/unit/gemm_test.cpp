@@ -1,6 +1,6 @@
 // The matrix products on every layout and format. Unlike the sweep, this runs on any instruction set.
 
-#include "tyke/compute/gemm.hpp"
+#include "tyke/compute/gemm/gemm.hpp"
 
 #include <doctest/doctest.h>
 
@@ -10,8 +10,8 @@
 #include <limits>
 #include <vector>
 
-#include "tyke/compute/gemm_blockwise.hpp"
-#include "tyke/compute/gemm_integer.hpp"
+#include "tyke/compute/gemm/blockwise.hpp"
+#include "tyke/compute/gemm/integer.hpp"
 
 namespace {
 

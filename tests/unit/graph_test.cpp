@@ -9,7 +9,7 @@
 #include "graph_support.hpp"
 #include "tyke/graph/attribute_views.hpp"
 #include "tyke/graph/fuse.hpp"
-#include "tyke/graph/passes/optimize.hpp"
+#include "tyke/graph/optimize.hpp"
 
 namespace {
 

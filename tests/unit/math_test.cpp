@@ -1,4 +1,4 @@
-#include "tyke/compute/math.hpp"
+#include "tyke/compute/math/math.hpp"
 
 #include <doctest/doctest.h>
 
@@ -9,7 +9,7 @@
 #include <limits>
 #include <vector>
 
-#include "tyke/compute/softmax_row.hpp"
+#include "tyke/compute/reduce/softmax_row.hpp"
 
 namespace {
 

@@ -1,4 +1,4 @@
-#include "tyke/compute/widen.hpp"
+#include "tyke/compute/convert/widen.hpp"
 
 #include <doctest/doctest.h>
 

@@ -55,8 +55,8 @@ def family_header(family: str, headers: dict[str, list[str]]) -> str:
     declarations = "".join(f"struct {name};\n" for name in names_in(headers))
     uses = ",".join(f"\n  Selected<ops::{name}, OpName::{spelling(name)}, Choice>" for name in names_in(headers))
     return (
-        f'{NOTICE}#pragma once\n\n#include "tyke/registry/macros.hpp"\n'
-        f'#include "tyke/registry/selected.hpp"\n\n{includes}\n'
+        f'{NOTICE}#pragma once\n\n#include "tyke/registry/select/macros.hpp"\n'
+        f'#include "tyke/registry/select/selected.hpp"\n\n{includes}\n'
         f"namespace tyke::ops::inline TYKE_ISA {{\n{declarations}}}  // namespace tyke::ops::inline TYKE_ISA\n\n"
         "namespace tyke::detail::families::inline TYKE_ISA {\n"
         f"template <class Choice>\nusing {family} = Registry<{uses}>;\n"
@@ -65,7 +65,7 @@ def family_header(family: str, headers: dict[str, list[str]]) -> str:
 
 
 def all_families(families: list[str]) -> str:
-    includes = "".join(f'#include "tyke/registry/families/{name}.hpp"\n' for name in families)
+    includes = "".join(f'#include "tyke/registry/generated/families/{name}.hpp"\n' for name in families)
     joined = ", ".join(f"families::{name}<Choice>" for name in families)
     return (
         f"{NOTICE}#pragma once\n\n{includes}\nnamespace tyke::detail::inline TYKE_ISA {{\n"
@@ -91,7 +91,7 @@ def family_list(families: dict[str, dict[str, list[str]]]) -> str:
 def shard_families(families: dict[str, dict[str, list[str]]]) -> str:
     blocks = "".join(
         f"\n#if defined(TYKE_SHARD_{name}) && ({wanted(names_in(headers))})\n"
-        f'#include "tyke/registry/families/{name}.hpp"\n#include "tyke/registry/macro_selection.hpp"\n'
+        f'#include "tyke/registry/generated/families/{name}.hpp"\n#include "tyke/registry/select/macro_selection.hpp"\n'
         f"TYKE_DETAIL_EXPORT_FAMILY({name})\n"
         f"#elif defined(TYKE_SHARD_{name})\nTYKE_DETAIL_EXPORT_NOTHING({name})\n#endif\n"
         for name, headers in families.items()
@@ -101,9 +101,9 @@ def shard_families(families: dict[str, dict[str, list[str]]]) -> str:
 
 def generate(include: pathlib.Path, names: list[str]) -> dict[str, str]:
     families = {name: operator_headers(include / "ops" / name, include) for name in sorted(names)}
-    return {f"registry/families/{name}.hpp": family_header(name, headers) for name, headers in families.items()} | {
-        "registry/operator_names.hpp": operator_names(),
-        "registry/family_list.hpp": family_list(families),
-        "registry/all_families.hpp": all_families(list(families)),
-        "registry/families/shard.inc": shard_families(families),
+    return {f"registry/generated/families/{name}.hpp": family_header(name, headers) for name, headers in families.items()} | {
+        "spec/operator_names.hpp": operator_names(),
+        "registry/generated/family_list.hpp": family_list(families),
+        "registry/generated/all_families.hpp": all_families(list(families)),
+        "registry/generated/families/shard.inc": shard_families(families),
     }

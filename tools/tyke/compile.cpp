@@ -3,9 +3,9 @@
 #include <map>
 #include <optional>
 
-#include "cpp_text.hpp"
+#include "compiler/cpp_text.hpp"
+#include "compiler/model_header.hpp"
 #include "files.hpp"
-#include "model_header.hpp"
 #include "print.hpp"
 #include "sessions.hpp"
 

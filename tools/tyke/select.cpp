@@ -3,9 +3,9 @@
 #include <filesystem>
 
 #include "files.hpp"
-#include "model_needs.hpp"
-#include "ort_config.hpp"
 #include "print.hpp"
+#include "selection/model_needs.hpp"
+#include "selection/ort_config.hpp"
 #include "sessions.hpp"
 #include "tyke/io/input_file.hpp"
 #include "tyke/io/output_file.hpp"

@@ -6,7 +6,7 @@
 #include <filesystem>
 
 #include "files.hpp"
-#include "tyke/graph/passes/optimize.hpp"
+#include "tyke/graph/optimize.hpp"
 #include "tyke/registry/builtin.hpp"
 
 namespace tyke::cli {

@@ -5,7 +5,7 @@
 #include "command.hpp"
 #include "print.hpp"
 #include "tyke/registry/builtin.hpp"
-#include "tyke/registry/missing_kernels.hpp"
+#include "tyke/registry/select/missing_kernels.hpp"
 #include "tyke/registry/support.hpp"
 
 namespace tyke::cli {

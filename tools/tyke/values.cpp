@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "print.hpp"
-#include "tyke/compute/convert.hpp"
+#include "tyke/compute/convert/convert.hpp"
 
 namespace tyke::cli {
 namespace {

@@ -1,24 +1,4 @@
 #pragma once
 
-#include "tyke/compute/elementwise.hpp"
-#include "tyke/compute/math.hpp"
-
-namespace tyke::detail::inline TYKE_ISA {
-
-/// Drives an operator that is a formula of one element: `op(x)`, on a batch if it takes one.
-template <class Op>
-struct Unary {
-  static constexpr Dispatch dispatch = Dispatch::blockwise;
-  static constexpr bool in_place = true;
-
-  Op op{};
-
-  static Status plan(Planner& planner) { return planner.output(0, planner.shape(0)); }
-
-  template <class T>
-  void run(Context& context, In<T> x, Out<> y) const {
-    map_elements<T>(context, op, y, x);
-  }
-};
-
-}  // namespace tyke::detail::inline TYKE_ISA
+// A released path, kept for the hosts that include it.
+#include "tyke/compute/elementwise/unary.hpp"

@@ -14,8 +14,8 @@
 #include <vector>
 
 #include "tyke/graph/model.hpp"
-#include "tyke/graph/passes/numbers.hpp"
-#include "tyke/graph/type_rules.hpp"
+#include "tyke/graph/resolve/type_rules.hpp"
+#include "tyke/graph/rewrite/numbers.hpp"
 
 namespace tyke::detail {
 

@@ -3,11 +3,11 @@
 #include <cstddef>
 #include <span>
 
-#include "tyke/graph/link.hpp"
 #include "tyke/graph/model.hpp"
+#include "tyke/graph/resolve/link.hpp"
+#include "tyke/graph/resolve/type_rules.hpp"
+#include "tyke/graph/resolve/validate.hpp"
 #include "tyke/graph/resolve_options.hpp"
-#include "tyke/graph/type_rules.hpp"
-#include "tyke/graph/validate.hpp"
 
 namespace tyke {
 namespace detail {

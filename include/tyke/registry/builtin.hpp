@@ -13,8 +13,8 @@ const KernelRegistry& builtin_kernels();
 
 #else
 
-#include "tyke/registry/macro_selection.hpp"
 #include "tyke/registry/select.hpp"
+#include "tyke/registry/select/macro_selection.hpp"
 
 namespace tyke {
 

@@ -10,9 +10,9 @@
 #include <utility>
 #include <vector>
 
-#include "tyke/registry/build_settings.hpp"
-#include "tyke/registry/cells.hpp"
-#include "tyke/registry/kernel_entry.hpp"
+#include "tyke/registry/bind/cells.hpp"
+#include "tyke/registry/bind/kernel_entry.hpp"
+#include "tyke/registry/select/build_settings.hpp"
 
 namespace tyke {
 

@@ -7,8 +7,8 @@
 #include <cstddef>
 #include <type_traits>
 
-#include "tyke/registry/bind.hpp"
-#include "tyke/registry/kernel_entry.hpp"
+#include "tyke/registry/bind/bind.hpp"
+#include "tyke/registry/bind/kernel_entry.hpp"
 
 namespace tyke {
 

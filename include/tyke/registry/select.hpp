@@ -2,7 +2,7 @@
 
 // Registries of tyke's own operators. This parses the header of each operator that the macros leave in.
 
-#include "tyke/registry/all_families.hpp"
+#include "tyke/registry/generated/all_families.hpp"
 
 namespace tyke {
 

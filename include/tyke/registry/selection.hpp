@@ -6,7 +6,7 @@
 #include <initializer_list>
 #include <iterator>
 
-#include "tyke/registry/operator_names.hpp"
+#include "tyke/spec/operator_names.hpp"
 #include "tyke/spec/table.hpp"
 #include "tyke/types/profile.hpp"
 

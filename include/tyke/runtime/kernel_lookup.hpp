@@ -8,7 +8,7 @@
 
 #include "tyke/graph/graph.hpp"
 #include "tyke/registry/kernel_registry.hpp"
-#include "tyke/registry/missing_kernels.hpp"
+#include "tyke/registry/select/missing_kernels.hpp"
 #include "tyke/registry/support.hpp"
 
 namespace tyke::detail {

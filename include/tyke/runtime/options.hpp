@@ -11,7 +11,7 @@
 #include "tyke/core/executor.hpp"
 #include "tyke/core/log.hpp"
 #include "tyke/core/tensor.hpp"
-#include "tyke/graph/passes/pass.hpp"
+#include "tyke/graph/pass.hpp"
 
 namespace tyke {
 

@@ -7,9 +7,9 @@
 #include <limits>
 #include <string_view>
 
-#include "tyke/graph/passes/lower_channels_last.hpp"
-#include "tyke/graph/passes/lower_products.hpp"
-#include "tyke/graph/passes/optimize.hpp"
+#include "tyke/graph/lowering/lower_channels_last.hpp"
+#include "tyke/graph/lowering/lower_products.hpp"
+#include "tyke/graph/optimize.hpp"
 #include "tyke/runtime/custom_types.hpp"
 #include "tyke/runtime/evaluate.hpp"
 #include "tyke/runtime/partition.hpp"

@@ -11,7 +11,7 @@
 #include <string>
 #include <string_view>
 
-#include "tyke/compute/convert.hpp"
+#include "tyke/compute/convert/convert.hpp"
 #include "tyke/core/tensor.hpp"
 #include "tyke/graph/conversion/report.hpp"
 

@@ -11,8 +11,8 @@
 
 #include "tyke/graph/conversion/fresh_names.hpp"
 #include "tyke/graph/model.hpp"
-#include "tyke/graph/passes/shape_rules.hpp"
-#include "tyke/graph/type_rules.hpp"
+#include "tyke/graph/resolve/type_rules.hpp"
+#include "tyke/graph/shapes/shape_rules.hpp"
 
 namespace tyke::detail {
 

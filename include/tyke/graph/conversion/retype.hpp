@@ -12,7 +12,7 @@
 
 #include "tyke/graph/conversion/constants.hpp"
 #include "tyke/graph/conversion/fresh_names.hpp"
-#include "tyke/graph/type_rules.hpp"
+#include "tyke/graph/resolve/type_rules.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {
 

@@ -8,7 +8,7 @@
 #include <cstring>
 #include <vector>
 
-#include "tyke/graph/passes/rewriter.hpp"
+#include "tyke/graph/rewrite/rewriter.hpp"
 
 namespace tyke::detail {
 

@@ -8,7 +8,7 @@
 #include "tyke/core/text_bytes.hpp"
 #include "tyke/graph/passes/fold_transposes.hpp"
 #include "tyke/graph/passes/narrow_weights.hpp"
-#include "tyke/graph/passes/rewriter.hpp"
+#include "tyke/graph/rewrite/rewriter.hpp"
 
 namespace tyke::detail {
 

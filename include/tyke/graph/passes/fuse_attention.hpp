@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "tyke/graph/passes/fold_transposes.hpp"
-#include "tyke/graph/passes/rewriter.hpp"
+#include "tyke/graph/rewrite/rewriter.hpp"
 
 namespace tyke::detail {
 

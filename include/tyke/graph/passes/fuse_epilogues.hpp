@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "tyke/graph/passes/rewriter.hpp"
+#include "tyke/graph/rewrite/rewriter.hpp"
 
 namespace tyke::detail {
 

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string_view>
 
-#include "tyke/graph/passes/rewriter.hpp"
+#include "tyke/graph/rewrite/rewriter.hpp"
 
 namespace tyke::detail {
 

@@ -3,7 +3,7 @@
 #include <cstring>
 
 #include "tyke/graph/graph.hpp"
-#include "tyke/graph/type_rules.hpp"
+#include "tyke/graph/resolve/type_rules.hpp"
 
 namespace tyke::detail {
 

@@ -6,7 +6,7 @@
 #include <unordered_map>
 
 #include "tyke/graph/passes/fold_constants.hpp"
-#include "tyke/graph/passes/rewriter.hpp"
+#include "tyke/graph/rewrite/rewriter.hpp"
 
 namespace tyke::detail {
 

@@ -11,7 +11,7 @@
 #include <span>
 #include <string_view>
 
-#include "tyke/graph/passes/rewriter.hpp"
+#include "tyke/graph/rewrite/rewriter.hpp"
 
 namespace tyke::detail {
 

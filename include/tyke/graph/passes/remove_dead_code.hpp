@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "tyke/graph/passes/rewriter.hpp"
+#include "tyke/graph/rewrite/rewriter.hpp"
 
 namespace tyke::detail {
 

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "tyke/compute/unary.hpp"
+#include "tyke/compute/elementwise/unary.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {
 

@@ -3,7 +3,7 @@
 #include <concepts>
 #include <cstdint>
 
-#include "tyke/compute/unary.hpp"
+#include "tyke/compute/elementwise/unary.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {
 

@@ -5,8 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "tyke/compute/log_softmax_row.hpp"
-#include "tyke/compute/softmax.hpp"
+#include "tyke/compute/reduce/log_softmax_row.hpp"
+#include "tyke/compute/reduce/softmax.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {
 

@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "tyke/compute/attention.hpp"
-#include "tyke/compute/operands.hpp"
+#include "tyke/compute/attention/attention.hpp"
+#include "tyke/compute/convert/operands.hpp"
 #include "tyke/core/operator.hpp"
 #include "tyke/ops/attention/softmax_precision.hpp"
 

@@ -2,10 +2,10 @@
 
 #include <optional>
 
-#include "tyke/compute/attention.hpp"
-#include "tyke/compute/gemm.hpp"
-#include "tyke/compute/gemm_generic.hpp"
-#include "tyke/compute/operands.hpp"
+#include "tyke/compute/attention/attention.hpp"
+#include "tyke/compute/convert/operands.hpp"
+#include "tyke/compute/gemm/gemm.hpp"
+#include "tyke/compute/gemm/generic.hpp"
 #include "tyke/core/operator.hpp"
 #include "tyke/core/value_host.hpp"
 #include "tyke/ops/attention/softmax_precision.hpp"

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "tyke/compute/attention_heads.hpp"
-#include "tyke/compute/softmax_row.hpp"
-#include "tyke/compute/stop_meter.hpp"
+#include "tyke/compute/attention/heads.hpp"
+#include "tyke/compute/reduce/softmax_row.hpp"
 #include "tyke/core/operator.hpp"
+#include "tyke/core/stop_meter.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {
 

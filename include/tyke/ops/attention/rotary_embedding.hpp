@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tyke/compute/rotary.hpp"
+#include "tyke/compute/attention/rotary.hpp"
 #include "tyke/core/operator.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {

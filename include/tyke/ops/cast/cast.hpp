@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string_view>
 
-#include "tyke/compute/cast.hpp"
+#include "tyke/compute/convert/cast.hpp"
 #include "tyke/core/operator.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {

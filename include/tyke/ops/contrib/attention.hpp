@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "tyke/compute/attention.hpp"
-#include "tyke/compute/gemm.hpp"
+#include "tyke/compute/attention/attention.hpp"
+#include "tyke/compute/gemm/gemm.hpp"
 #include "tyke/core/operator.hpp"
 #include "tyke/ops/contrib/attention_common.hpp"
 

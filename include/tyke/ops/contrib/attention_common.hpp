@@ -6,7 +6,7 @@
 #include <optional>
 #include <string_view>
 
-#include "tyke/compute/attention_problem.hpp"
+#include "tyke/compute/attention/problem.hpp"
 #include "tyke/core/operator.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {

@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "tyke/compute/normalize_row.hpp"
-#include "tyke/compute/operands.hpp"
+#include "tyke/compute/convert/operands.hpp"
+#include "tyke/compute/reduce/normalize_row.hpp"
 #include "tyke/core/operator.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {

@@ -5,8 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "tyke/compute/convert.hpp"
-#include "tyke/compute/operands.hpp"
+#include "tyke/compute/convert/convert.hpp"
+#include "tyke/compute/convert/operands.hpp"
 #include "tyke/core/operator.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tyke/compute/unary.hpp"
+#include "tyke/compute/elementwise/unary.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {
 

@@ -4,8 +4,8 @@
 #include <cstring>
 #include <utility>
 
-#include "tyke/compute/attention.hpp"
-#include "tyke/compute/rotary.hpp"
+#include "tyke/compute/attention/attention.hpp"
+#include "tyke/compute/attention/rotary.hpp"
 #include "tyke/core/operator.hpp"
 #include "tyke/ops/contrib/attention_common.hpp"
 

@@ -3,8 +3,8 @@
 #include <array>
 #include <functional>
 
-#include "tyke/compute/attention.hpp"
-#include "tyke/compute/operands.hpp"
+#include "tyke/compute/attention/attention.hpp"
+#include "tyke/compute/convert/operands.hpp"
 #include "tyke/core/operator.hpp"
 #include "tyke/ops/contrib/attention_common.hpp"
 

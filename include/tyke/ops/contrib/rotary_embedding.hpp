@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tyke/compute/rotary.hpp"
+#include "tyke/compute/attention/rotary.hpp"
 #include "tyke/core/operator.hpp"
 #include "tyke/ops/contrib/attention_common.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "tyke/compute/layer_norm.hpp"
+#include "tyke/compute/reduce/layer_norm.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {
 

@@ -3,8 +3,8 @@
 #include <concepts>
 #include <cstddef>
 
-#include "tyke/compute/normalize_row.hpp"
-#include "tyke/compute/operands.hpp"
+#include "tyke/compute/convert/operands.hpp"
+#include "tyke/compute/reduce/normalize_row.hpp"
 #include "tyke/core/operator.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <span>
 
-#include "tyke/compute/slices.hpp"
+#include "tyke/compute/move/slices.hpp"
 #include "tyke/core/operator.hpp"
 #include "tyke/core/text_bytes.hpp"
 

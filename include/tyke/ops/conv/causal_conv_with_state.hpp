@@ -4,10 +4,10 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "tyke/compute/activation.hpp"
-#include "tyke/compute/row.hpp"
-#include "tyke/compute/stop_meter.hpp"
+#include "tyke/compute/math/activation.hpp"
+#include "tyke/compute/math/row.hpp"
 #include "tyke/core/operator.hpp"
+#include "tyke/core/stop_meter.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {
 

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <type_traits>
 
-#include "tyke/compute/conv_columns.hpp"
+#include "tyke/compute/conv/conv_columns.hpp"
 #include "tyke/core/operator.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "tyke/compute/conv.hpp"
+#include "tyke/compute/conv/conv.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {
 

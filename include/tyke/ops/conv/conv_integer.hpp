@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "tyke/compute/integer_conv.hpp"
+#include "tyke/compute/conv/integer_conv.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {
 

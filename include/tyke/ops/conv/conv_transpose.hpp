@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "tyke/compute/conv.hpp"
+#include "tyke/compute/conv/conv.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {
 

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "tyke/compute/conv.hpp"
+#include "tyke/compute/conv/conv.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {
 

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "tyke/compute/integer_conv.hpp"
+#include "tyke/compute/conv/integer_conv.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {
 

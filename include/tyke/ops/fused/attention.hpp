@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tyke/compute/attention.hpp"
+#include "tyke/compute/attention/attention.hpp"
 #include "tyke/core/operator.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {

@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include "tyke/compute/conv.hpp"
-#include "tyke/compute/residual.hpp"
+#include "tyke/compute/conv/conv.hpp"
+#include "tyke/compute/elementwise/residual.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {
 

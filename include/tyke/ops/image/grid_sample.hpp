@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "tyke/compute/gather.hpp"
+#include "tyke/compute/move/gather.hpp"
 #include "tyke/ops/image/interpolation.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {

@@ -11,8 +11,8 @@
 #include <limits>
 #include <type_traits>
 
-#include "tyke/compute/mover.hpp"
-#include "tyke/compute/operands.hpp"
+#include "tyke/compute/convert/operands.hpp"
+#include "tyke/compute/move/mover.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {
 

@@ -6,8 +6,8 @@
 #include <optional>
 #include <span>
 
-#include "tyke/compute/stop_meter.hpp"
 #include "tyke/core/operator.hpp"
+#include "tyke/core/stop_meter.hpp"
 #include "tyke/ops/sort/order.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {

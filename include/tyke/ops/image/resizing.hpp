@@ -9,8 +9,8 @@
 #include <cstdint>
 #include <span>
 
-#include "tyke/compute/resample.hpp"
-#include "tyke/compute/strided_copy.hpp"
+#include "tyke/compute/move/resample.hpp"
+#include "tyke/compute/move/strided_copy.hpp"
 #include "tyke/ops/image/resize_axis.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {

@@ -7,8 +7,8 @@
 #include <cstdint>
 #include <span>
 
-#include "tyke/compute/gather.hpp"
-#include "tyke/compute/strided_copy.hpp"
+#include "tyke/compute/move/gather.hpp"
+#include "tyke/compute/move/strided_copy.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {
 

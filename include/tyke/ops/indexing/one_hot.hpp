@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "tyke/compute/operands.hpp"
-#include "tyke/compute/strided_copy.hpp"
+#include "tyke/compute/convert/operands.hpp"
+#include "tyke/compute/move/strided_copy.hpp"
 #include "tyke/ops/layout/arguments.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {

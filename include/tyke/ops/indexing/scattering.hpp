@@ -8,7 +8,7 @@
 #include <span>
 #include <type_traits>
 
-#include "tyke/compute/operands.hpp"
+#include "tyke/compute/convert/operands.hpp"
 #include "tyke/ops/indexing/indices.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <span>
 
-#include "tyke/compute/transpose.hpp"
+#include "tyke/compute/move/transpose.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {
 

@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "tyke/compute/strided_copy.hpp"
+#include "tyke/compute/move/strided_copy.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {
 

@@ -7,7 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "tyke/compute/strided_copy.hpp"
+#include "tyke/compute/move/strided_copy.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {
 

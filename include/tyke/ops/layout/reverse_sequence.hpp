@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "tyke/compute/gather.hpp"
+#include "tyke/compute/move/gather.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {
 

@@ -6,7 +6,7 @@
 #include <optional>
 #include <span>
 
-#include "tyke/compute/strided_copy.hpp"
+#include "tyke/compute/move/strided_copy.hpp"
 #include "tyke/ops/layout/arguments.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "tyke/compute/transpose.hpp"
+#include "tyke/compute/move/transpose.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {
 

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "tyke/compute/mover.hpp"
+#include "tyke/compute/move/mover.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {
 

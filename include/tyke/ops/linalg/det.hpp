@@ -5,8 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "tyke/compute/stop_meter.hpp"
 #include "tyke/core/operator.hpp"
+#include "tyke/core/stop_meter.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {
 

@@ -8,10 +8,10 @@
 #include <string_view>
 #include <type_traits>
 
-#include "tyke/compute/gemm.hpp"
-#include "tyke/compute/gemm_generic.hpp"
-#include "tyke/compute/operands.hpp"
-#include "tyke/compute/transpose.hpp"
+#include "tyke/compute/convert/operands.hpp"
+#include "tyke/compute/gemm/gemm.hpp"
+#include "tyke/compute/gemm/generic.hpp"
+#include "tyke/compute/move/transpose.hpp"
 #include "tyke/core/operator.hpp"
 #include "tyke/ops/linalg/einsum_contraction.hpp"
 

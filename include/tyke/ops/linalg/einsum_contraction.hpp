@@ -10,7 +10,7 @@
 #include <span>
 #include <utility>
 
-#include "tyke/compute/strided_copy.hpp"
+#include "tyke/compute/move/strided_copy.hpp"
 #include "tyke/ops/linalg/einsum_equation.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {

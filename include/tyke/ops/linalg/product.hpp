@@ -8,9 +8,9 @@
 #include <type_traits>
 #include <utility>
 
-#include "tyke/compute/gemm.hpp"
-#include "tyke/compute/gemm_compact.hpp"
-#include "tyke/compute/gemm_generic.hpp"
+#include "tyke/compute/gemm/compact.hpp"
+#include "tyke/compute/gemm/gemm.hpp"
+#include "tyke/compute/gemm/generic.hpp"
 #include "tyke/core/operator.hpp"
 #include "tyke/ops/linalg/product_shape.hpp"
 

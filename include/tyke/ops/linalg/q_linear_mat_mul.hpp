@@ -5,8 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "tyke/compute/gemm_generic.hpp"
-#include "tyke/compute/operands.hpp"
+#include "tyke/compute/convert/operands.hpp"
+#include "tyke/compute/gemm/generic.hpp"
 #include "tyke/core/operator.hpp"
 #include "tyke/ops/linalg/quantized_product.hpp"
 

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "tyke/compute/gemm_integer.hpp"
+#include "tyke/compute/gemm/integer.hpp"
 #include "tyke/core/operator.hpp"
 #include "tyke/ops/linalg/product_shape.hpp"
 

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <limits>
 
-#include "tyke/compute/binary.hpp"
-#include "tyke/compute/unary.hpp"
+#include "tyke/compute/elementwise/binary.hpp"
+#include "tyke/compute/elementwise/unary.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {
 

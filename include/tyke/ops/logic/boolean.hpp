@@ -1,7 +1,7 @@
 #pragma once
 
-#include "tyke/compute/binary.hpp"
-#include "tyke/compute/unary.hpp"
+#include "tyke/compute/elementwise/binary.hpp"
+#include "tyke/compute/elementwise/unary.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "tyke/compute/elementwise.hpp"
+#include "tyke/compute/elementwise/elementwise.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {
 

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "tyke/compute/loss.hpp"
+#include "tyke/compute/reduce/loss.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {
 

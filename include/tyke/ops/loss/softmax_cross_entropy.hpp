@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <optional>
 
-#include "tyke/compute/log_softmax_row.hpp"
-#include "tyke/compute/loss.hpp"
+#include "tyke/compute/reduce/log_softmax_row.hpp"
+#include "tyke/compute/reduce/loss.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tyke/compute/binary.hpp"
+#include "tyke/compute/elementwise/binary.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {
 

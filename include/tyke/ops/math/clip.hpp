@@ -4,7 +4,7 @@
 #include <limits>
 #include <optional>
 
-#include "tyke/compute/elementwise.hpp"
+#include "tyke/compute/elementwise/elementwise.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {
 

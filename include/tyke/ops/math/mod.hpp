@@ -2,7 +2,7 @@
 
 #include <type_traits>
 
-#include "tyke/compute/binary.hpp"
+#include "tyke/compute/elementwise/binary.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {
 

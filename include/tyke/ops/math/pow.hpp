@@ -4,9 +4,9 @@
 #include <concepts>
 #include <cstdint>
 
-#include "tyke/compute/binary.hpp"
-#include "tyke/compute/math.hpp"
-#include "tyke/compute/operands.hpp"
+#include "tyke/compute/convert/operands.hpp"
+#include "tyke/compute/elementwise/binary.hpp"
+#include "tyke/compute/math/math.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {
 

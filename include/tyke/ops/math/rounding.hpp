@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tyke/compute/unary.hpp"
+#include "tyke/compute/elementwise/unary.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {
 

@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "tyke/compute/variadic.hpp"
+#include "tyke/compute/elementwise/variadic.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {
 

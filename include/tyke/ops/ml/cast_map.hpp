@@ -6,8 +6,8 @@
 #include <optional>
 #include <string>
 
-#include "tyke/compute/convert.hpp"
-#include "tyke/compute/number_text.hpp"
+#include "tyke/compute/convert/convert.hpp"
+#include "tyke/compute/convert/number_text.hpp"
 #include "tyke/core/operator.hpp"
 #include "tyke/core/value_host.hpp"
 

@@ -11,8 +11,8 @@
 #include <string>
 #include <string_view>
 
-#include "tyke/compute/convert.hpp"
-#include "tyke/compute/key_table.hpp"
+#include "tyke/compute/convert/convert.hpp"
+#include "tyke/compute/move/key_table.hpp"
 #include "tyke/core/operator.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {

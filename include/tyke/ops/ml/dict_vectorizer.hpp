@@ -5,7 +5,7 @@
 #include <span>
 #include <string_view>
 
-#include "tyke/compute/slices.hpp"
+#include "tyke/compute/move/slices.hpp"
 #include "tyke/core/operator.hpp"
 #include "tyke/ops/ml/column.hpp"
 

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <span>
 
-#include "tyke/compute/stop_meter.hpp"
 #include "tyke/core/operator.hpp"
+#include "tyke/core/stop_meter.hpp"
 #include "tyke/ops/ml/column.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstddef>
 
-#include "tyke/compute/room.hpp"
 #include "tyke/core/operator.hpp"
+#include "tyke/core/room.hpp"
 #include "tyke/ops/ml/column.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {

@@ -9,8 +9,8 @@
 #include <span>
 #include <string_view>
 
-#include "tyke/compute/room.hpp"
 #include "tyke/core/operator.hpp"
+#include "tyke/core/room.hpp"
 #include "tyke/ops/ml/column.hpp"
 #include "tyke/ops/ml/rows.hpp"
 

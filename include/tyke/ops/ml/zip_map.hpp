@@ -7,9 +7,9 @@
 #include <utility>
 #include <vector>
 
-#include "tyke/compute/room.hpp"
-#include "tyke/compute/slices.hpp"
+#include "tyke/compute/move/slices.hpp"
 #include "tyke/core/operator.hpp"
+#include "tyke/core/room.hpp"
 #include "tyke/ops/ml/rows.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {

@@ -2,9 +2,9 @@
 
 #include <cstddef>
 
-#include "tyke/compute/lines.hpp"
-#include "tyke/compute/normalize_row.hpp"
-#include "tyke/compute/operands.hpp"
+#include "tyke/compute/convert/operands.hpp"
+#include "tyke/compute/reduce/lines.hpp"
+#include "tyke/compute/reduce/normalize_row.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {
 

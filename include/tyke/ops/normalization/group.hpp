@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "tyke/compute/layer_norm.hpp"
+#include "tyke/compute/reduce/layer_norm.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {
 

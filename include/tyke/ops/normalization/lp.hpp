@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "tyke/compute/accumulators.hpp"
-#include "tyke/compute/lines.hpp"
+#include "tyke/compute/reduce/accumulators.hpp"
+#include "tyke/compute/reduce/lines.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {
 

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "tyke/compute/row.hpp"
+#include "tyke/compute/math/row.hpp"
 #include "tyke/core/operator.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {

@@ -3,8 +3,8 @@
 #include <cmath>
 #include <cstddef>
 
-#include "tyke/compute/elementwise.hpp"
-#include "tyke/compute/reduce.hpp"
+#include "tyke/compute/elementwise/elementwise.hpp"
+#include "tyke/compute/reduce/reduce.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 
-#include "tyke/compute/pool.hpp"
+#include "tyke/compute/conv/pool.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {
 

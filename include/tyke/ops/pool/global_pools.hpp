@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "tyke/compute/pool.hpp"
+#include "tyke/compute/conv/pool.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {
 

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <functional>
 
-#include "tyke/compute/window.hpp"
+#include "tyke/compute/conv/window.hpp"
 #include "tyke/core/operator.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {

@@ -6,8 +6,8 @@
 #include <cstdint>
 #include <span>
 
-#include "tyke/compute/pool.hpp"
-#include "tyke/compute/stop_meter.hpp"
+#include "tyke/compute/conv/pool.hpp"
+#include "tyke/core/stop_meter.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "tyke/compute/operands.hpp"
-#include "tyke/compute/quantize.hpp"
-#include "tyke/compute/quantize_range.hpp"
+#include "tyke/compute/convert/operands.hpp"
+#include "tyke/compute/convert/quantize.hpp"
+#include "tyke/compute/convert/quantize_range.hpp"
 #include "tyke/core/operator.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {

@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include "tyke/compute/operands.hpp"
-#include "tyke/compute/quantize.hpp"
+#include "tyke/compute/convert/operands.hpp"
+#include "tyke/compute/convert/quantize.hpp"
 #include "tyke/core/operator.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {

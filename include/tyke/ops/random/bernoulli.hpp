@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <optional>
 
-#include "tyke/compute/operands.hpp"
+#include "tyke/compute/convert/operands.hpp"
 #include "tyke/core/operator.hpp"
 #include "tyke/ops/random/stream.hpp"
 

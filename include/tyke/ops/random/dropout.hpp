@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "tyke/compute/operands.hpp"
+#include "tyke/compute/convert/operands.hpp"
 #include "tyke/core/operator.hpp"
 #include "tyke/ops/random/stream.hpp"
 

@@ -8,7 +8,7 @@
 #include <optional>
 #include <span>
 
-#include "tyke/compute/operands.hpp"
+#include "tyke/compute/convert/operands.hpp"
 #include "tyke/core/operator.hpp"
 #include "tyke/ops/random/stream.hpp"
 

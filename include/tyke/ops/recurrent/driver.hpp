@@ -7,7 +7,7 @@
 #include <array>
 #include <cstddef>
 
-#include "tyke/compute/operands.hpp"
+#include "tyke/compute/convert/operands.hpp"
 #include "tyke/ops/recurrent/weights.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {

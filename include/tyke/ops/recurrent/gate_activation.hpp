@@ -9,8 +9,8 @@
 #include <span>
 #include <string_view>
 
-#include "tyke/compute/math.hpp"
-#include "tyke/compute/row.hpp"
+#include "tyke/compute/math/math.hpp"
+#include "tyke/compute/math/row.hpp"
 #include "tyke/core/operator.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {

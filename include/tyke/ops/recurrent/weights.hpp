@@ -7,7 +7,7 @@
 #include <numeric>
 #include <type_traits>
 
-#include "tyke/compute/gemm.hpp"
+#include "tyke/compute/gemm/gemm.hpp"
 #include "tyke/ops/recurrent/layer.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {

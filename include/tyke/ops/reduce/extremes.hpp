@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "tyke/compute/reduce_driver.hpp"
+#include "tyke/compute/reduce/reduce_driver.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {
 

@@ -5,8 +5,8 @@
 #include <cstddef>
 #include <type_traits>
 
-#include "tyke/compute/log_softmax_row.hpp"
-#include "tyke/compute/reduce_driver.hpp"
+#include "tyke/compute/reduce/log_softmax_row.hpp"
+#include "tyke/compute/reduce/reduce_driver.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {
 

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "tyke/compute/reduce_driver.hpp"
+#include "tyke/compute/reduce/reduce_driver.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {
 

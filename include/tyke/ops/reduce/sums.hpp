@@ -3,7 +3,7 @@
 #include <cmath>
 #include <cstddef>
 
-#include "tyke/compute/reduce_driver.hpp"
+#include "tyke/compute/reduce/reduce_driver.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {
 

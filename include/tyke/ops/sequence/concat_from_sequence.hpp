@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "tyke/compute/slices.hpp"
+#include "tyke/compute/move/slices.hpp"
 #include "tyke/core/operator.hpp"
 #include "tyke/core/text_bytes.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tyke/compute/strided_copy.hpp"
+#include "tyke/compute/move/strided_copy.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {
 

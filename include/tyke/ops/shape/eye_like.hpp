@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <cstring>
 
-#include "tyke/compute/convert.hpp"
+#include "tyke/compute/convert/convert.hpp"
 #include "tyke/core/operator.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {

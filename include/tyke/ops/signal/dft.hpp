@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tyke/compute/fourier.hpp"
+#include "tyke/compute/math/fourier.hpp"
 #include "tyke/core/operator.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {

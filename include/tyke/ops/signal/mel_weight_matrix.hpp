@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "tyke/compute/convert.hpp"
+#include "tyke/compute/convert/convert.hpp"
 #include "tyke/core/operator.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {

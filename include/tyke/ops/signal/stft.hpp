@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "tyke/compute/fourier.hpp"
+#include "tyke/compute/math/fourier.hpp"
 #include "tyke/core/operator.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {

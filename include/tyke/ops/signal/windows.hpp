@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "tyke/compute/convert.hpp"
+#include "tyke/compute/convert/convert.hpp"
 #include "tyke/core/operator.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {

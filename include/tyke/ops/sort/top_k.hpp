@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "tyke/compute/mover.hpp"
+#include "tyke/compute/move/mover.hpp"
 #include "tyke/ops/sort/order.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <optional>
 
-#include "tyke/compute/gather.hpp"
+#include "tyke/compute/move/gather.hpp"
 #include "tyke/ops/sort/order.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {

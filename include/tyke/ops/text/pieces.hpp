@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <string_view>
 
-#include "tyke/compute/room.hpp"
 #include "tyke/core/operator.hpp"
+#include "tyke/core/room.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {
 

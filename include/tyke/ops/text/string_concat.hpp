@@ -2,9 +2,9 @@
 
 #include <cstddef>
 
-#include "tyke/compute/broadcast_index.hpp"
-#include "tyke/compute/room.hpp"
+#include "tyke/compute/elementwise/broadcast_index.hpp"
 #include "tyke/core/operator.hpp"
+#include "tyke/core/room.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {
 

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "tyke/compute/key_table.hpp"
+#include "tyke/compute/move/key_table.hpp"
 #include "tyke/core/operator.hpp"
 #include "tyke/ops/text/letter_case.hpp"
 

@@ -6,9 +6,9 @@
 #include <span>
 #include <string_view>
 
-#include "tyke/compute/key_table.hpp"
-#include "tyke/compute/stop_meter.hpp"
+#include "tyke/compute/move/key_table.hpp"
 #include "tyke/core/operator.hpp"
+#include "tyke/core/stop_meter.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {
 

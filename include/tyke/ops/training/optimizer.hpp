@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "tyke/compute/broadcast_index.hpp"
-#include "tyke/compute/operands.hpp"
+#include "tyke/compute/convert/operands.hpp"
+#include "tyke/compute/elementwise/broadcast_index.hpp"
 #include "tyke/core/operator.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {

@@ -6,8 +6,8 @@
 #include <span>
 #include <string_view>
 
-#include "tyke/compute/room.hpp"
 #include "tyke/core/context.hpp"
+#include "tyke/core/room.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {
 

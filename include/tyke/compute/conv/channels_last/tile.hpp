@@ -1,0 +1,112 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <utility>
+
+#include "tyke/compute/gemm/tile.hpp"
+#include "tyke/compute/simd/narrow_lanes.hpp"
+
+namespace tyke::detail::inline TYKE_ISA {
+
+// The innermost loop of convolution over channels-last tensors. It broadcasts input words against vectors
+// of output channels, so it reads pixels where they lie. A word is a float, or two int16 in an int32.
+
+inline Batch<std::int32_t> add_wrapping(Batch<std::int32_t> a, Batch<std::int32_t> b) {
+  return xsimd::bitwise_cast<std::int32_t>(xsimd::bitwise_cast<std::uint32_t>(a) +
+                                           xsimd::bitwise_cast<std::uint32_t>(b));
+}
+
+/// sum + a * b; for int32, the sum of the products of both halves, wrapping.
+inline Batch<float> multiply_add(Batch<float> a, Batch<float> b, Batch<float> sum) {
+  return xsimd::fma(a, b, sum);
+}
+inline Batch<std::int32_t> multiply_add(Batch<std::int32_t> a, Batch<std::int32_t> b,
+                                        Batch<std::int32_t> sum) {
+#if defined(TYKE_DETAIL_LANES_AVX512) && defined(__AVX512BW__) && defined(__AVX512DQ__) && \
+    defined(__AVX512VNNI__)
+  return _mm512_dpwssd_epi32(sum, a, b);
+#elif defined(TYKE_DETAIL_LANES_AVX512) && defined(__AVX512BW__)
+  return _mm512_add_epi32(sum, _mm512_madd_epi16(a, b));
+#elif defined(TYKE_DETAIL_LANES_AVX2)
+  return _mm256_add_epi32(sum, _mm256_madd_epi16(a, b));
+#elif defined(TYKE_DETAIL_LANES_SSE2)
+  return _mm_add_epi32(sum, _mm_madd_epi16(a, b));
+#elif defined(TYKE_DETAIL_LANES_NEON)
+  const int16x8_t x = vreinterpretq_s16_s32(a);
+  const int16x8_t y = vreinterpretq_s16_s32(b);
+  return add_wrapping(sum, vpaddq_s32(vmull_s16(vget_low_s16(x), vget_low_s16(y)), vmull_high_s16(x, y)));
+#else
+  const auto low = [](Batch<std::int32_t> pairs) { return ((pairs & 0xFFFF) ^ 0x8000) - 0x8000; };
+  return add_wrapping(sum, low(a) * low(b) + (a >> 16) * (b >> 16));
+#endif
+}
+
+/// Consecutive words of a pixel's window, counted from its origin.
+struct WordRun {
+  std::size_t first;
+  std::size_t last;
+};
+
+template <class Word>
+struct PixelTile {
+  const Word* const* origins;
+  std::size_t shift;  ///< Added to every run.
+  std::span<const WordRun> runs;
+  const Word* weights;  ///< A row of vectors for each word of the runs.
+  Word* sums;
+  bool resume;  ///< Add to `sums`, rather than to zero.
+  Prefetch ahead;
+};
+
+template <class Word, std::size_t Pixels, std::size_t Vectors>
+void multiply_pixel_tile(const PixelTile<Word>& tile) {
+  constexpr std::size_t width = lanes<Word>;
+  Batch<Word> sums[Pixels][Vectors];
+  const Word* origins[Pixels];
+  Word* const target = tile.sums;
+#pragma GCC unroll 8
+  for (std::size_t p = 0; p < Pixels; ++p) {
+    origins[p] = tile.origins[p] + tile.shift;
+#pragma GCC unroll 4
+    for (std::size_t v = 0; v < Vectors; ++v) {
+      sums[p][v] = tile.resume ? Batch<Word>::load_aligned(target + p * panel_columns + v * width) : Word{0};
+    }
+  }
+  const Word* weights = tile.weights;
+  std::uintptr_t ahead = tile.ahead.from;
+  for (const WordRun run : tile.runs) {
+    for (std::size_t k = run.first; k != run.last;
+         ++k, weights += Vectors * width, ahead += tile.ahead.step) {
+      prefetch_line(ahead);
+      Batch<Word> row[Vectors];
+#pragma GCC unroll 4
+      for (std::size_t v = 0; v < Vectors; ++v) row[v] = Batch<Word>::load_aligned(weights + v * width);
+#pragma GCC unroll 8
+      for (std::size_t p = 0; p < Pixels; ++p) {
+        const Batch<Word> input(origins[p][k]);
+#pragma GCC unroll 4
+        for (std::size_t v = 0; v < Vectors; ++v) sums[p][v] = multiply_add(input, row[v], sums[p][v]);
+      }
+    }
+  }
+#pragma GCC unroll 8
+  for (std::size_t p = 0; p < Pixels; ++p) {
+#pragma GCC unroll 4
+    for (std::size_t v = 0; v < Vectors; ++v)
+      sums[p][v].store_aligned(target + p * panel_columns + v * width);
+  }
+}
+
+/// The loop for a tile of 1 to `tile_rows` by 1 to `tile_vectors`.
+template <class Word>
+auto pixel_tile_loop(std::size_t pixels, std::size_t vectors) {
+  static constexpr auto loops = []<std::size_t... I>(std::index_sequence<I...>) {
+    return std::array{&multiply_pixel_tile<Word, I % tile_rows + 1, I / tile_rows + 1>...};
+  }(std::make_index_sequence<tile_rows * tile_vectors>{});
+  return loops[(vectors - 1) * tile_rows + pixels - 1];
+}
+
+}  // namespace tyke::detail::inline TYKE_ISA
