@@ -1,6 +1,5 @@
 """Small models of kinds that runtimes have refused or got wrong, with the results that the spec asks for."""
 
-import json
 import math
 from fractions import Fraction
 
@@ -10,48 +9,10 @@ from ml_dtypes import bfloat16
 from onnx import TensorProto, helper
 
 from harness import graph, node
-from harness.folders import write_values
+from harness.cases import EXACT, Cases, Test, f32, i64, ramp
 
-CASES = []
-EXACT = {"rtol": 0, "atol": 0}
-
-
-def case(function):
-    CASES.append(function)
-    return function
-
-
-def f32(values):
-    return np.array(values, np.float32)
-
-
-def i64(values):
-    return np.array(values, np.int64)
-
-
-def ramp(*shape):
-    """Small whole numbers of both signs in no regular order, exact in every float type."""
-    return f32((np.arange(np.prod(shape)) * 7 + 3) % 17 - 8).reshape(shape)
-
-
-class Test:
-    def __init__(self, opset, nodes, inputs, outputs, constants=None, tolerance=None):
-        imports = [helper.make_opsetid("", opset)]
-        ir_version = max(4, helper.find_min_ir_version_for(imports))
-        body = graph(nodes, inputs, outputs, constants)
-        self.model = helper.make_model(body, opset_imports=imports, ir_version=ir_version)
-        self.inputs = [value for name, value in inputs.items() if name not in (constants or {})]
-        self.outputs = list(outputs.values())
-        self.tolerance = tolerance or {}
-        self.files = {}  # external data, by file name
-
-    def write(self, folder):
-        """In ONNX's test-data layout."""
-        write_values(folder / "test_data_set_0", "input", self.inputs)
-        write_values(folder / "test_data_set_0", "output", self.outputs)
-        (folder / "data.json").write_text(json.dumps(self.tolerance))
-        for name, content in {"model.onnx": self.model.SerializeToString(), **self.files}.items():
-            (folder / name).write_bytes(content)
+CASES = Cases()
+case = CASES.add
 
 
 @case

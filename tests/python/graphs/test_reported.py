@@ -2,16 +2,11 @@
 
 import pytest
 
-from harness import assert_close, operators_of, run, tyke
+from harness import assert_close, run, tyke
 from reported_cases import CASES
 
 
-def case(make):
-    needs = pytest.mark.operators(function=lambda: operators_of(make().model))
-    return pytest.param(make, id=make.__name__, marks=needs)
-
-
-@pytest.mark.parametrize("make", list(map(case, CASES)))
+@pytest.mark.parametrize("make", CASES.parameters())
 def test_reported(make, tmp_path):
     test = make()
     if test.files:
