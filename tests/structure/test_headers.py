@@ -47,7 +47,3 @@ def test_two_units_with_every_header_link(tmp_path):
     libraries = [*shlex.split(os.environ.get("LDFLAGS", "")), "-lonnx_proto", "-lprotobuf"]
     succeed(*COMPILER, *units, *libraries, "-o", "linked", cwd=tmp_path)
     succeed(tmp_path / "linked")
-
-
-def test_fast_math_is_refused():
-    assert "without -ffast-math" in compile_text(includes(["tyke/types/isa.hpp"]), "-ffast-math").stderr

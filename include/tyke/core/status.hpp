@@ -94,6 +94,15 @@ class [[nodiscard]] Status {
   };
 };
 
+namespace detail {
+
+/// The status of a `Result` that holds no value, which is never ok.
+[[gnu::noinline]] inline Status as_failure(const Status& status) noexcept {
+  return status.ok() ? Status(Code::bad_argument, "a Result was made from an ok Status") : status;
+}
+
+}  // namespace detail
+
 /// A value, or the `Status` that says why there is none. Check `ok()` before taking the value.
 template <class T>
 class [[nodiscard]] Result {
@@ -102,8 +111,8 @@ class [[nodiscard]] Result {
 
   Result(const T& value) : value_(value) {}
   Result(T&& value) : value_(std::move(value)) {}
-  /// `failure` must not be ok.
-  Result(const Status& failure) : status_(failure) {}
+  /// An ok status brings no value, so it becomes `bad_argument`.
+  Result(const Status& failure) : status_(detail::as_failure(failure)) {}
 
   bool ok() const noexcept { return status_.ok(); }
   const Status& status() const noexcept { return status_; }

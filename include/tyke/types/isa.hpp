@@ -1,5 +1,7 @@
 #pragma once
 
+#include "tyke/types/exact_arithmetic.hpp"
+
 // TYKE_ISA names the instruction set that this unit is compiled for, and says if it is optimised for size.
 // Code that depends on either lives in an inline namespace of that name, so units built with different flags
 // can share a program.
@@ -24,10 +26,6 @@
 #else
 #define TYKE_NO_SIMD
 #define TYKE_DETAIL_ISA scalar
-#endif
-
-#if defined(__FAST_MATH__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
-#error "tyke's kernels rely on NaN, infinity and exact rounding: compile them without -ffast-math"
 #endif
 
 #define TYKE_DETAIL_QUOTE_TOKENS(...) #__VA_ARGS__
