@@ -4,6 +4,7 @@ import onnx
 import pytest
 
 from zoo import WORKLOADS
+from zoo.file_types import Magika, sample_files
 from zoo.running import onnxruntime_outputs, tyke, tyke_outputs
 from zoo.sentences import SENTENCES, embeddings, encode
 
@@ -26,3 +27,18 @@ def test_resnet50_keeps_its_class(to, tmp_path):
     tyke("convert", original, "--to", to, "--keep-io-types", "-o", converted)
     onnx.checker.check_model(converted, full_check=True)
     assert tyke_outputs(converted, inputs)[0].argmax() == onnxruntime_outputs(original, inputs)[0].argmax()
+
+
+def test_magika_keeps_its_labels_in_float16(tmp_path):
+    """Its normalisations are spelled out, and sum squares far past float16's largest number."""
+    magika, files, converted = Magika(), sample_files(), tmp_path / "model.onnx"
+    inputs = magika.inputs(files)
+    tyke("convert", magika.model, "--to", "float16", "-o", converted)
+
+    def labels(outputs):
+        return {file: magika.labels[best] for file, best in zip(files, outputs[0].argmax(axis=1), strict=True)}
+
+    expected = labels(onnxruntime_outputs(magika.model, inputs))
+    assert len(set(expected.values())) >= 30
+    assert labels(tyke_outputs(magika.model, inputs)) == expected
+    assert labels(tyke_outputs(converted, inputs)) == expected
