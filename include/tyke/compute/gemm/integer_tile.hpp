@@ -1,7 +1,7 @@
 #pragma once
 
 // The innermost loop of a product of unsigned and signed bytes. Each 32-bit lane multiplies a group of
-// consecutive terms and adds them exactly: no instruction here saturates.
+// consecutive terms and adds them exactly. Sums wrap, as the spec allows.
 
 #include <algorithm>
 #include <array>
@@ -10,51 +10,9 @@
 #include <type_traits>
 
 #include "tyke/compute/gemm/tile.hpp"
-#include "tyke/compute/simd/narrow_lanes.hpp"
+#include "tyke/compute/simd/integer_products.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {
-
-/// Sums wrap, as the spec allows.
-using IntegerLanes = Batch<std::uint32_t>;
-
-#if defined(TYKE_DETAIL_LANES_AVX512) && defined(__AVX512BW__) && defined(__AVX512DQ__) && \
-    defined(__AVX512VNNI__)
-
-/// An element of A, as the loop reads it.
-using IntegerTerm = std::uint8_t;
-
-inline IntegerLanes load_weight_groups(const std::int8_t* source) { return load_register<__m512i>(source); }
-
-inline IntegerLanes add_group_products(IntegerLanes sums, IntegerLanes a, IntegerLanes b) {
-  return _mm512_dpbusd_epi32(sums, a, b);
-}
-
-#else
-
-using IntegerTerm = std::uint16_t;
-
-inline IntegerLanes load_weight_groups(const std::int8_t* source) { return load_byte_pairs(source); }
-
-inline IntegerLanes add_group_products(IntegerLanes sums, IntegerLanes a, IntegerLanes b) {
-#if defined(TYKE_DETAIL_LANES_AVX512) && defined(__AVX512BW__)
-  return sums + IntegerLanes(_mm512_madd_epi16(a, b));
-#elif defined(TYKE_DETAIL_LANES_AVX2)
-  return sums + IntegerLanes(_mm256_madd_epi16(a, b));
-#elif defined(TYKE_DETAIL_LANES_SSE2)
-  return sums + IntegerLanes(_mm_madd_epi16(a, b));
-#elif defined(TYKE_DETAIL_LANES_NEON)
-  // A byte times a signed byte fits in 16 bits.
-  const int16x8_t products = vmulq_s16(vreinterpretq_s16_u32(a), vreinterpretq_s16_u32(b));
-  return vreinterpretq_u32_s32(vpadalq_s16(vreinterpretq_s32_u32(sums), products));
-#else
-  const auto high = [](IntegerLanes x) {
-    return xsimd::bitwise_cast<std::uint32_t>(xsimd::bitwise_cast<std::int32_t>(x) >> 16);
-  };
-  return sums + high(a << 16) * high(b << 16) + high(a) * high(b);
-#endif
-}
-
-#endif
 
 inline constexpr std::size_t integer_group = sizeof(std::uint32_t) / sizeof(IntegerTerm);
 

@@ -10,7 +10,7 @@
 #include <limits>
 #include <type_traits>
 
-#include "tyke/compute/simd/simd.hpp"
+#include "tyke/compute/simd/float_lanes.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {
 
@@ -172,34 +172,14 @@ inline V abs(V x) {
 /// The larger of `x` and `low`; `x` if they are equal or either is NaN. One instruction on x86.
 template <Lanes V>
 inline V at_least(V x, V low) {
-#if !defined(TYKE_NO_SIMD) && defined(__SSE2__)
-  if constexpr (std::same_as<V, Batch<float>>) {
-#if defined(__AVX512F__)
-    return _mm512_maskz_max_ps(0xFFFF, low, x);
-#elif defined(__AVX__)
-    return _mm256_max_ps(low, x);
-#else
-    return _mm_max_ps(low, x);
-#endif
-  }
-#endif
+  if constexpr (std::same_as<V, Batch<float>>) return lanes_at_least(x, low);
   return math::select(x < low, low, x);
 }
 
 /// The smaller of `x` and `high`; `x` if they are equal or either is NaN.
 template <Lanes V>
 inline V at_most(V x, V high) {
-#if !defined(TYKE_NO_SIMD) && defined(__SSE2__)
-  if constexpr (std::same_as<V, Batch<float>>) {
-#if defined(__AVX512F__)
-    return _mm512_maskz_min_ps(0xFFFF, high, x);
-#elif defined(__AVX__)
-    return _mm256_min_ps(high, x);
-#else
-    return _mm_min_ps(high, x);
-#endif
-  }
-#endif
+  if constexpr (std::same_as<V, Batch<float>>) return lanes_at_most(x, high);
   return math::select(x > high, high, x);
 }
 

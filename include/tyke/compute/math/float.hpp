@@ -68,8 +68,8 @@ struct Pade {
 [[gnu::always_inline]] inline Floats exp(Floats x) {
   const Reduced reduced = reduce_by_ln2(clamp(x, Floats(-104.0F), Floats(89.0F)));
   const Floats n = reduced.exponent;
-#if !defined(TYKE_NO_SIMD) && defined(__AVX512F__)
-  return _mm512_maskz_scalef_ps(0xFFFF, expm1_reduced(reduced.rest) + 1.0F, n);
+#if defined(TYKE_DETAIL_HARDWARE_SCALING)
+  return times_power_of_two(expm1_reduced(reduced.rest) + 1.0F, n);
 #else
   // 2^n itself may be out of range where the result is not, so it is applied in two halves.
   const Floats half = multiply_add(n, Floats(0.5F), Floats(rounder)) - rounder;
@@ -81,8 +81,8 @@ struct Pade {
 [[gnu::always_inline]] inline Floats exp_nonpositive(Floats x) {
   const Reduced reduced = reduce_by_ln2(x);
   const auto vanishes = x < Floats(-87.0F);
-#if !defined(TYKE_NO_SIMD) && defined(__AVX512F__)
-  return _mm512_maskz_scalef_ps(~vanishes, expm1_reduced(reduced.rest) + 1.0F, reduced.exponent);
+#if defined(TYKE_DETAIL_HARDWARE_SCALING)
+  return times_power_of_two(expm1_reduced(reduced.rest) + 1.0F, reduced.exponent, ~vanishes);
 #else
   // The scale is cleared too, since a subnormal in a lane that is thrown away would still be slow.
   const Floats scale = math::select(vanishes, Floats(0.0F), reduced.scale);

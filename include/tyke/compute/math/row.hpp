@@ -40,33 +40,21 @@ void store(V values, Lane<V>* target) {
 /// Fewer elements than V has lanes, and `padding` in the rest.
 template <Lanes V>
 inline V load_first(const Lane<V>* source, std::size_t count, Lane<V> padding) {
-#if !defined(TYKE_NO_SIMD) && defined(__AVX512F__)
-  if constexpr (std::is_same_v<V, Batch<float>>) {
-    return _mm512_mask_loadu_ps(V(padding), static_cast<__mmask16>((1U << count) - 1), source);
+  if constexpr (Scalar<V>) {
+    return count != 0 ? *source : padding;
+  } else {
+    return load_first_lanes(source, count, padding);
   }
-#elif !defined(TYKE_NO_SIMD) && defined(__AVX__)
-  if constexpr (std::is_same_v<V, Batch<float>>) {
-    const auto wanted = V(_mm256_setr_ps(0, 1, 2, 3, 4, 5, 6, 7)) < V(static_cast<float>(count));
-    return math::select(wanted, V(_mm256_maskload_ps(source, _mm256_castps_si256(wanted))), V(padding));
-  }
-#endif
-  std::array<Lane<V>, lane_count<V>> padded;
-  padded.fill(padding);
-  std::memcpy(padded.data(), source, count * sizeof padding);
-  return load<V>(padded.data());
 }
 
 /// Stores fewer lanes than V has.
 template <Lanes V>
 inline void store_first(V values, Lane<V>* target, std::size_t count) {
-#if !defined(TYKE_NO_SIMD) && defined(__AVX512F__)
-  if constexpr (std::is_same_v<V, Batch<float>>) {
-    return _mm512_mask_storeu_ps(target, static_cast<__mmask16>((1U << count) - 1), values);
+  if constexpr (Scalar<V>) {
+    if (count != 0) *target = values;
+  } else {
+    store_first_lanes(values, target, count);
   }
-#endif
-  std::array<Lane<V>, lane_count<V>> padded;
-  store(values, padded.data());
-  std::memcpy(target, padded.data(), count * sizeof *target);
 }
 
 /// Combines the lanes of `values` in a fixed tree.
@@ -85,14 +73,10 @@ template <Lanes V, class Combine>
 
 template <FloatLanes V>
 inline Lane<V> sum_lanes(V values) {
-#if !defined(TYKE_NO_SIMD) && defined(__AVX512F__)
-  if constexpr (std::is_same_v<V, Batch<float>>)
-    return _mm512_reduce_add_ps(values);  // fewer shuffles than xsimd
-#endif
   if constexpr (Scalar<V>) {
     return values;
   } else {
-    return xsimd::reduce_add(values);
+    return add_up_lanes(values);
   }
 }
 

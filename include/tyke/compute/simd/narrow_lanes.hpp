@@ -10,17 +10,6 @@
 
 #include "tyke/compute/simd/simd.hpp"
 
-#if defined(TYKE_NO_SIMD)
-#elif defined(__AVX512F__)
-#define TYKE_DETAIL_LANES_AVX512
-#elif defined(__AVX2__)
-#define TYKE_DETAIL_LANES_AVX2
-#elif defined(__SSE2__) && !defined(__AVX__)
-#define TYKE_DETAIL_LANES_SSE2
-#elif defined(__aarch64__)
-#define TYKE_DETAIL_LANES_NEON
-#endif
-
 #if defined(TYKE_DETAIL_LANES_AVX512) || (defined(TYKE_DETAIL_LANES_AVX2) && defined(__F16C__)) || \
     defined(TYKE_DETAIL_LANES_NEON)
 #define TYKE_DETAIL_HARDWARE_FLOAT16

@@ -11,6 +11,23 @@
 #define XSIMD_DEFAULT_ARCH emulated<128>
 #endif
 
+// The family of intrinsics that suits `Batch`, if any does. Plain AVX has none for integers.
+#if defined(TYKE_NO_SIMD)
+#elif defined(__AVX512F__)
+#define TYKE_DETAIL_LANES_AVX512
+#if defined(__AVX512BW__) && defined(__AVX512DQ__) && defined(__AVX512VNNI__)
+#define TYKE_DETAIL_LANES_VNNI
+#endif
+#elif defined(__AVX2__)
+#define TYKE_DETAIL_LANES_AVX2
+#elif defined(__AVX__)
+#define TYKE_DETAIL_LANES_AVX
+#elif defined(__SSE2__)
+#define TYKE_DETAIL_LANES_SSE2
+#elif defined(__aarch64__)
+#define TYKE_DETAIL_LANES_NEON
+#endif
+
 // g++ 12 warns about the deliberately undefined operands in its own AVX-512 intrinsics.
 #pragma GCC diagnostic push
 #if !defined(__clang__)

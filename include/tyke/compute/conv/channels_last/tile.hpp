@@ -7,17 +7,12 @@
 #include <utility>
 
 #include "tyke/compute/gemm/tile.hpp"
-#include "tyke/compute/simd/narrow_lanes.hpp"
+#include "tyke/compute/simd/integer_products.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {
 
 // The innermost loop of convolution over channels-last tensors. It broadcasts input words against vectors
 // of output channels, so it reads pixels where they lie. A word is a float, or two int16 in an int32.
-
-inline Batch<std::int32_t> add_wrapping(Batch<std::int32_t> a, Batch<std::int32_t> b) {
-  return xsimd::bitwise_cast<std::int32_t>(xsimd::bitwise_cast<std::uint32_t>(a) +
-                                           xsimd::bitwise_cast<std::uint32_t>(b));
-}
 
 /// sum + a * b; for int32, the sum of the products of both halves, wrapping.
 inline Batch<float> multiply_add(Batch<float> a, Batch<float> b, Batch<float> sum) {
@@ -25,23 +20,7 @@ inline Batch<float> multiply_add(Batch<float> a, Batch<float> b, Batch<float> su
 }
 inline Batch<std::int32_t> multiply_add(Batch<std::int32_t> a, Batch<std::int32_t> b,
                                         Batch<std::int32_t> sum) {
-#if defined(TYKE_DETAIL_LANES_AVX512) && defined(__AVX512BW__) && defined(__AVX512DQ__) && \
-    defined(__AVX512VNNI__)
-  return _mm512_dpwssd_epi32(sum, a, b);
-#elif defined(TYKE_DETAIL_LANES_AVX512) && defined(__AVX512BW__)
-  return _mm512_add_epi32(sum, _mm512_madd_epi16(a, b));
-#elif defined(TYKE_DETAIL_LANES_AVX2)
-  return _mm256_add_epi32(sum, _mm256_madd_epi16(a, b));
-#elif defined(TYKE_DETAIL_LANES_SSE2)
-  return _mm_add_epi32(sum, _mm_madd_epi16(a, b));
-#elif defined(TYKE_DETAIL_LANES_NEON)
-  const int16x8_t x = vreinterpretq_s16_s32(a);
-  const int16x8_t y = vreinterpretq_s16_s32(b);
-  return add_wrapping(sum, vpaddq_s32(vmull_s16(vget_low_s16(x), vget_low_s16(y)), vmull_high_s16(x, y)));
-#else
-  const auto low = [](Batch<std::int32_t> pairs) { return ((pairs & 0xFFFF) ^ 0x8000) - 0x8000; };
-  return add_wrapping(sum, low(a) * low(b) + (a >> 16) * (b >> 16));
-#endif
+  return add_pair_products(sum, a, b);
 }
 
 /// Consecutive words of a pixel's window, counted from its origin.
