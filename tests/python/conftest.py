@@ -1,4 +1,4 @@
-"""Options that narrow the tests to what a narrow build holds."""
+"""Options that narrow the tests to what a narrow build holds, and choose the random graphs."""
 
 import pytest
 
@@ -7,7 +7,13 @@ def _names(text):
     return frozenset(text.split(","))
 
 
+def _seeds(text):
+    first, _, last = text.partition("-")
+    return range(int(first), int(last or first) + 1)
+
+
 def pytest_addoption(parser):
+    parser.addoption("--seeds", type=_seeds, default="0-499", help="the random graphs to run: N, or FIRST-LAST")
     parser.addoption("--ops", type=_names, help="keep only the cases that use these operators and no others")
     parser.addoption("--types", type=_names, help="sweep only these element types, on variables that allow any of them")
 
