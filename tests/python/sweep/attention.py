@@ -14,8 +14,10 @@ def join_heads(x):
 
 
 def softmax(x):
-    powers = np.exp(x - x.max(-1, keepdims=True, initial=-np.inf))
-    return powers / powers.sum(-1, keepdims=True)
+    """Zeros for a row that is masked throughout."""
+    peak = x.max(-1, keepdims=True, initial=-np.inf)
+    powers = np.exp(x - np.where(peak == -np.inf, 0, peak))
+    return powers / np.where(peak == -np.inf, 1, powers.sum(-1, keepdims=True))
 
 
 def attend(q, k, v, scale=None, softcap=0, bias=0.0, edit=lambda weights: weights):
@@ -54,11 +56,10 @@ def attention(make, version, T1, T2, U):
     def case(sizes, flat=False, past=None, mask=None, lengths=None, causal=0, mode=None, scale=None, softcap=None):
         q, k, v = operands(make, T1, T2, *sizes)
         keys = np.arange(k.shape[2])
-        bias = hide(keys <= (past or 0) + np.arange(q.shape[2])[:, None]) if causal else np.zeros(len(keys))
+        first_query = np.reshape(lengths, (-1, 1, 1, 1)) - q.shape[2] if lengths and past is None else past or 0
+        bias = hide(keys <= first_query + np.arange(q.shape[2])[:, None]) if causal else np.zeros(len(keys))
         if mask is not None:
             mask = make(U, mask, 0, 3)
-            if U.name == "bool":
-                mask[..., 0] = True
             terms = hide(mask) if U.name == "bool" else wide(mask).astype(float)
             short = len(keys) - mask.shape[-1] if version >= 24 or mask.shape[-1] != 1 else 0
             bias = bias + np.concatenate([terms, np.full((*mask.shape[:-1], short), -np.inf)], -1)
@@ -94,6 +95,7 @@ def attention(make, version, T1, T2, U):
     yield case(sizes, mask=(5, 1))
     if version >= 24:
         yield case(sizes, mask=(5, 12), lengths=[12, 3], causal=1)
+        yield case(sizes, lengths=[0, 19], causal=1, mode=3)
 
 
 @sweep("FlexAttention")

@@ -61,8 +61,8 @@ class AttentionDriver {
   struct Row {
     std::size_t head;
     std::size_t query;
-    std::size_t
-        first_key;  ///< With `end_key`, those that it may see. Neither falls from one row to the next.
+    /// It may see keys [first_key, end_key). In a task, no row has a lower bound than the row before it.
+    std::size_t first_key;
     std::size_t end_key;
     Real peak;
     Real total;  ///< Of exp(score - peak).
@@ -82,6 +82,7 @@ class AttentionDriver {
       sums = take(driver.task_rows_, value_size);
       scores = take(std::min(chunk_rows, driver.task_rows_), driver.block_keys_);
       products = take(1, Products::workspace_size(driver.block_keys_, key_size, value_size)).data;
+      if (driver.problem_.editor != nullptr) edits = take(1, driver.problem_.editor->workspace_size).data;
     }
 
     std::size_t size = 0;
@@ -90,6 +91,7 @@ class AttentionDriver {
     PaddedRows<Real> sums{};
     PaddedRows<Real> scores{};
     Real* products = nullptr;
+    Real* edits = nullptr;
   };
 
   struct KeyRange {
@@ -129,7 +131,11 @@ class AttentionDriver {
         if (!run_block(context, task, first, last - first, ahead, space)) return;
       }
       for (std::size_t i = 0; i < task.rows && problem_.output.size != 0; ++i) {
-        store_normalized(problem_.output, task.batch, space.rows[i], space.sums[i]);
+        Row& row = space.rows[i];
+        if (!(row.total > 0) && problem_.undefined_rows == UndefinedRows::zero_weights) [[unlikely]] {
+          weigh_by_zeros(task, row, space.sums[i], space.products);
+        }
+        store_normalized(problem_.output, task.batch, row, space.sums[i]);
       }
     }
   }
@@ -152,7 +158,8 @@ class AttentionDriver {
   bool run_block(const Context& context, const Task& task, std::size_t first, std::size_t count,
                  Prefetchers& ahead, const Workspace& space) const {
     const auto block = [&](const Heads& heads, const MatrixFormat* format) {
-      return HeadBlock{heads.row(task.batch, task.key_head, first), heads.row_stride, heads.size, format};
+      return HeadBlock{heads.row(task.batch, task.key_head, first), heads.row_stride, heads.element_stride,
+                       heads.size, format};
     };
     const Products products(block(problem_.keys, key_format_), block(problem_.values, value_format_), count,
                             task.rows, space.products);
@@ -166,7 +173,7 @@ class AttentionDriver {
       products.score(space.queries.from(top), height, width, space.scores);
       // In a loop of their own, the peaks of several rows are found at once.
       for (std::size_t i = 0; i < height; ++i) {
-        adjust_scores(task.batch, rows[i], first, width, space.scores[i]);
+        adjust_scores(task.batch, rows[i], first, width, space.scores[i], space.edits);
         raise_peak(rows[i], space.scores[i], width, space.sums[top + i]);
       }
       for (std::size_t i = 0; i < height; ++i) {
@@ -197,7 +204,8 @@ class AttentionDriver {
     for (std::size_t i = 0; i < rows; ++i) {
       Row& row = space.rows[i] = {key_head * group_ + member, query, 0, keys, math::bottom<Real>, 0};
       if (problem_.causal) {
-        const std::size_t end = extent.past + query + 1;
+        const std::ptrdiff_t position = extent.first_query + static_cast<std::ptrdiff_t>(query);
+        const auto end = static_cast<std::size_t>(std::max<std::ptrdiff_t>(position + 1, 0));
         row.end_key = std::min(end, keys);
         row.first_key = std::min(end - std::min(end, problem_.window), keys);
       }
@@ -211,11 +219,13 @@ class AttentionDriver {
   }
 
   /// Caps and masks a row's scores of the keys from `first` on.
-  void adjust_scores(std::size_t batch, const Row& row, std::size_t first, std::size_t count,
-                     Real* scores) const {
+  void adjust_scores(std::size_t batch, const Row& row, std::size_t first, std::size_t count, Real* scores,
+                     Real* workspace) const {
     report(ScoreStage::scaled, batch, row, scores);
     if (problem_.softcap > 0) cap_scores(scores, count);
     report(ScoreStage::capped, batch, row, scores);
+    if (problem_.editor != nullptr)
+      problem_.editor->edit({batch, row.head, row.query, first, count, scores}, workspace);
 
     const std::size_t low = std::clamp(row.first_key, first, first + count) - first;
     const std::size_t high = std::clamp(row.end_key, first, first + count) - first;
@@ -258,11 +268,43 @@ class AttentionDriver {
   }
 
   /// Stores a row's sums or weights over its total. `values` may be overwritten.
-  static void store_normalized(const Heads& target, std::size_t batch, const Row& row, Real* values) {
+  void store_normalized(const Heads& target, std::size_t batch, const Row& row, Real* values) const {
     void* const stored = target.row(batch, row.head, row.query);
     Real* const result = target.draft(stored, values);
-    scale_row(values, result, target.size, row.first_key != row.end_key ? 1 / row.total : 0);
+    if (row.total > 0 || !gives_zeros(batch, row)) [[likely]] {
+      scale_row(values, result, target.size, 1 / row.total);
+    } else {
+      std::fill_n(result, target.size, Real{0});
+    }
     target.write(result, stored);
+  }
+
+  /// For a row whose total is zero or NaN.
+  [[gnu::noinline]] bool gives_zeros(std::size_t batch, const Row& row) const {
+    if (row.first_key == row.end_key || problem_.undefined_rows == UndefinedRows::zero_weights) return true;
+    if (problem_.undefined_rows == UndefinedRows::stay_nan) return false;
+    // An infinite score plus a mask of minus infinity is NaN, so the total does not show every masked row.
+    const auto& [data, strides] = problem_.biases[0];
+    if (row.total == 0 || data == nullptr) return row.total == 0;
+    const Real* const terms = data + batch * strides[0] + row.head * strides[1] + row.query * strides[2];
+    for (std::size_t key = row.first_key; key < row.end_key; ++key) {
+      if (terms[key * strides[3]] != math::bottom<Real>) return false;
+    }
+    return true;
+  }
+
+  /// Makes a row's sums those of zero weights: zeros, but NaN where a value is not finite. `buffer` has room
+  /// for one row of narrow values.
+  [[gnu::noinline]] void weigh_by_zeros(const Task& task, Row& row, Real* sums, Real* buffer) const {
+    const Heads& values = problem_.values;
+    if (row.total != 0) {  // with a total of 0, every weight was 0 already
+      std::fill_n(sums, values.size, Real{0});
+      for (std::size_t key = row.first_key; key < row.end_key; ++key) {
+        const Real* const value = values.read(values.row(task.batch, task.key_head, key), buffer);
+        for (std::size_t i = 0; i < values.size; ++i) sums[i] += 0 * value[i];
+      }
+    }
+    row.total = 1;
   }
 
   void report(ScoreStage stage, std::size_t batch, const Row& row, const Real* scores) const {

@@ -92,6 +92,7 @@ struct Heads : HeadShape {
   std::size_t batch_stride = 0;
   std::size_t head_stride = 0;
   std::size_t row_stride = 0;
+  std::size_t element_stride = 1;  ///< Other than 1 only for keys that go straight to the driver.
 
   explicit operator bool() const { return type != ElementType::undefined; }
 

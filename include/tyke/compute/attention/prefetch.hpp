@@ -22,7 +22,7 @@ class RowPrefetcher {
       : address_(reinterpret_cast<std::uintptr_t>(heads.row(batch, head, first))),
         stride_(heads.row_stride * heads.element_bytes),
         bytes_(heads.size * heads.element_bytes),
-        left_(std::min(count, heads.length - first)),
+        left_(heads.element_stride == 1 ? std::min(count, heads.length - first) : 0),
         share_(std::min(ceil_div(left_, steps), most_rows_in_a_step)) {}
 
   void step() {

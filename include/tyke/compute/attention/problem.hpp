@@ -11,6 +11,7 @@
 #include <optional>
 
 #include "tyke/compute/attention/heads.hpp"
+#include "tyke/core/function_ref.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {
 
@@ -56,15 +57,43 @@ Result<ScoreBias<Compute<T>>> score_bias_of([[maybe_unused]] Context& context, c
 
 /// Where the queries of one batch entry stand among its keys.
 struct KeyExtent {
-  std::size_t past = 0;                                        ///< The position of the first query.
+  std::ptrdiff_t first_query = 0;  ///< Its position. A query at a negative one comes before every key.
   std::size_t keys = std::numeric_limits<std::size_t>::max();  ///< Keys from here on are padding.
 };
 
 /// The steps from the product of queries and keys to the weights of the values.
 enum class ScoreStage : std::uint8_t { scaled, capped, masked, normalized };
 
-/// output = softmax(cap(scale * queries keys') + biases) values, over the keys that each query may see.
-/// A query that may see none gives zeros; one whose scores are all minus infinity gives NaN, as Softmax does.
+/// What becomes of a query for which Softmax gives NaN: one whose scores are all minus infinity, or include a
+/// NaN or plus infinity.
+enum class UndefinedRows : std::uint8_t {
+  stay_nan,
+  /// Zeros if the scores or the first bias are all minus infinity, as ONNX's Attention has it. Otherwise NaN.
+  zero_if_masked,
+  /// Its weights are zeros, as after Where(IsNaN(weights), 0, weights).
+  zero_weights,
+};
+
+/// Some consecutive scores of one query.
+template <class Real>
+struct ScoreRun {
+  std::size_t batch;
+  std::size_t head;
+  std::size_t query;
+  std::size_t first_key;
+  std::size_t count;
+  Real* scores;
+};
+
+/// Changes scores in place. Each thread lends it `workspace_size` elements of its own.
+template <class Real>
+struct ScoreEditor {
+  FunctionRef<void(const ScoreRun<Real>& run, Real* workspace)> edit;
+  std::size_t workspace_size;
+};
+
+/// output = softmax(edit(cap(scale * queries keys')) + biases) values, over the keys that each query may see.
+/// A query that may see none gives zeros.
 template <class Real>
 struct AttentionProblem {
   Heads queries;
@@ -74,16 +103,18 @@ struct AttentionProblem {
   std::optional<float> scale{};  ///< By default, one over the root of the head size.
   float softcap = 0;             ///< If positive, cap(x) is softcap * tanh(x / softcap).
   std::array<ScoreBias<Real>, 2> biases{};
+  const ScoreEditor<Real>* editor = nullptr;
+  UndefinedRows undefined_rows = UndefinedRows::stay_nan;
 
-  bool causal =
-      false;  ///< A query sees no key past its own position, and only the last `window` up to there.
+  /// A query sees no key past its own position, and only the last `window` up to there.
+  bool causal = false;
   std::size_t window = std::numeric_limits<std::size_t>::max();
   KeyExtent extent{};
   const KeyExtent* extents = nullptr;  ///< One for each batch entry, in place of `extent`.
   const Real* sinks = nullptr;  ///< For each query head, the score of a further key whose value is zero.
 
-  Heads
-      scores{};  ///< If given, receives the scores of the first `scores.size` keys, which are all that count.
+  /// If given, receives the scores of the first `scores.size` keys. No later key may be visible.
+  Heads scores{};
   ScoreStage stage = ScoreStage::scaled;
 
   Real factor() const {

@@ -15,6 +15,7 @@ namespace tyke::detail::inline TYKE_ISA {
 struct HeadBlock {
   const void* data;
   std::size_t row_stride;
+  std::size_t element_stride;  ///< 1 for values.
   std::size_t size;
   const MatrixFormat* format;  ///< Null for double.
 };
@@ -35,12 +36,13 @@ class AttentionProducts<float> {
 
   [[gnu::noinline]] AttentionProducts(const HeadBlock& keys, const HeadBlock& values, std::size_t count,
                                       std::size_t rows, float* workspace)
-      : keys_{keys.data, 1, keys.row_stride, keys.format},
+      : keys_{keys.data, keys.element_stride, keys.row_stride, keys.format},
         values_{values.data, values.row_stride, 1, values.format},
         key_size_(keys.size),
         value_size_(values.size) {
     const bool few = rows <= few_rows;
-    if (!few && key_size_ != 0) keys_ = pack(keys_, key_size_, count, workspace);
+    if ((!few || keys.element_stride != 1) && key_size_ != 0)
+      keys_ = pack(keys_, key_size_, count, workspace);
     const bool readable = values_.is_float() && value_size_ % lanes<float> == 0;
     if (!readable || !(few || values.row_stride <= panel_columns)) {
       values_ = pack(values_, count, value_size_, workspace + round_up(count, lanes<float>) * key_size_);
@@ -111,7 +113,8 @@ class AttentionProducts<double> {
     for (std::size_t row = 0; row < rows; ++row) {
       for (std::size_t key = 0; key < count; ++key) {
         double sum = 0;
-        for (std::size_t i = 0; i < keys_.size; ++i) sum += queries[row][i] * at(keys_, key)[i];
+        for (std::size_t i = 0; i < keys_.size; ++i)
+          sum += queries[row][i] * at(keys_, key)[i * keys_.element_stride];
         scores[row][key] = sum;
       }
     }

@@ -86,12 +86,13 @@ struct Attention {
                                            .output = heads_of<T>(y, plan.output()),
                                            .scale = scale,
                                            .softcap = softcap,
+                                           .undefined_rows = detail::UndefinedRows::zero_if_masked,
                                            .causal = is_causal,
-                                           .extent = {plan.past, plan.covered},
+                                           .extent = {static_cast<std::ptrdiff_t>(plan.past), plan.covered},
                                            .scores = heads_of<T>(scores, plan.queries.with_size(plan.total)),
                                            .stage = static_cast<detail::ScoreStage>(qk_matmul_output_mode)};
     TYKE_ASSIGN(problem.biases[0], read_mask<Real>(context, mask));
-    TYKE_ASSIGN(problem.extents, read_lengths(context, plan, nonpad_kv_seqlen));
+    TYKE_ASSIGN(problem.extents, read_lengths(context, plan, nonpad_kv_seqlen, static_cast<bool>(past_key)));
     return detail::attend<T>(context, problem);
   }
 
@@ -121,8 +122,10 @@ struct Attention {
     return detail::ScoreBias<Real>(terms, mask.shape);
   }
 
-  static Result<const detail::KeyExtent*> read_lengths(Context& context, const Plan& plan,
-                                                       In<int64> lengths) {
+  /// The queries follow the past keys if there is such an input. Otherwise they line up with the last keys
+  /// that are not padding.
+  static Result<const detail::KeyExtent*> read_lengths(Context& context, const Plan& plan, In<int64> lengths,
+                                                       bool has_past) {
     if (!lengths) return static_cast<const detail::KeyExtent*>(nullptr);
     TYKE_ASSIGN(detail::KeyExtent* const extents, context.scratch<detail::KeyExtent>(lengths.size()));
     for (std::size_t batch = 0; batch < lengths.size(); ++batch) {
@@ -131,7 +134,9 @@ struct Attention {
         return fail(Code::run_failed, "nonpad_kv_seqlen holds {}, but there are {} keys", lengths[batch],
                     plan.total);
       }
-      extents[batch] = {plan.past, std::min(length, plan.covered)};
+      const auto first_query =
+          static_cast<std::ptrdiff_t>(has_past ? plan.past : length - plan.queries.length);
+      extents[batch] = {first_query, std::min(length, plan.covered)};
     }
     return extents;
   }

@@ -103,7 +103,7 @@ struct com_microsoft_Attention {
                                             .output = detail::heads_of<T>(output, plan.output()),
                                             .scale = detail::scale_or_default(scale),
                                             .causal = unidirectional,
-                                            .extent = {plan.past}};
+                                            .extent = {static_cast<std::ptrdiff_t>(plan.past)}};
     TYKE_ASSIGN(problem.biases[0],
                 detail::padding_bias(context, mask_index, plan.scores(), mask_filter_value));
     TYKE_ASSIGN(problem.biases[1], detail::score_bias_of<T>(context, attention_bias));

@@ -94,6 +94,7 @@ struct com_microsoft_GroupQueryAttention {
         .output = heads_of<T>(output, plan.output()),
         .scale = detail::scale_or_default(scale),
         .softcap = softcap,
+        .undefined_rows = detail::UndefinedRows::zero_if_masked,
         .causal = causal,
         .window = static_cast<std::size_t>(local_window_size),
         .scores = heads_of<T>(context.output(3), plan.queries.with_size(plan.total)),
@@ -200,9 +201,9 @@ struct com_microsoft_GroupQueryAttention {
     for (std::size_t batch = 0; batch < plan.queries.batches; ++batch) {
       const std::int64_t keys = std::int64_t{context.input<int32>(seqlens_k)[batch]} + 1;
       const std::int64_t fresh = counts ? counts[batch] : std::min(tokens, keys);
-      extents[batch] = {static_cast<std::size_t>(keys - fresh), static_cast<std::size_t>(keys)};
+      extents[batch] = {static_cast<std::ptrdiff_t>(keys - fresh), static_cast<std::size_t>(keys)};
       if (fresh < 0 || fresh > std::min(tokens, keys) || extents[batch].keys > plan.total ||
-          extents[batch].past > plan.old_room) {
+          static_cast<std::size_t>(keys - fresh) > plan.old_room) {
         return fail(Code::run_failed,
                     "entry {} has {} tokens of which {} are new, but the step has {}, the cache {} and the "
                     "total is {}",
@@ -219,7 +220,7 @@ struct com_microsoft_GroupQueryAttention {
     const bool first_prompt = plan.queries.length == plan.total && !context.input(query_seqlens);
     const Shape& table = context.input(cos_cache).shape();
     return detail::rotary_positions(context, plan.queries, table, [&](std::size_t batch, std::size_t token) {
-      const std::size_t place = extents[batch].past + token;
+      const std::size_t place = static_cast<std::size_t>(extents[batch].first_query) + token;
       auto position = static_cast<std::int64_t>(place);
       if (given)
         position =
@@ -241,7 +242,8 @@ struct com_microsoft_GroupQueryAttention {
       for (std::size_t i = begin; i < end; ++i) {
         const std::size_t batch = i / present.heads;
         const std::size_t head = i % present.heads;
-        const auto [kept, filled] = extents[batch];
+        const auto kept = static_cast<std::size_t>(extents[batch].first_query);
+        const std::size_t filled = extents[batch].keys;
         detail::copy_head(past, present, batch, head, 0, kept);
         detail::copy_head(fresh, present, batch, head, kept, filled - kept);
         std::memset(present.row(batch, head, filled), 0,

@@ -85,7 +85,7 @@ struct com_microsoft_MultiHeadAttention {
                                             heads_of<T>(output, plan.output()),
                                             detail::scale_or_default(scale)};
     problem.causal = unidirectional && plan.queries.length > 1;
-    problem.extent.past = plan.past;
+    problem.extent.first_query = static_cast<std::ptrdiff_t>(plan.past);
     TYKE_ASSIGN(problem.biases[0],
                 detail::padding_bias(context, key_padding_mask, plan.scores(), mask_filter_value));
     TYKE_ASSIGN(problem.biases[1], detail::score_bias_of<T>(context, attention_bias));
