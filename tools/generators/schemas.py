@@ -51,12 +51,13 @@ def extra(
     """Describes an operator in words separated by spaces.
 
     A value of `types` reads "float float16". An argument reads "X:T" or "shape:tensor(int64)", followed by
-    "?" if it is optional and "*" if it is variadic. An attribute reads "axis:int", with "!" if it is required.
+    "?" if it is optional, "*" if it is variadic, and "~" for any number of arguments, or none, whose types may
+    differ. An attribute reads "axis:int", with "!" if it is required.
     """
 
     def argument(word: str) -> Argument:
-        arity = {"?": "optional", "*": "variadic"}.get(word[-1], "single")
-        argument_name, variable = word.rstrip("?*").split(":")
+        arity = {"?": "optional", "*": "variadic", "~": "mixed_variadic"}.get(word[-1], "single")
+        argument_name, variable = word.rstrip("?*~").split(":")
         return Argument(argument_name, variable, arity)
 
     def attribute(word: str) -> Attribute:
@@ -64,7 +65,7 @@ def extra(
         return Attribute(attribute_name, AttributeProto.AttributeType.Value(kind.upper()), word.endswith("!"))
 
     def least(arguments: list[Argument]) -> int:
-        return max((i + 1 for i, a in enumerate(arguments) if a.arity != "optional"), default=0)
+        return max((i + 1 for i, a in enumerate(arguments) if a.arity in ("single", "variadic")), default=0)
 
     ins, outs = ([argument(word) for word in words.split()] for words in (inputs, outputs))
     variables = {variable: [f"tensor({t})" for t in names.split()] for variable, names in types.items()}

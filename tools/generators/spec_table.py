@@ -35,6 +35,8 @@ ATTRIBUTE_KINDS: dict[int, str] = {
 INDEX_TYPES = {"tensor(int32)", "tensor(int64)", "tensor(bool)"}
 # Indices and sizes that the spec lets have any numeric type.
 NUMERIC_INDEX_VARIABLES = {("OneHot", "T1"), ("OneHot", "T2")}
+# Inputs of which a kernel takes every type, whichever types it is built for.
+MASK_VARIABLES = {("tyke_Attention", "M")}
 
 
 class Table:
@@ -92,6 +94,8 @@ class Writer:
         if name not in schema.variables:
             role = "fixed"
         elif set(types) <= INDEX_TYPES or (schema.name, name) in NUMERIC_INDEX_VARIABLES:
+            role = "whole"
+        elif (schema.spelling, name) in MASK_VARIABLES:
             role = "whole"
         else:
             role = "data"

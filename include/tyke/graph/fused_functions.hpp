@@ -3,16 +3,19 @@
 // Each fused node as a function of standard operators, so that a saved model runs in any runtime.
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
 #include <limits>
 #include <numbers>
+#include <numeric>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include "tyke/core/score_formula.hpp"
 #include "tyke/graph/model.hpp"
 #include "tyke/graph/resolve/type_rules.hpp"
 #include "tyke/graph/rewrite/numbers.hpp"
@@ -34,7 +37,7 @@ class FusedBodyWriter {
   [[gnu::cold]] Status write() {
     if (!fusable_floats.contains(type_)) return fail(Code::unsupported, "it cannot be saved for {}", type_);
     NodeArg* inputs[4]{};
-    for (std::size_t i = 0; i < node_.inputs().size(); ++i) {
+    for (std::size_t i = 0; i < std::min(node_.inputs().size(), std::size(inputs)); ++i) {
       if (node_.input(i) != nullptr)
         inputs[i] = &body_.add_input(body_.arg(spec::text_of(node_.schema->input(i)->name)));
     }
@@ -150,26 +153,126 @@ class FusedBodyWriter {
     return op("Div", {x, op("Sqrt", {plus(variance, number(node_.floating("epsilon", 1e-5F)))})});
   }
 
+  NodeArg* cast(NodeArg* x, ElementType type) { return op("Cast", {x}, {{"to", type}}); }
+
+  NodeArg* extents_of(NodeArg* x, const std::vector<std::int64_t>& axes) {
+    return op("Gather", {op("Shape", {x}), list(axes)});
+  }
+
+  /// A Reshape to computed extents, of which any may be 0.
+  NodeArg* reshaped_exactly(NodeArg* x, NodeArg* shape) {
+    return opset_ < 14 ? op("Reshape", {x, shape}) : op("Reshape", {x, shape}, {{"allowzero", 1}});
+  }
+
+  /// Attention's `heads`, or 0 if no operand is packed.
+  std::int64_t packed_heads() const {
+    return std::clamp<std::int64_t>(node_.integer("heads", 0), 0, INT32_MAX);
+  }
+  bool is_packed(std::size_t input) { return packed_heads() != 0 && shape_of(input, 3).size() == 3; }
+
+  /// The order in which the axes of Q, K or V (inputs 0 to 2) are read.
+  std::vector<std::int64_t> axis_order(std::size_t input) {
+    if (is_packed(input)) return {0, 2, 1, 3};
+    const auto perm = node_.integers(input == 0 ? "q_perm" : input == 1 ? "k_perm" : "v_perm");
+    if (perm.size() >= 2) return {perm.begin(), perm.end()};
+    std::vector<std::int64_t> order(shape_of(input, 2).size());
+    std::iota(order.begin(), order.end(), 0);
+    return order;
+  }
+
+  /// The size of a head of Q, K or V. It is -1, for Reshape to deduce, if it is not declared; but Reshape
+  /// cannot do that for an empty batch.
+  std::int64_t head_size(std::size_t input) {
+    const std::int64_t last = shape_of(input, 2).back().extent();
+    return last <= 0 || last > INT32_MAX ? -1 : is_packed(input) ? last / packed_heads() : last;
+  }
+
+  /// Q, K or V as MatMul takes it.
+  NodeArg* attention_operand(NodeArg* x, std::size_t input) {
+    if (is_packed(input)) x = op("Reshape", {x, list({0, 0, packed_heads(), head_size(input)})});
+    std::vector<std::int64_t> order = axis_order(input);
+    const std::int64_t repeats = input == 0 ? 1 : node_.integer("repeats", 1);
+    if (repeats != 1) {
+      if (order.size() != 4)
+        status_ = fail(Code::unsupported, "it cannot be saved unless input {} has 4 axes", input);
+      x = repeated_heads(std::ranges::is_sorted(order) ? x : transposed(x, order), repeats);
+      order = {0, 1, 2, 3};
+    }
+    if (input == 1) std::swap(order.back(), order[order.size() - 2]);
+    return std::ranges::is_sorted(order) ? x : transposed(x, order);
+  }
+
+  NodeArg* repeated_heads(NodeArg* x, std::int64_t repeats) {
+    NodeArg* const spread = opset_ < 13 ? op("Unsqueeze", {x}, {{"axes", std::vector<std::int64_t>{2}}})
+                                        : op("Unsqueeze", {x, list({2})});
+    NodeArg* const shape = op("Mul", {op("Shape", {x}), list({1, repeats, 1, 1})});
+    return reshaped_exactly(op("Expand", {spread, list({1, 1, repeats, 1, 1})}), shape);
+  }
+
+  /// Spells out Attention's formula, and adds its inputs to the body. Sets `in_float` if it ends in float
+  /// though the node's type is another.
+  NodeArg* score_formula(NodeArg* scores, bool& in_float) {
+    const Attribute* const steps = node_.attribute("formula");
+    if (steps == nullptr || steps->strings.empty()) return scores;
+    const Result<ScoreFormula> formula = parse_score_formula(steps->strings);
+    if (!formula.ok()) return status_ = formula.status(), scores;
+    std::vector<NodeArg*> pending;
+    std::size_t score_position = SIZE_MAX;  // in `pending`, of the value that comes from the scores
+    for (const ScoreStep step : *formula) {
+      std::array<NodeArg*, 3> x{};
+      for (std::size_t i = operand_count(step); i-- > 0; pending.pop_back()) x[i] = pending.back();
+      const bool on_scores =
+          step == ScoreStep::scores || (score_position != SIZE_MAX && score_position >= pending.size());
+      if (on_scores) score_position = pending.size();
+      if (step == ScoreStep::scores) {
+        pending.push_back(scores);
+      } else if (step == ScoreStep::input) {
+        pending.push_back(&body_.add_input(body_.new_arg("term")));
+      } else if (is_cast(step)) {
+        const ElementType type = step == ScoreStep::to_bool    ? ElementType::boolean
+                                 : step == ScoreStep::to_float ? ElementType::float32
+                                                               : type_;
+        if (on_scores) in_float = type != type_;
+        pending.push_back(cast(x[0], type));
+      } else if (step == ScoreStep::lower_triangle || step == ScoreStep::upper_triangle) {
+        pending.push_back(op("Trilu", {x[0], x[1]}, {{"upper", step == ScoreStep::upper_triangle ? 1 : 0}}));
+      } else {
+        pending.push_back(x[2] != nullptr ? op(name_of_step(step), {x[0], x[1], x[2]})
+                                          : op(name_of_step(step), {x[0], x[1]}));
+      }
+    }
+    return pending.back();
+  }
+
   [[gnu::cold]] NodeArg* attention(NodeArg* q, NodeArg* k, NodeArg* v, NodeArg* mask) {
-    const std::int64_t heads = std::clamp<std::int64_t>(node_.integer("heads", 1), 1, INT32_MAX);
-    const auto is_packed = [&](std::size_t input) { return shape_of(input, 3).size() == 3; };
-    const auto head_size = [&](std::size_t input) {  // -1, which Reshape deduces, cannot serve an empty batch
-      const std::int64_t last = shape_of(input, 3).back().extent();
-      return last <= 0 || last > INT32_MAX ? -1 : is_packed(input) ? last / heads : last;
-    };
-    const auto split = [&](NodeArg* x, std::size_t input) {
-      return op("Reshape", {x, list({0, 0, heads, head_size(input)})});
-    };
-    if (is_packed(0)) q = transposed(split(q, 0), {0, 2, 1, 3});
-    k = is_packed(1) ? transposed(split(k, 1), {0, 2, 3, 1}) : transposed(k, {0, 1, 3, 2});
-    if (is_packed(2)) v = transposed(split(v, 2), {0, 2, 1, 3});
+    const auto rank = static_cast<std::int64_t>(std::max(axis_order(0).size(), axis_order(1).size()));
     // Scaling Q first keeps narrow scores in range.
-    NodeArg* const scores = plus(op("MatMul", {times(q, node_.floating("scale", 1)), k}), mask);
-    weights_ = op("Softmax", {scores}, {{"axis", 3}});
-    NodeArg* const mixed = op("MatMul", {weights_, v});
+    q = times(attention_operand(q, 0), node_.floating("scale", 1));
+    NodeArg* const product = op("MatMul", {q, attention_operand(k, 1)});
+    bool in_float = false;
+    NodeArg* scores = nullptr;
+    if (const auto stack = node_.integers("stack"); !stack.empty()) {
+      NodeArg* const shape =
+          op("Concat", {list({stack.begin(), stack.end()}), extents_of(product, {rank - 2, rank - 1})},
+             {{"axis", 0}});
+      scores =
+          reshaped_exactly(score_formula(op("Reshape", {product, shape}), in_float), op("Shape", {product}));
+    } else {
+      scores = score_formula(product, in_float);
+    }
+    if (mask != nullptr && in_float) mask = cast(mask, ElementType::float32);
+    weights_ = op("Softmax", {plus(scores, mask)}, {{"axis", rank - 1}});
+    if (in_float) weights_ = cast(weights_, type_);
+    if (node_.integer("nan_to_zero", 0) != 0)
+      weights_ = op("Where", {op("IsNaN", {weights_}), number(0), weights_});
+
+    NodeArg* const mixed = op("MatMul", {weights_, attention_operand(v, 2)});
+    if (const auto perm = node_.integers("y_perm"); !perm.empty()) {
+      return std::ranges::is_sorted(perm) ? mixed : transposed(mixed, {perm.begin(), perm.end()});
+    }
     if (!is_packed(0)) return mixed;
-    NodeArg* const by_position = transposed(mixed, {0, 2, 1, 3});
-    return op("Reshape", {by_position, list({0, 0, head_size(2) < 0 ? -1 : heads * head_size(2)})});
+    const std::int64_t hidden = head_size(2) < 0 ? -1 : packed_heads() * head_size(2);
+    return op("Reshape", {transposed(mixed, {0, 2, 1, 3}), list({0, 0, hidden})});
   }
 
   const Node& node_;

@@ -59,9 +59,10 @@ def test_fused_attention(name):
         q, k, v = operands(make, name, name, *sizes)
         mask = [None, make(name, (sizes[0], 1, 1, sizes[4])), make(name, sizes[3:5]), make(name, (sizes[3], 1))][i % 4]
         y, stages, size, stage_sizes = attend(q, k, v, 0.25, bias=0.0 if mask is None else wide(mask))
-        assert_ulps(run_node("Attention", [q, k, v, mask], domain="tyke", scale=0.25)[0], y, 4, size)
+        common = {"domain": "tyke", "scale": 0.25, "repeats": sizes[1] // sizes[2]}
+        assert_ulps(run_node("Attention", [q, k, v, mask], **common)[0], y, 4, size)
         inputs = [join_heads(q), k, v, mask]
-        flat, weights = run_node("Attention", inputs, domain="tyke", outputs=2, scale=0.25, heads=sizes[1])
+        flat, weights = run_node("Attention", inputs, outputs=2, heads=sizes[1], **common)
         assert_ulps(weights, stages[3], 4, stage_sizes[3])
         assert_ulps(flat, join_heads(y), 4, join_heads(size))
 
@@ -74,6 +75,61 @@ def test_fused_attention_masks_as_softmax_does():
     mask[0], mask[2, -1] = np.finfo(np.float32).min, 0
     [y] = run_node("Attention", [q, k, v, mask], domain="tyke", scale=1.0)
     assert_close(y[0, 0], np.stack([v[0, 0].mean(0), np.full(4, np.nan, np.float32), v[0, 0, -1]]))
+
+
+@needs("Attention")
+@pytest.mark.parametrize("as_bool", [True, False])
+def test_a_fully_masked_row_gives_zeros(as_bool):
+    """Also in the weights, and whatever its scores are. A NaN in a row that is not masked stays."""
+    q, k, v = floats(1, 1, 4, 8), floats(1, 1, 600, 8), floats(1, 1, 600, 4)
+    q[0, 0, 1:3, 0] = np.inf, np.nan
+    visible = np.zeros((4, 600), bool)
+    visible[2:, -1] = True
+    mask = visible if as_bool else np.where(visible, 0, -np.inf).astype(np.float32)
+    expected = np.stack([np.zeros(4), np.zeros(4), np.full(4, np.nan), v[0, 0, -1]]).astype(np.float32)
+    assert_close(run_node("Attention", [q, k, v, mask], opset=23)[0][0, 0], expected)
+    y, _, _, weights = run_node("Attention", [q, k, v, mask], opset=23, outputs=4, qk_matmul_output_mode=3)
+    assert_close(y[0, 0], expected)
+    assert_exact(weights[0, 0, [0, 1, 3]], visible[[0, 1, 3]].astype(np.float32))
+
+
+@needs("Attention", "MultiHeadAttention", "GroupQueryAttention")
+def test_a_fully_masked_row_is_as_in_onnx_runtime():
+    """GroupQueryAttention gives zeros, and the other two NaN."""
+    x, bias = floats(1, 2, 8), np.float32([[[[-np.inf, -np.inf], [0, 0]]]])
+    compare("Attention", [x, floats(8, 24), floats(24), None, None, bias], narrow=(), num_heads=1)
+    compare("MultiHeadAttention", [x, x, x, None, None, bias], narrow=(), num_heads=1)
+    inputs = [x, x, x, None, None, int32([1]), int32(2), None, None, None, bias]
+    compare("GroupQueryAttention", inputs, outputs=3, narrow=(), num_heads=1, kv_num_heads=1)
+
+
+@needs("Attention")
+@pytest.mark.parametrize(
+    ("attributes", "terms", "cause"),
+    [
+        ({"formula": ["scores", "Erf"]}, [], "unknown step 'Erf'"),
+        ({"formula": ["scores", "Add"]}, [], "'Add' lacks an operand"),
+        ({"formula": ["input", "scores", "Expand"]}, [floats(3)], "'Expand' lacks an operand"),
+        ({"formula": ["scores", "scores", "Add"]}, [], "the scores once"),
+        ({"formula": ["scores", *["Tanh"] * 48]}, [], "more than 48 steps"),
+        ({"formula": ["scores", "input", "Add"]}, [], "needs input 4"),
+        ({"formula": ["scores"]}, [floats(3)], "does not use input 4"),
+        ({"formula": ["scores", "input", "Add"]}, [np.int64([1])], "cannot take int64"),
+        ({"formula": ["scores", "input", "Add"]}, [floats(2)], "do not broadcast"),
+        ({"formula": ["scores", "input", "Add"]}, [floats(1, 1, 1, 1, 1)], "more axes"),
+        ({"formula": ["scores", "input", "Add"], "stack": [-1, 2]}, [floats(5, 1, 1, 1)], "widens"),
+        ({"stack": [-1, 3]}, [], "cannot be stacked"),
+        ({"q_perm": [0, 1, 3, 2]}, [], "cannot be transposed"),
+        ({"k_perm": [0, 1, 2, 2]}, [], "cannot be transposed"),
+        ({"y_perm": [1, 0, 2]}, [], "cannot be transposed"),
+        ({"repeats": 0}, [], "must be positive"),
+        ({"repeats": 2**62}, [], "do not fit together"),
+    ],
+)
+def test_fused_attention_refuses(attributes, terms, cause):
+    x = floats(1, 2, 3, 4)
+    with pytest.raises(TykeError, match=cause):
+        run_node("Attention", [x, x, x, None, *terms], domain="tyke", scale=1.0, **attributes)
 
 
 @needs("Attention")

@@ -27,17 +27,16 @@ SCHEMAS = [
         outputs="Y:T",
         attributes=f"auto_pad:string dilations:ints group:int kernel_shape:ints pads:ints strides:ints {EPILOGUE}",
     ),
-    # Y = Softmax(scale * Q K' + mask) V. An operand of rank 3 is [batch, length, heads * size], and one of rank 4
-    # is [batch, heads, length, size]. Y has Q's form. The mask broadcasts to the scores. `weights` is the
-    # Softmax, of rank 4.
+    # Y = Softmax(formula(scale * Q K') + mask) V. ops/fused/attention.hpp describes the arguments.
     extra(
         "tyke",
         "Attention",
         1,
-        types=FLOATS,
-        inputs="Q:T K:T V:T mask:T?",
+        types=FLOATS | {"M": "bool int64 float16 bfloat16 float double"},
+        inputs="Q:T K:T V:T mask:T? term:M~",
         outputs="Y:T weights:T?",
-        attributes="heads:int scale:float!",
+        attributes="formula:strings heads:int k_perm:ints nan_to_zero:int q_perm:ints repeats:int scale:float! "
+        "stack:ints v_perm:ints y_perm:ints",
     ),
     # The next three are the standard's operators, for models whose opset is older than they are.
     extra("tyke", "Gelu", 1, types=FLOATS, inputs="X:T", outputs="Y:T", attributes="approximate:string"),

@@ -57,7 +57,8 @@ class ArgumentChecker {
       if (i < given.size() && given[i]) {
         TYKE_TRY(check_one(side, i, formal, given[i].type));
         TYKE_TRY(checked_count(given[i].shape, Code::bad_argument).status());
-      } else if (formal.arity != spec::Arity::optional) {
+      } else if (formal.arity != spec::Arity::optional &&
+                 (i < given.size() || formal.arity != spec::Arity::mixed_variadic)) {
         return fail(Code::bad_argument, "{} {} is missing", side, i);
       }
     }
