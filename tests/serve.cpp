@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "shape_report.hpp"
 #include "tyke/io/load_model.hpp"
 #include "tyke/io/value_proto.hpp"
 #include "tyke/registry/builtin.hpp"
@@ -59,6 +60,7 @@ struct Options {
   SessionOptions session{.threads = 1};
   std::size_t callers = 1;  ///< Threads that run the session at once. The reply has the outputs of each.
   bool discard = false;     ///< The reply has no outputs.
+  bool shapes = false;      ///< Nothing runs. The reply is one string, with what the shape rules claim.
 };
 
 Result<Options> parse_options(const std::string& words) {
@@ -83,6 +85,8 @@ Result<Options> parse_options(const std::string& words) {
       options.callers = std::stoul(value);
     } else if (name == "discard") {
       options.discard = true;
+    } else if (name == "shapes") {
+      options.shapes = true;
     } else {
       return fail(Code::bad_argument, "unknown option '{}'", word);
     }
@@ -97,9 +101,18 @@ std::uint32_t kind_of(ValueType type) {
   return type.container == int64_map || type.container == string_map ? 3 : 1;
 }
 
+Result<std::vector<Output>> report_shapes(Model& model) {
+  TYKE_ASSIGN(const std::string lines, shape_report::report(model));
+  detail::proto::TensorProto reply;
+  reply.set_data_type(detail::proto::TensorProto::STRING);
+  reply.add_string_data(lines);
+  return std::vector<Output>{{0, reply.SerializeAsString()}};
+}
+
 Result<std::vector<Output>> answer(const Request& request) {
   TYKE_ASSIGN(const Options options, parse_options(request.options));
   TYKE_ASSIGN(Model model, parse_model(request.model));
+  if (options.shapes) return report_shapes(model);
   TYKE_ASSIGN(const Session session, Session::create(std::move(model), builtin_kernels(), options.session));
   std::vector<Value> inputs;
   for (const std::string& bytes : request.inputs) {

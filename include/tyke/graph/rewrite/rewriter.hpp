@@ -9,6 +9,7 @@
 
 #include "tyke/graph/model.hpp"
 #include "tyke/graph/pass.hpp"
+#include "tyke/graph/resolve/type_rules.hpp"
 #include "tyke/graph/rewrite/numbers.hpp"
 #include "tyke/graph/shapes/shape_rules.hpp"
 
