@@ -10,38 +10,39 @@
 
 namespace tyke::detail::inline TYKE_ISA {
 
-/// Keeps the largest element so far, and the sum of the exponentials relative to it.
+/// Keeps the largest element so far, and the sum of the other elements' exponentials relative to it.
 template <class T>
 class LogSumExpOf {
  public:
   using Element = T;
   using Number = std::conditional_t<std::integral<T>, long double, double>;
 
-  void add(T x) { add_group(static_cast<Number>(x), 1); }
+  void add(T x) { add_group(static_cast<Number>(x), 0); }
 
   void add_row(const T* x, std::size_t count)
     requires std::floating_point<T>
   {
     const T peak = row_peak(x, count);
-    if (std::isfinite(peak)) return add_group(static_cast<Number>(peak), sum_of_exponentials(x, count, peak));
+    if (std::isfinite(peak))
+      return add_group(static_cast<Number>(peak), exponentials_beside_peak(x, count, peak));
     for (std::size_t i = 0; i < count; ++i) add(x[i]);
   }
 
-  Number result() const { return peak_ + static_cast<Number>(std::log(sum_)); }
+  Number result() const { return peak_ + static_cast<Number>(std::log1p(static_cast<double>(others_))); }
 
  private:
-  void add_group(Number peak, double sum) {
+  void add_group(Number peak, double others) {
     const double gap = peak == peak_ ? 0 : static_cast<double>(peak - peak_);  // equal infinities have no gap
     if (gap > 0) {
-      sum_ = sum_ * std::exp(-gap) + sum;
+      others_ = CompensatedSum((1 + static_cast<double>(others_)) * std::exp(-gap) + others);
       peak_ = peak;
     } else {
-      sum_ += sum * std::exp(gap);
+      others_.add((1 + others) * std::exp(gap));
     }
   }
 
   Number peak_ = math::bottom<Number>;
-  double sum_ = 0;
+  CompensatedSum others_{-1};  // with no element, the whole sum 1 + others_ is 0
 };
 
 }  // namespace tyke::detail::inline TYKE_ISA
