@@ -76,21 +76,17 @@ def global_pools(op, version, make, T):
 
 @sweep("MaxUnpool", exact=True)
 def max_unpool(make, T1):
-    def case(shape, indexed, output_shape=None, **attributes):
+    def case(shape, indexed, given=False, **attributes):
         x = make.any(T1, shape)
         indices = make.rng.permutation(math.prod(indexed))[: x.size].reshape(shape)
         y = np.zeros(indexed)
         y.flat[indices] = wide(x)
-        if output_shape is None:
-            return Case([x, indices], y, **attributes)
-        return Case(
-            [x, indices, output_shape], np.pad(y, [(0, n) for n in np.subtract(output_shape, indexed)]), **attributes
-        )
+        return Case([x, indices, list(indexed)] if given else [x, indices], y, **attributes)
 
     yield case((2, 3, 2, 3), (2, 3, 4, 6), kernel_shape=[2, 2], strides=[2, 2])
     yield case((1, 2, 4), (1, 2, 7), kernel_shape=[3], strides=[2], pads=[1, 1])
-    yield case((1, 2, 2, 2), (1, 2, 4, 4), [1, 2, 5, 5], kernel_shape=[2, 2], strides=[2, 2])
-    yield case((1, 2, 4, 4), (1, 2, 8, 8), [1, 2, 8, 8], kernel_shape=[3, 3], strides=[2, 2], pads=[1] * 4)
+    yield case((1, 2, 2, 2), (1, 2, 5, 5), given=True, kernel_shape=[2, 2], strides=[2, 2])
+    yield case((1, 2, 4, 4), (1, 2, 8, 8), given=True, kernel_shape=[3, 3], strides=[2, 2], pads=[1] * 4)
     yield case((0, 2, 2), (0, 2, 3), kernel_shape=[2])
 
 

@@ -29,7 +29,7 @@ def positions(transform, old, new, scale, start, end):
         "half_pixel": lambda x: (x + HALF) / scale - HALF,
         "half_pixel_symmetric": lambda x: old * HALF * (1 - new / width) + (x + HALF) / scale - HALF,
         "pytorch_half_pixel": lambda x: (x + HALF) / scale - HALF if new > 1 else 0,
-        "align_corners": lambda x: x * (old - 1) / (width - 1) if new > 1 else 0,
+        "align_corners": lambda x: x * (old - 1) / (new - 1) if new > 1 else 0,
         "asymmetric": lambda x: x / scale,
         "tf_half_pixel_for_nn": lambda x: (x + HALF) / scale,
         "tf_crop_and_resize": lambda x: (old - 1) * (start + (end - start) * (x / (new - 1) if new > 1 else HALF)),
@@ -49,6 +49,14 @@ def weights(places, old, scale, mode, antialias=0, exclude_outside=0, cubic_coef
     return matrix
 
 
+def meant(scale, extent):
+    """A float scale stands for the ratio of two sizes if it is the nearest to it, or gives that size in float."""
+    scale = np.float32(scale)
+    size = round(extent * float(scale))
+    is_ratio = size and (np.float32(size / extent) == scale or np.float32(extent) * scale == size)
+    return Fraction(size, extent) if is_ratio else Fraction(float(scale))
+
+
 def resize(
     x,
     roi=None,
@@ -66,7 +74,7 @@ def resize(
     """`x` must be of a wide type unless the mode is nearest."""
     axes = range(x.ndim) if axes is None else axes
     if sizes is None:
-        ratios, bias = [Fraction(float(np.float32(scale))) for scale in scales], 0
+        ratios, bias = [meant(scale, x.shape[axis]) for scale, axis in zip(scales, axes, strict=True)], 0
     else:
         ratios, bias = [Fraction(int(size), x.shape[axis]) for size, axis in zip(sizes, axes, strict=True)], HALF
         if keep_aspect_ratio_policy != "stretch":

@@ -72,7 +72,7 @@ struct ResizeAxis {
       case pytorch_half_pixel:
         return output > 1 ? centre - 0.5 : 0;
       case align_corners:
-        return output > 1 ? x * last / (scaled_extent() - 1) : 0;
+        return output > 1 ? x * last / (count - 1) : 0;
       case asymmetric:
         return x * denominator / numerator;
       case tf_half_pixel_for_nn:

@@ -53,7 +53,10 @@ class Resizing {
       return invalid("{} scales do not fit {} axes", scales.size(), listed.size());
     for (std::size_t i = 0; i < scales.size(); ++i) {
       if (!(scales[i] > 0)) return invalid("scale {} is not positive", scales[i]);
-      TYKE_TRY(scale(static_cast<std::size_t>(listed[i]), scales[i]));
+      const auto index = static_cast<std::size_t>(listed[i]);
+      const auto extent = static_cast<double>(axes[index].input);
+      const double size = std::round(extent * scales[i]);
+      TYKE_TRY(is_ratio(scales[i], size, extent) ? scale(index, size, extent) : scale(index, scales[i]));
     }
     return {};
   }
@@ -81,6 +84,14 @@ class Resizing {
   }
 
  private:
+  /// Whether a scale stands for size / extent. As a float that ratio may be a little low, and the extent that
+  /// it gives would then be rounded down to one less than `size`.
+  static bool is_ratio(float factor, double size, double extent) {
+    constexpr double largest = 0x1p23;  // above it, one float may be nearest to the ratios of two sizes
+    if (size == 0 || size > largest || extent > largest) return false;
+    return static_cast<float>(size / extent) == factor || static_cast<float>(extent * factor) == size;
+  }
+
   /// Gathers each row of the last axis that changes, or copies it from the row before.
   [[gnu::noinline]] Status pick_nearest(Context& context, const Mover& mover, const void* outside) const {
     const In<> x = context.input(0);
