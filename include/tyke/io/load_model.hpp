@@ -18,9 +18,11 @@ namespace detail {
     WeightSplitter splitter;
     proto::ModelProto message;
     if (const auto skeleton = splitter.split(bytes);
-        !skeleton || !parse(message, *skeleton) || !message.has_graph()) {
+        !skeleton || !parse(message, *skeleton, WeightSplitter::max_depth) || !message.has_graph()) {
       return splitter.passed_depth_limit()
-                 ? fail(Code::run_failed, "subgraphs nest deeper than the nesting depth limit of protobuf")
+                 ? fail(Code::run_failed,
+                        "subgraphs nest deeper than {}, the nesting depth limit of the loader",
+                        WeightSplitter::max_subgraph_depth)
                  : invalid("not an ONNX model: {}", what_it_looks_like(bytes));
     }
     if (file) file->release(bytes);

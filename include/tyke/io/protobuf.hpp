@@ -18,8 +18,12 @@
 #include <onnx/onnx-data.pb.h>
 // clang-format on
 
+#include <google/protobuf/io/coded_stream.h>
+
 #include <bit>
 #include <climits>
+#include <cstddef>
+#include <cstdint>
 #include <new>
 #include <string>
 #include <string_view>
@@ -39,6 +43,15 @@ using Repeated = google::protobuf::RepeatedPtrField<Message>;
 
 inline bool parse(google::protobuf::MessageLite& message, std::string_view bytes) {
   return bytes.size() <= INT_MAX && message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size()));
+}
+
+/// For messages that may nest deeper than protobuf's default limit of 100.
+inline bool parse(google::protobuf::MessageLite& message, std::string_view bytes, std::size_t max_depth) {
+  if (bytes.size() > INT_MAX) return false;
+  google::protobuf::io::CodedInputStream stream(reinterpret_cast<const std::uint8_t*>(bytes.data()),
+                                                static_cast<int>(bytes.size()));
+  stream.SetRecursionLimit(static_cast<int>(max_depth));
+  return message.ParseFromCodedStream(&stream) && stream.ConsumedEntireMessage();
 }
 
 [[gnu::cold]] inline Result<std::string> serialize(const google::protobuf::MessageLite& message) {

@@ -15,6 +15,12 @@ namespace tyke::detail {
 
 class WeightSplitter {
  public:
+  /// How deep a file's subgraphs may nest. Reading recurses, so this bounds the stack that it takes.
+  static constexpr std::size_t max_subgraph_depth = 256;
+
+  /// The same in messages. Each subgraph lies in an attribute of a node, and has types and tensors inside.
+  static constexpr std::size_t max_depth = 3 * max_subgraph_depth + 32;
+
   /// A ModelProto in which each large `raw_data` has become a `segment` whose `begin` is the ticket for
   /// `take`. Absent if the bytes are not in protobuf's wire format.
   [[gnu::cold]] std::optional<std::string> split(std::string_view model) {
@@ -30,15 +36,13 @@ class WeightSplitter {
                                    : std::string_view();
   }
 
-  /// Whether messages nest deeper than protobuf will parse.
+  /// Whether `split` failed because subgraphs nest deeper than `max_subgraph_depth`.
   bool passed_depth_limit() const { return too_deep_; }
 
  private:
   enum class Message : std::uint8_t { other, model, graph, node, attribute, tensor, raw_data };
 
   static constexpr std::size_t smallest_weight = 1024;
-  static constexpr std::size_t max_depth = 100;  // protobuf's own limit
-  static constexpr std::size_t leaf_depth = 5;   // from a graph down to a dimension of its output
   static constexpr std::size_t padded_varint_bytes = 5;
   static constexpr std::uint64_t first_ticket = std::uint64_t{1} << 34;  // past any real segment's begin
 
@@ -70,8 +74,8 @@ class WeightSplitter {
   }
 
   bool copy(std::string_view bytes, Message message, std::size_t depth) {
-    too_deep_ = too_deep_ || depth + leaf_depth > max_depth;
-    if (depth > max_depth) return false;
+    too_deep_ = message == Message::graph && depth / 3 > max_subgraph_depth;
+    if (too_deep_) return false;
     while (!bytes.empty()) {
       const char* const start = bytes.data();
       std::uint64_t tag = 0;

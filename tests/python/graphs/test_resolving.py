@@ -9,6 +9,7 @@ from onnx import helper
 
 from harness import Code, assert_exact, graph, model, node, tyke
 from harness.files import optimize, refusal, run_file, save
+from harness.folders import write_values
 
 X = np.array([1, -2], np.float32)
 INPUTS = {"x": X, "i": X.astype(np.int64), "b": np.array(True)}
@@ -76,25 +77,38 @@ def test_nodes_may_come_in_any_order(tmp_path):
     assert run_file(save(proto, tmp_path), [X])[0].tolist() == [0, 2]
 
 
+def field(number, content):
+    """Protobuf's encoding of a nested message. Python's library does not build messages as deep as these."""
+    length, size = b"", len(content)
+    while size > 127:
+        length, size = length + bytes([size % 128 + 128]), size // 128
+    return bytes([number * 8 + 2]) + length + bytes([size]) + content
+
+
 def nested_ifs(depth):
-    inner = NEGATED
+    """A serialised model. Messages that are joined merge, so each field that nests is appended to the others."""
+    inner = graph([node("Neg", "x", "n")], {}, {"n": X}).SerializeToString()
     for level in range(depth):
-        inner = graph([node("If", "b", f"y{level}", then_branch=inner, else_branch=NEGATED)], {}, f"y{level}")
-    return model(inner.node, {"x": X, "b": np.array(True)}, f"y{depth - 1}")
+        branch = onnx.AttributeProto(name="then_branch", type=onnx.AttributeProto.GRAPH).SerializeToString()
+        choice = node("If", "b", f"y{level}", else_branch=NEGATED).SerializeToString()
+        inner = field(1, choice + field(5, branch + field(6, inner)))
+        inner += graph([], {}, {f"y{level}": X}).SerializeToString()
+    return model([], {"x": X, "b": np.array(True)}, {}).SerializeToString() + field(7, inner)
 
 
-def test_nesting(tmp_path):
-    assert_exact(run_file(save(nested_ifs(20), tmp_path), [X, np.array(True)])[0], -X)
-    assert "nesting depth limit" in refusal(nested_ifs(20), tmp_path, Code.RUN_FAILED, "--depth-limit", 10)
+@pytest.mark.parametrize("passes", ["all", "none"])
+@pytest.mark.parametrize(("limit", "flags"), [(32, []), (10, ["--depth-limit", 10]), (256, ["--depth-limit", 256])])
+def test_subgraphs_nest_as_deep_as_the_limit(limit, flags, passes, tmp_path):
+    write_values(tmp_path / "test_data_set_0", "input", [X, np.array(True)])
+    write_values(tmp_path / "test_data_set_0", "output", [-X])
+    tyke("optimize", save(nested_ifs(limit), tmp_path), "-o", tmp_path / "saved.onnx", *flags)
+    tyke("test", tmp_path, "--passes", passes, *flags)
+    tyke("check", tmp_path / "saved.onnx", *flags)
+    said = refusal(nested_ifs(limit + 1), tmp_path, Code.RUN_FAILED, "--passes", passes, *flags)
+    assert f"deeper than {limit}, the nesting depth limit" in said
 
 
 def test_nesting_that_would_overflow_the_stack(tmp_path):
-    def field(number, content):
-        length, size = b"", len(content)
-        while size > 127:
-            length, size = length + bytes([size % 128 + 128]), size // 128
-        return bytes([number * 8 + 2]) + length + bytes([size]) + content
-
     inner = b""
     for _ in range(20_000):
         inner = field(1, field(5, field(6, inner)))  # a graph's node's attribute's graph
@@ -150,6 +164,16 @@ def test_recursion_is_refused(tmp_path):
         function("G", [node("If", "a", "r", then_branch=again, else_branch=again)]),
     ]
     assert "recursive" in refusal(model([call("F")], {"x": X}, "y", None, 21, functions), tmp_path, Code.INVALID_MODEL)
+
+
+def test_calls_nest_as_deep_as_the_limit(tmp_path):
+    def nested_calls(depth):
+        functions = [function(f"F{i}", [call(f"F{i + 1}", "a", "r")]) for i in range(1, depth)]
+        functions.append(function(f"F{depth}", [node("Neg", "a", "r")]))
+        return model([call("F1")], {"x": X}, "y", None, 21, functions)
+
+    assert_exact(run_file(save(nested_calls(32), tmp_path), [X]), [-X])
+    assert "nesting depth limit" in refusal(nested_calls(33), tmp_path, Code.RUN_FAILED)
 
 
 def test_expansion_is_bounded(tmp_path):
