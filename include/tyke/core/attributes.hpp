@@ -25,6 +25,7 @@ struct Subgraph {
   std::size_t index = 0;  ///< Among the subgraphs of its node.
   std::size_t input_count = 0;
   std::span<const Output> outputs;
+  std::span<const Output> inputs{};  ///< Their declarations. A host may leave it empty.
 };
 
 /// One attribute of a node. `kind` says which member holds it; what that refers to outlives the kernel.

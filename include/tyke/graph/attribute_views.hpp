@@ -32,6 +32,7 @@ class AttributeViews {
   struct Backing {
     std::vector<std::string_view> strings;
     std::vector<Subgraph::Output> outputs;
+    std::vector<Subgraph::Output> inputs;
     Subgraph subgraph;
   };
 
@@ -53,15 +54,20 @@ class AttributeViews {
     view.strings = backing.strings;
     if (attribute.graphs.empty()) return;
     const Graph& graph = *attribute.graphs.front();
-    for (const NodeArg* value : graph.outputs()) {
-      Subgraph::Output& output = backing.outputs.emplace_back();
-      output.type = value->value_type();
+    declare(graph.outputs(), backing.outputs);
+    declare(graph.inputs(), backing.inputs);
+    backing.subgraph = {subgraph_index, graph.inputs().size(), backing.outputs, backing.inputs};
+    view.graph = &backing.subgraph;
+  }
+
+  static void declare(std::span<NodeArg* const> values, std::vector<Subgraph::Output>& declarations) {
+    for (const NodeArg* value : values) {
+      Subgraph::Output& declared = declarations.emplace_back();
+      declared.type = value->value_type();
       if (!value->has_tensor_or_scalar_shape()) continue;
-      Shape& shape = output.shape.emplace();
+      Shape& shape = declared.shape.emplace();
       for (const Dimension& dimension : *value->shape()) shape.push_back(dimension.extent());
     }
-    backing.subgraph = {subgraph_index, graph.inputs().size(), backing.outputs};
-    view.graph = &backing.subgraph;
   }
 
   std::vector<AttributeView> views_;

@@ -41,6 +41,8 @@ struct Model {
   std::string producer_version;
   std::string domain;
   Annotations annotations;
+  /// Faults of the file that the loader has mended. `resolve` warns of them, or refuses them if it is strict.
+  std::vector<Status> mended;
 
   // Out of line, because each would otherwise be expanded wherever a model is passed on.
   [[gnu::cold, gnu::noinline]] Model() = default;

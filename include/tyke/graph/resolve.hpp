@@ -4,6 +4,7 @@
 #include <span>
 
 #include "tyke/graph/model.hpp"
+#include "tyke/graph/resolve/exporter_habits.hpp"
 #include "tyke/graph/resolve/link.hpp"
 #include "tyke/graph/resolve/type_rules.hpp"
 #include "tyke/graph/resolve/validate.hpp"
@@ -43,6 +44,8 @@ class TypeResolver {
     TYKE_TRY(check_arguments(schema, node.inputs(), false));
     TYKE_TRY(check_arguments(schema, node.outputs(), true));
     TYKE_TRY(check_attributes(schema, node));
+    TYKE_TRY(drop_empty_auto_pad(node, options_));
+    if (node.is("Concat")) TYKE_TRY(report_misshapen_empty_parts(node, options_));
     TypeBindings bindings(node, schema, options_);
     for (std::size_t i = 0; i < node.inputs().size(); ++i)
       TYKE_TRY(bindings.bind(*schema.input(i), *node.inputs()[i]));
@@ -71,12 +74,7 @@ class TypeResolver {
                   newest);
     }
     if (versions.empty()) return {};
-    if (node.opset <= 0) {
-      // ONNX Runtime's optimiser leaves its own domain out, and that runtime does not mind.
-      const Status refusal = invalid("the model imports no opset of its domain");
-      if (node.domain != "com.microsoft" || options_.strict) return refusal;
-      node.opset = newest;
-    }
+    if (node.opset <= 0) return invalid("the model imports no opset of its domain");
     node.schema = spec::find_schema(node.domain, node.op_type, node.opset);
     if (!node.schema) return invalid("the operator exists only since opset {}", versions.front().since);
     if (node.schema->standard() || !standard_domain) return {};
@@ -125,6 +123,7 @@ class TypeResolver {
   [[gnu::cold]] Status infer_from_branches(Node& node) const {
     const std::vector<Graph*> branches = node.subgraphs();
     for (Graph* branch : branches) {
+      TYKE_TRY(unlist_constants(model_, node, *branch, 0, options_));
       TYKE_TRY(expect_count("inputs", branch->inputs().size(), 0));
       TYKE_TRY(expect_count("outputs", branch->outputs().size(), node.outputs().size()));
       TYKE_TRY(resolve(*branch));
@@ -163,7 +162,9 @@ class TypeResolver {
       states = inputs - static_cast<std::size_t>(scanned);
     }
     if (node.outputs().size() < states) return invalid("it carries {} values, but has fewer outputs", states);
+    TYKE_TRY(unlist_constants(model_, node, body, inputs, options_));
     TYKE_TRY(expect_count("inputs", body.inputs().size(), inputs));
+    if (loop) TYKE_TRY(report_loop_lists(node, body, options_));
     TYKE_TRY(expect_count("outputs", body.outputs().size(), first_output + node.outputs().size()));
 
     for (std::size_t i = 0; i < inputs; ++i) {
@@ -198,6 +199,8 @@ class TypeResolver {
 /// failure. It has no `schema`, and what depends on it has only the types that the model declares.
 [[gnu::cold]] inline Status resolve(Model& model, const ResolveOptions& options = {}) {
   TYKE_TRY(detail::Linker(options, model.ir_version >= 4).link_root(model.graph));
+  TYKE_TRY(detail::report_mended(model, options));
+  TYKE_TRY(detail::import_used_domains(model, options));
   return detail::TypeResolver(model, options).resolve(model.graph);
 }
 

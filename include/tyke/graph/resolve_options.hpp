@@ -25,7 +25,7 @@ struct ResolveOptions {
   /// knows the operator it checks the node and calls `infer_type` on its outputs; otherwise it does nothing.
   std::function<Status(Node&)> infer_custom{};
 
-  /// Is told, as a warning, of each node that `strict` would refuse.
+  /// Is told, as a warning, of all that `strict` would refuse.
   Log log{};
 };
 

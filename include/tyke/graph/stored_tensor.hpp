@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -26,6 +27,21 @@ struct StoredTensor {
 };
 
 namespace detail {
+
+/// Whether two dense tensors have the same type, shape and bits.
+inline bool identical(const Tensor& a, const Tensor& b) {
+  if (a.type() != b.type() || a.shape() != b.shape()) return false;
+  if (a.type() == ElementType::string)
+    return std::ranges::equal(a.elements<std::string>(), b.elements<std::string>());
+  return a.byte_size() == 0 || std::memcmp(a.data(), b.data(), a.byte_size()) == 0;
+}
+
+/// Whether two tensors hold the same, and are stored in the same way.
+inline bool identical(const StoredTensor& a, const StoredTensor& b) {
+  if (!a.sparse || !b.sparse) return !a.sparse && !b.sparse && identical(a.tensor, b.tensor);
+  return a.tensor.shape() == b.tensor.shape() && identical(a.sparse->values, b.sparse->values) &&
+         identical(a.sparse->indices, b.sparse->indices);
+}
 
 /// Gives a sparse tensor its dense elements, and takes their size from `bytes_left`.
 [[gnu::cold]] inline Status densify(StoredTensor& stored, std::size_t& bytes_left) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <string>
@@ -13,7 +14,7 @@
 namespace tyke::detail {
 
 /// Turns a parsed ModelProto into a `Model`. It clears the fields that it has read, and keeps the rest as
-/// `other_fields`. It recurses only as deep as protobuf parses.
+/// `other_fields`. It recurses only as deep as the message was parsed.
 class ModelReader {
  public:
   explicit ModelReader(WeightReader& weights) : weights_(weights) {}
@@ -28,6 +29,7 @@ class ModelReader {
     TYKE_TRY(read(message.opset_import(), model.opsets));
     if (model.ir_version == 1 || model.ir_version == 2) model.import_opset("", 1);  // they had no imports
     if (model.opsets.empty()) return invalid("the model imports no opset; the file may be truncated");
+    model_ = &model;
     TYKE_TRY(read(*message.mutable_graph(), model.graph));
     for (const NodeArg* input : model.graph.inputs()) {
       const TypeInfo& type = input->type();
@@ -113,24 +115,52 @@ class ModelReader {
     return {};
   }
 
-  [[gnu::cold]] static Status add_initializer(const Result<StoredTensor>& stored, Graph& graph) {
+  [[gnu::cold]] Status add_initializer(const Result<StoredTensor>& stored, Graph& graph) {
     TYKE_TRY(stored.status());
     NodeArg& value = graph.arg(stored->name);
-    if (value.initializer() != nullptr) {
-      return fail_long(Code::invalid_model, "duplicate name: there are two initializers '{}'", value.name());
+    if (value.initializer() == nullptr) {
+      graph.set_initializer(value, *stored);
+    } else if (identical(*value.initializer(), *stored)) {
+      model_->mended.push_back(invalid("initializer '{}' is stored twice", value.name()));
+    } else {
+      return fail_long(Code::invalid_model, "duplicate name: there are two different initializers '{}'",
+                       value.name());
     }
-    graph.set_initializer(value, *stored);
     return {};
   }
 
-  [[gnu::cold]] static Status declare(const Repeated<proto::ValueInfoProto>& infos, Graph& graph) {
+  [[gnu::cold]] Status declare(const Repeated<proto::ValueInfoProto>& infos, Graph& graph) {
     for (const auto& info : infos) {
       NodeArg& value = graph.arg(info.name());
       if (!value.exists()) continue;
       graph.declare(value);
-      TYKE_TRY(describe_value(info, value));
+      const bool is_typed_model_input = &graph == &model_->graph && value.is_graph_input() &&
+                                        value.type().element != ElementType::undefined;
+      TYKE_TRY(is_typed_model_input ? compare_with_input(info, value) : describe_value(info, value));
     }
     return {};
+  }
+
+  /// An input's own declaration stands. Tools that change it often leave the old one in `value_info`.
+  Status compare_with_input(const proto::ValueInfoProto& info, const NodeArg& input) {
+    const Result<TypeInfo> type = read_type(info.type());
+    if (!type.ok()) return within(formatted("'{}'", info.name()), type.status());
+    constexpr std::size_t most_reports = 64;  // spelling out a type takes as long as the type is
+    if (model_->mended.size() < most_reports && says_more(*type, input.type())) {
+      model_->mended.push_back(invalid("input '{}' is {}, but value_info calls it {}", input.name(),
+                                       to_string(input.type()), to_string(*type)));
+    }
+    return {};
+  }
+
+  /// Whether `type` states an element type, a rank or an extent that `other` does not.
+  static bool says_more(const TypeInfo& type, const TypeInfo& other) {
+    if (type.element != ElementType::undefined && type.value_type() != other.value_type()) return true;
+    if (!type.shape) return false;
+    const auto no_more = [](const Dimension& a, const Dimension& b) {
+      return !a.is_number() || a.number == b.number;
+    };
+    return !other.shape || !std::ranges::equal(*type.shape, *other.shape, no_more);
   }
 
   /// Of several descriptions of one value the first stands, and the others must have its type.
@@ -258,6 +288,7 @@ class ModelReader {
   }
 
   WeightReader& weights_;
+  Model* model_ = nullptr;  // the one being read
 };
 
 }  // namespace tyke::detail

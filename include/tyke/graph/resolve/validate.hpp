@@ -77,12 +77,18 @@ inline Code code_for_excess(spec::Schema schema) {
   return {};
 }
 
-/// Refuses something that tyke runs although the standard lacks it, if the options are strict.
+/// Refuses something that tyke runs although the standard lacks it if the options are strict, and else warns.
+inline Status beyond_the_spec(const Status& refusal, const ResolveOptions& options) {
+  if (options.strict) return refusal;
+  if (options.log) options.log(Severity::warning, refusal.message());
+  return {};
+}
+
+/// The same for a node. Only the warning names it, because the resolver adds the name to every failure.
 [[gnu::cold]] inline Status beyond_the_spec(const Node& node, const Status& refusal,
                                             const ResolveOptions& options) {
   if (options.strict) return refusal;
-  if (options.log) options.log(Severity::warning, within(describe(node), refusal).message());
-  return {};
+  return options.log ? beyond_the_spec(within(describe(node), refusal), options) : Status();
 }
 
 /// The types that a node's arguments give to its operator's type variables.

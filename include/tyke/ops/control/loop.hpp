@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -55,6 +56,7 @@ struct Loop {
     for (; trip < most_trips && go_on != 0; ++trip) {
       TYKE_TRY(host->count_trip());
       TYKE_ASSIGN(arguments[0], scalar(*host, trip));
+      for (std::size_t i = 0; i < first_carried; ++i) give_declared_rank(i, arguments[i]);
       TYKE_TRY(host->run_subgraph(*body, arguments, results));
       if (cond) {
         TYKE_ASSIGN(go_on, detail::integer_scalar(results[0].tensor().view()));
@@ -85,6 +87,14 @@ struct Loop {
 
  private:
   static constexpr std::size_t first_carried = 2;  ///< Among the inputs of both the node and the body.
+
+  /// The spec makes the counter and the condition scalars, but some exporters declare them with shape [1].
+  void give_declared_rank(std::size_t input, Value& argument) const {
+    if (input >= body->inputs.size()) return;
+    const std::optional<Shape>& declared = body->inputs[input].shape;
+    if (!declared || declared->rank() > 1 || declared->rank() == argument.tensor().shape().rank()) return;
+    argument = detail::reshaped(argument.tensor(), declared->rank() == 1 ? Shape{1} : Shape{});
+  }
 
   template <class T>
   static Result<Tensor> scalar(ValueHost& host, T value) {

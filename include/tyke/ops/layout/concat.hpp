@@ -1,14 +1,14 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
 #include "tyke/compute/move/strided_copy.hpp"
+#include "tyke/core/joined_shape.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {
 
-/// Joins tensors along `axis`.
+/// Joins tensors along `axis`. A part that is empty along it may have any other extents.
 struct Concat {
   static constexpr OpId id{"Concat"};
   static constexpr Dispatch dispatch = Dispatch::by_size;
@@ -22,23 +22,14 @@ struct Concat {
   };
 
   Status plan(Planner& planner, Plan& plan) const {
-    Shape shape = planner.shape(0);
-    TYKE_ASSIGN(plan.axis, detail::normalize_axis(axis, shape.rank()));
-    std::int64_t total = 0;
-    std::size_t first_filled = 0;
+    const auto shape_of = [&](std::size_t i) -> const Shape& { return planner.shape(i); };
+    detail::JoinedShape joined;
+    TYKE_TRY(detail::join_shapes(planner.input_count(), shape_of, axis, joined));
+    plan.axis = joined.axis;
     for (std::size_t i = 0; i < planner.input_count(); ++i) {
-      const Shape& part = planner.shape(i);
-      if (part.rank() == shape.rank()) shape[plan.axis] = part[plan.axis];
-      if (part != shape) {
-        return invalid("cannot join shapes {} and {} along axis {}", planner.shape(0), part, plan.axis);
-      }
-      total += part[plan.axis];
-      if (static_cast<std::uint64_t>(total) > detail::max_elements) return invalid("the output is too large");
-      if (part[plan.axis] == total) first_filled = i;
+      if (planner.shape(i) == joined.shape) return planner.alias(0, i, joined.shape);
     }
-    shape[plan.axis] = total;
-    return planner.shape(first_filled) == shape ? planner.alias(0, first_filled, shape)
-                                                : planner.output(0, shape);
+    return planner.output(0, joined.shape);
   }
 
   template <class T>
@@ -54,6 +45,7 @@ struct Concat {
     void* target = output.data();
     for (std::size_t i = 0; i < context.input_count(); ++i) {
       const In<> part = context.input(i);
+      if (part.size() == 0) continue;
       const std::size_t length = part.shape().count(along);
       detail::copy_matrix(context, mover, part.data(), target,
                           {rows, static_cast<std::ptrdiff_t>(length), pitch}, length);

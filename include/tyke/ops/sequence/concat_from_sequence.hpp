@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "tyke/compute/move/slices.hpp"
+#include "tyke/core/joined_shape.hpp"
 #include "tyke/core/operator.hpp"
 #include "tyke/core/text_bytes.hpp"
 
@@ -27,35 +28,36 @@ struct ConcatFromSequence {
     const auto items = host->input(0).items();
     if (items.empty()) return fail(Code::run_failed, "the sequence is empty");
     const Shape& first = items[0].tensor().shape();
-    TYKE_ASSIGN(const std::size_t along, detail::normalize_axis(axis, first.rank() + (new_axis ? 1 : 0)));
-    const auto part_of = [&](const Value& item) {
-      TensorView part = item.tensor().view();
-      if (new_axis) part.shape = detail::with_axis_inserted(part.shape, along, 1);
-      return part;
-    };
-
-    Shape shape = part_of(items[0]).shape;
-    TYKE_TRY(detail::checked_count(shape).status());
-    shape[along] = 0;
+    std::size_t inserted = 0;
+    if (new_axis) {
+      TYKE_ASSIGN(inserted, detail::normalize_axis(axis, first.rank() + 1));
+      TYKE_TRY(detail::checked_count(detail::with_axis_inserted(first, inserted, 1)).status());
+    }
     for (const Value& item : items) {
-      Shape other = part_of(item).shape;
-      const std::int64_t extent = other[along];
-      other[along] = shape[along];
-      if (item.tensor().shape().rank() != first.rank() || other != shape ||
-          item.element_type() != result.type()) {
+      if (item.element_type() != result.type() || (new_axis && item.tensor().shape() != first)) {
         return invalid("{} {} and {} {} cannot be joined on axis {}", result.type(), first,
                        item.element_type(), item.tensor().shape(), axis);
       }
-      shape[along] += extent;
-      TYKE_TRY(detail::checked_count(shape).status());
     }
-    TYKE_TRY(context.allocate_output(0, shape));
+    const auto part_of = [&](const Value& item) {
+      TensorView part = item.tensor().view();
+      if (new_axis) part.shape = detail::with_axis_inserted(part.shape, inserted, 1);
+      return part;
+    };
+
+    detail::JoinedShape joined;
+    const auto shape_of = [&](std::size_t i) { return part_of(items[i]).shape; };
+    TYKE_TRY(detail::join_shapes(items.size(), shape_of, axis, joined));
+    TYKE_TRY(detail::checked_count(joined.shape).status());
+    TYKE_TRY(context.allocate_output(0, joined.shape));
+    const std::size_t along = joined.axis;
     std::uint64_t text = 0;
     for (const Value& item : items) text += detail::text_bytes(item.tensor().view());
     TYKE_TRY(host->check_room(text));
     std::size_t done = 0;
     for (const Value& item : items) {
       const TensorView part = part_of(item);
+      if (part.size() == 0) continue;
       detail::copy_along_axis(part, 0, result, done, along, part.shape.extent(along));
       done += part.shape.extent(along);
     }

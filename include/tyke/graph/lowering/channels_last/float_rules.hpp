@@ -108,9 +108,7 @@ namespace tyke::detail {
   const std::int64_t axis = node.integer("axis", 1);
   if (axis != 1 && axis != 1 - static_cast<std::int64_t>(first.rank)) return false;
   for (const NodeArg* input : node.inputs()) {
-    if (const Twin* const part = twins.find(input);
-        !input->exists() || (part != nullptr && part->rank != first.rank))
-      return false;
+    if (!twins.is_obtainable(input, first.rank)) return false;
   }
 
   if (!twins.built("Concat", Twins::twin_type(Twins::type_of(node.output())))) return false;
@@ -126,7 +124,12 @@ namespace tyke::detail {
     counted = counted && part.channels != 0 && y.channels < max_elements;
     y.channels = counted ? y.channels + part.channels : 0;
   }
-  if (y.segments.size() > most_segments) y.segments.clear();
+  // Only Concat itself leaves out a part that has no channels and other extents than the rest.
+  const auto may_be_empty = [&](const NodeArg* input) {
+    return twins.find_computed(input) == nullptr && !twins.has_channels(input);
+  };
+  if (y.segments.size() > most_segments || std::ranges::any_of(node.inputs(), may_be_empty))
+    y.segments.clear();
   Node& concat = twins.add(node, "Concat", y.segments.empty() ? parts : y.segments);
   concat.set_attribute({"axis", -1});
   y.value = concat.output();

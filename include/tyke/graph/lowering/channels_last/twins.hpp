@@ -89,6 +89,12 @@ class Twins {
                            : facts_.shape(value).has_size(rank) && convertible(type_of(value));
   }
 
+  /// Whether the value is known to have at least one channel.
+  bool has_channels(const NodeArg* value) const {
+    const Extents shape = facts_.shape(value);
+    return shape.size() > 1 && shape[1].is_number() && shape[1].factor > 0;
+  }
+
   /// The twin of a convertible value, by a Transpose if there is none yet.
   [[gnu::cold]] const Twin& obtain(NodeArg& value, std::size_t rank, std::size_t channels) {
     if (const Twin* const twin = find(&value)) return *twin;
