@@ -16,9 +16,13 @@ inline Result<Tensor> integer_tensor(const Extents& numbers, bool is_scalar = fa
   return tensor;
 }
 
+inline bool has_computed_target(const Node& node) {
+  return is_op(node, OpName::Reshape) && node.input(1) != nullptr && node.input(1)->constant() == nullptr;
+}
+
 /// A constant that a Reshape can take in place of its computed target, or nothing. Each open extent must be
 /// the input's, which 0 copies, except that -1 can deduce one if none of the others can be 0.
-inline Extents constant_target(const ShapeFacts& facts, const Node& reshape, Zeros zeros) {
+inline Extents constant_target(const ShapeFacts& facts, const Node& reshape) {
   const Extents from = facts.shape(reshape.input(0));
   const Extents given = facts.elements(reshape.input(1));
   Extents target = facts.shape(reshape.output());
@@ -28,8 +32,7 @@ inline Extents constant_target(const ShapeFacts& facts, const Node& reshape, Zer
   for (std::size_t axis = 0; axis < target.size(); ++axis) {
     Extent& extent = target[axis];
     if (extent.is_number() && extent.is_positive()) continue;
-    const bool copies =
-        zeros == Zeros::ignored ? facts.symbols.covers(from.at(axis), extent) : from.at(axis).equals(extent);
+    const bool copies = from.at(axis).equals(extent);
     if (!copies && !given[axis].is_known()) return {};  // it is data, which the Reshape has to check
     deduced += copies ? 0 : 1;
     may_be_zero = may_be_zero || (copies && !extent.is_positive());
@@ -38,7 +41,7 @@ inline Extents constant_target(const ShapeFacts& facts, const Node& reshape, Zer
   return deduced == 0 || (deduced == 1 && !may_be_zero) ? target : Extents();
 }
 
-/// Whether the build has no kernel for a Reshape or Div, or for some of the arithmetic that computes its
+/// Whether the build has no kernel for a node, or for some of the arithmetic that computes its
 /// integers. A Gemm whose result a Reshape unflattens counts too, since the two are fused together.
 inline bool lacks_shape_kernels(const Rewriter& r, const Node& node) {
   const auto is_missing = [&](const Node* each) {
@@ -63,15 +66,22 @@ inline bool lacks_shape_kernels(const Rewriter& r, const Node& node) {
   return false;
 }
 
-/// Version 0.1 took a computed extent never to be 0, and the selections that it wrote omit the kernels that
-/// it folded away. Such a build cannot run the arithmetic as it is written, so there it is still folded.
-inline Zeros settle_zeros(Rewriter& r, const Node& node) {
-  const bool may_differ = is_op(node, {OpName::Reshape, OpName::Div}) && r.facts.elements(node.input(1)) &&
-                          node.input(1)->constant() == nullptr;
-  if (!may_differ || !r.context.has_kernel || !lacks_shape_kernels(r, node)) return Zeros::possible;
-  if (is_op(node, OpName::Reshape) && constant_target(r.facts, node, Zeros::possible)) return Zeros::possible;
+/// Version 0.1 folded shapes as if no tensor were empty, and the selections that it wrote omit the kernels
+/// that it folded away. Such a build cannot run the node as it is written. So in that build alone, and only
+/// where the certain facts do not suffice, this gives the node the facts that version 0.1 had.
+inline bool assume_nothing_is_empty(Rewriter& r, const Node& node) {
+  if (!r.context.has_kernel || !lacks_shape_kernels(r, node)) return false;
+  if (has_computed_target(node) && constant_target(r.facts, node)) return false;
+  const auto usual = [&](Extents extents) {
+    for (Extent& extent : extents) extent = r.facts.symbols.usual(extent);
+    return extents;
+  };
+  for (const NodeArg* input : node.inputs()) {
+    r.facts.set_shape(input, usual(r.facts.shape(input)));
+    r.facts.set_elements(input, usual(r.facts.elements(input)));
+  }
   ShapeRules(r.facts, node, Zeros::ignored).apply();
-  return Zeros::ignored;
+  return true;
 }
 
 /// Replaces arithmetic on shapes with constants: a result that the static shapes decide, or the shape that a
@@ -79,7 +89,8 @@ inline Zeros settle_zeros(Rewriter& r, const Node& node) {
 inline bool fold_shapes(Rewriter& r, Node& node) {
   NodeArg* const result = node.output();
   if (result == nullptr || !r.may_rewrite(node)) return false;
-  const Zeros zeros = settle_zeros(r, node);
+  if (has_computed_target(node) || (is_op(node, OpName::Div) && r.facts.elements(result)))
+    assume_nothing_is_empty(r, node);
   const Extents elements = r.facts.elements(result);
   const Extents shape = r.facts.shape(result);
   if (element_type_of_value(result) == ElementType::int64 && elements.all_numbers() &&
@@ -90,9 +101,8 @@ inline bool fold_shapes(Rewriter& r, Node& node) {
     r.graph.set_initializer(*result, *tensor);
     return true;
   }
-  if (!is_op(node, OpName::Reshape) || node.input(1) == nullptr || node.input(1)->constant() != nullptr)
-    return false;
-  const Extents target = constant_target(r.facts, node, zeros);
+  if (!has_computed_target(node)) return false;
+  const Extents target = constant_target(r.facts, node);
   const Result<Tensor> tensor = integer_tensor(target);
   if (!target || !tensor.ok()) return false;
   node.remove_attribute("allowzero");

@@ -60,7 +60,6 @@ inline NodeArg* unchanged_by_transpose(const Rewriter& r, const Node& node) {
 
 /// A view or an Expand may keep the shape, and a view may undo the Reshape before it.
 inline NodeArg* unchanged_by_reshaping(Rewriter& r, const Node& node) {
-  settle_zeros(r, node);
   const Extents shape = r.facts.shape(node.output());
   const Node* const before = traits_of(node).view ? node_before(r, node, OpName::Reshape) : nullptr;
   for (NodeArg* const source : {node.input(0), before != nullptr ? before->input(0) : nullptr}) {
@@ -80,7 +79,12 @@ inline NodeArg* unchanged_by(Rewriter& r, const Node& node) {
   if (is_op(node, Dropout)) return unchanged_by_dropout(node);
   if (is_op(node, {Cast, CastLike})) return unchanged_by_cast(r, node);
   if (is_op(node, Transpose)) return unchanged_by_transpose(r, node);
-  if (traits_of(node).view || is_op(node, Expand)) return unchanged_by_reshaping(r, node);
+  if (traits_of(node).view || is_op(node, Expand)) {
+    NodeArg* const source = unchanged_by_reshaping(r, node);
+    const bool try_again =
+        source == nullptr && !is_op(node, {Squeeze, Unsqueeze}) && assume_nothing_is_empty(r, node);
+    return try_again ? unchanged_by_reshaping(r, node) : source;
+  }
   const Rewriter::Scaled scaled = r.as_scaling(&node);
   return scaled.factor == 1 ? scaled.value : nullptr;
 }

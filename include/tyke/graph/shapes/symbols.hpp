@@ -34,7 +34,9 @@ class Symbols {
     if (a.factor > 1) return a;  // a multiple of 2 or more is never the 1 that gives way
     if (b.factor > 1) return b;
     if (key_of(b) < key_of(a)) std::swap(a, b);
-    return derive(Operation::broadcast, a, b, a.is_positive() && b.is_positive());
+    const Extent result = derive(Operation::broadcast, a, b, a.is_positive() && b.is_positive());
+    const bool is_usual = !result.is_known() || (usual(a).equals(a) && usual(b).equals(b));
+    return is_usual ? result : with_usual(result, broadcast(usual(a), usual(b)));
   }
 
   /// Whether broadcasting the two gives `whole`, in every run in which it succeeds.
@@ -55,7 +57,23 @@ class Symbols {
     if (wanted.is_number() || vanishes_with(otherwise, wanted)) return wanted;
     const Origin* const copy = origin_of(otherwise, Operation::unless_zero);
     if (copy != nullptr && copy->first.equals(wanted)) return otherwise;
-    return derive(Operation::unless_zero, wanted, otherwise, otherwise.is_positive());
+    return with_usual(derive(Operation::unless_zero, wanted, otherwise, otherwise.is_positive()), wanted);
+  }
+
+  /// One of two extents, which are equal unless some tensor is empty.
+  Extent either(const Extent& a, const Extent& b) {
+    return a.equals(b) ? a : with_usual(fresh(shared_name(a, b)), a.is_number() || !b.is_known() ? a : b);
+  }
+
+  /// What the extent is in the runs in which no tensor is empty. That is no fact about the other runs.
+  [[gnu::noinline]] Extent usual(const Extent& extent) const {
+    Extent product{extent.factor};
+    for (const Extent::Symbol symbol : extent.symbols) {
+      if (symbol == 0) break;
+      const Extent& other = origin_of(symbol).usual;
+      product = product.times(other.is_known() ? other : Extent{1, {symbol}});
+    }
+    return product.is_known() ? product : extent;
   }
 
   /// A sum with symbols is unknown if it may be negative, unless the caller says that it `is_size`.
@@ -121,11 +139,6 @@ class Symbols {
   }
   bool named_alike(const Extent& a, const Extent& b) const { return !shared_name(a, b).empty(); }
 
-  /// Empty unless the model's inputs give both the same name.
-  [[gnu::noinline]] std::string_view shared_name(const Extent& a, const Extent& b) const {
-    return name_of(a) == name_of(b) ? name_of(a) : std::string_view();
-  }
-
  private:
   /// `sum` adds two symbolic terms, and `offset` adds a number to one.
   enum class Operation : std::uint8_t { none, broadcast, unless_zero, sum, offset, quotient, minimum };
@@ -136,6 +149,7 @@ class Symbols {
     Extent second{};
     std::string_view name{};
     double magnitude = 16;  // see `is_far_from_overflow`
+    Extent usual{};         // unknown if the symbol is its own usual value
   };
 
   using Key = std::array<std::uint64_t, 3>;
@@ -161,6 +175,12 @@ class Symbols {
     return is_positive ? result.as_positive() : result;
   }
 
+  /// `made` is a new symbol, or unknown.
+  [[gnu::noinline]] Extent with_usual(const Extent& made, const Extent& value) {
+    if (made.is_known()) origins_[made.symbols[0] / 2 - 1].usual = usual(value).without_marks();
+    return made;
+  }
+
   const Origin& origin_of(Extent::Symbol symbol) const { return origins_[symbol / 2 - 1]; }
   static bool is_one_symbol(const Extent& extent) {
     return extent.factor == 1 && extent.symbols[0] != 0 && extent.symbols[1] == 0;
@@ -174,6 +194,11 @@ class Symbols {
 
   [[gnu::noinline]] std::string_view name_of(const Extent& extent) const {
     return is_one_symbol(extent) ? origin_of(extent.symbols[0]).name : std::string_view();
+  }
+
+  /// Empty unless the model's inputs give both the same name.
+  [[gnu::noinline]] std::string_view shared_name(const Extent& a, const Extent& b) const {
+    return name_of(a) == name_of(b) ? name_of(a) : std::string_view();
   }
 
   [[gnu::noinline]] double magnitude_of(const Extent& extent) const {

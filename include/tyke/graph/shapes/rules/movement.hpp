@@ -62,11 +62,12 @@ inline Extents concat_shape(const ShapeQuery& query) {
     const bool settles = part[*axis].is_positive();
     if (!result) result = part;
     for (std::size_t j = 0; j < result.size(); ++j) {
+      if (j == *axis) continue;
       if (settles) {
         // A number is best, and then the later part's symbol: after a cache, that is the computed one.
         if (!is_settled || !result[j].is_number()) result[j] = part[j];
-      } else if (!is_settled && !result[j].equals(part[j])) {
-        result[j] = symbols.fresh(symbols.shared_name(result[j], part[j]));
+      } else if (!is_settled) {
+        result[j] = symbols.either(result[j], part[j]);
       }
     }
     is_settled = is_settled || settles;
