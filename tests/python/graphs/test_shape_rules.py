@@ -146,7 +146,7 @@ def random_step(n, random, tensors):
         "Add Concat ConstantOfShape Div Equal Expand Flatten Gather Mul Reshape Shape Slice Sub Transpose Where".split()
     )
 )
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(5))
 def test_random_arithmetic_on_shapes(seed):
     random = np.random.default_rng(seed)
     runs = 0

@@ -17,6 +17,17 @@ class Extents {
  public:
   static constexpr std::size_t capacity = 8;
 
+  // Out of line, because every rule makes and copies several of these.
+  // NOLINTBEGIN(modernize-use-equals-default)
+  [[gnu::noinline]] Extents() {}
+  [[gnu::noinline]] Extents(const Extents& other) { *this = other; }
+  // NOLINTEND(modernize-use-equals-default)
+  [[gnu::noinline]] Extents& operator=(const Extents& other) {
+    if (this != &other) std::ranges::copy(other.items_, items_);
+    size_ = other.size_;
+    return *this;
+  }
+
   /// So many unknown extents.
   [[gnu::noinline]] static Extents of_size(std::size_t size) {
     Extents extents;
@@ -41,10 +52,10 @@ class Extents {
   const Extent& operator[](std::size_t index) const { return items_[index]; }
 
   /// Unknown past the end.
-  Extent at(std::size_t index) const { return index < size() ? items_[index] : Extent{}; }
+  [[gnu::noinline]] Extent at(std::size_t index) const { return index < size() ? items_[index] : Extent{}; }
 
   /// 0 is the last. Those before the first are 1, as in broadcasting.
-  Extent from_end(std::size_t index) const { return index < size() ? items_[size_ - 1 - index] : Extent{1}; }
+  [[gnu::noinline]] Extent from_end(std::size_t index) const { return index < size() ? items_[size_ - 1 - index] : Extent{1}; }
 
   /// Past the capacity nothing is known any more.
   [[gnu::noinline]] void push_back(const Extent& extent) {
@@ -76,7 +87,7 @@ class Extents {
                                                [](const Extent& a, const Extent& b) { return a.equals(b); });
   }
 
-  bool all_numbers() const {
+  [[gnu::noinline]] bool all_numbers() const {
     return *this && std::all_of(begin(), end(), [](const Extent& e) { return e.is_number(); });
   }
 
