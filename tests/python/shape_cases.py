@@ -59,6 +59,11 @@ def cache_and_mask(n, past, x):
     return join(n, n.Shape(n.Concat(past, x, axis=0)), n.Shape(mask))
 
 
+def mat_mul_n_bits(n, x):
+    codes = np.zeros((3, 1, 8), np.uint8)
+    return n.MatMulNBits(x, codes, ones(3), K=16, N=3, bits=4, block_size=16, domain="com.microsoft")
+
+
 def branches_of_one_stride(n, x):
     convolved = n.Conv(x, ones(1, 2, 3), pads=[1, 1], strides=[2])
     pooled = n.MaxPool(x, kernel_shape=[2], strides=[2], auto_pad="SAME_UPPER")
@@ -163,6 +168,7 @@ CASES = {
     "parts_that_may_all_be_empty": ("p,k; s,3", lambda n, x, y: n.Concat(x, y, axis=0), "A,B"),
     "parts_that_agree": ("p,4; s,4", lambda n, x, y: n.Concat(x, y, axis=0), "A,4"),
     "a_list_beside_an_unknown_rank": ("p; s,2", lambda n, x, y: n.Concat(x, n.Squeeze(y), axis=0), "-"),
+    "an_empty_list_joins_any_rank": ("p; s,2", lambda n, x, y: n.Concat(x, y, axis=0), "s,2"),
     "split_evenly": ("b,6", lambda n, x: n.Split(x, axis=1, outputs=3), "b,2"),
     "split_by_lengths": ("b,6", lambda n, x: n.Split(x, [4, 2], axis=1, outputs=2), "b,4"),
     "pad": ("b,s,3", lambda n, x: n.Pad(x, [0, 1, 2, 0, 0, 1]), "b,A!,6"),
@@ -191,7 +197,9 @@ CASES = {
     "gemm": ("3,b; s,3", lambda n, x, y: n.Gemm(x, y, transA=1, transB=1), "b,s"),
     "einsum": ("b,s,3; 1,t,3", lambda n, x, y: n.Einsum(x, y, equation="bik, bjk -> bji"), "b,t,s"),
     "einsum_with_an_ellipsis": ("b,3", lambda n, x: n.Einsum(x, equation="...k->..."), "-"),
+    "mat_mul_n_bits": ("b,s,16", mat_mul_n_bits, "b,s,3"),
     # Images
+    "fused_conv": ("1,2,3; b,4,3", lambda n, x, y: n.FusedConv(x, ones(4, 2, 1), "", y, domain="tyke"), "b,4,3"),
     "conv": ("b,2,h,9", lambda n, x: n.Conv(x, ones(4, 2, 3, 3), pads=[1, 0, 1, 1], strides=[1, 2]), "b,4,h,4"),
     "conv_shrinks": ("b,2,h", lambda n, x: n.Conv(x, ones(4, 2, 2), dilations=[2]), "b,4,A"),
     "pad_then_conv": ("b,2,h", lambda n, x: n.Conv(n.Pad(x, [0, 0, 2, 0, 0, 0]), ones(4, 2, 3)), "b,4,h"),

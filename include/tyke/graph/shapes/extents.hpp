@@ -55,7 +55,9 @@ class Extents {
   [[gnu::noinline]] Extent at(std::size_t index) const { return index < size() ? items_[index] : Extent{}; }
 
   /// 0 is the last. Those before the first are 1, as in broadcasting.
-  [[gnu::noinline]] Extent from_end(std::size_t index) const { return index < size() ? items_[size_ - 1 - index] : Extent{1}; }
+  [[gnu::noinline]] Extent from_end(std::size_t index) const {
+    return index < size() ? items_[size_ - 1 - index] : Extent{1};
+  }
 
   /// Past the capacity nothing is known any more.
   [[gnu::noinline]] void push_back(const Extent& extent) {
