@@ -36,17 +36,17 @@ class FusedBodyWriter {
 
   [[gnu::cold]] Status write() {
     if (!fusable_floats.contains(type_)) return fail(Code::unsupported, "it cannot be saved for {}", type_);
-    NodeArg* inputs[4]{};
-    for (std::size_t i = 0; i < std::min(node_.inputs().size(), std::size(inputs)); ++i) {
+    NodeArg* inputs[6]{};
+    for (std::size_t i = 0; i < std::min<std::size_t>(node_.inputs().size(), node_.op_type == "Attention" ? 4 : 6); ++i) {
       if (node_.input(i) != nullptr)
         inputs[i] = &body_.add_input(body_.arg(spec::text_of(node_.schema->input(i)->name)));
     }
-    const auto [first, second, third, fourth] = inputs;
+    const auto [first, second, third, fourth, scale, shift] = inputs;
     NodeArg* result = nullptr;
     if (node_.op_type == "Attention") {
       result = attention(first, second, third, fourth);
     } else if (node_.op_type == "FusedConv") {
-      result = activated(plus(convolution(first, second, third), fourth));
+      result = activated(plus(rescaled(convolution(first, second, third), scale, shift), fourth));
     } else if (node_.op_type == "FusedMatMul") {
       NodeArg* const product =
           op("MatMul", {maybe_transposed(first, 0, "trans_a"), maybe_transposed(second, 1, "trans_b")});
@@ -105,6 +105,15 @@ class FusedBodyWriter {
     result->producer()->remove_attribute("activation");
     result->producer()->remove_attribute("activation_params");
     return result;
+  }
+
+  /// x * scale + shift, in float. Both may be null.
+  NodeArg* rescaled(NodeArg* x, NodeArg* scale, NodeArg* shift) {
+    if (scale == nullptr) return x;
+    const auto cast = [&](NodeArg* value, ElementType to) {
+      return type_ == ElementType::float32 ? value : op("Cast", {value}, {{"to", to}});
+    };
+    return cast(plus(op("Mul", {cast(x, ElementType::float32), scale}), shift), type_);
   }
 
   [[gnu::cold]] NodeArg* gelu(NodeArg* x, bool by_tanh) {

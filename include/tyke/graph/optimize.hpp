@@ -5,14 +5,9 @@
 
 #include "tyke/graph/inline_functions.hpp"
 #include "tyke/graph/pass.hpp"
-#include "tyke/graph/passes/fold_batch_norm.hpp"
 #include "tyke/graph/passes/fold_constants.hpp"
 #include "tyke/graph/passes/fold_shapes.hpp"
-#include "tyke/graph/passes/fold_transposes.hpp"
-#include "tyke/graph/passes/fuse_attention.hpp"
-#include "tyke/graph/passes/fuse_epilogues.hpp"
-#include "tyke/graph/passes/fuse_gelu.hpp"
-#include "tyke/graph/passes/fuse_normalization.hpp"
+#include "tyke/graph/passes/fusions.hpp"
 #include "tyke/graph/passes/lift_constants.hpp"
 #include "tyke/graph/passes/merge_duplicates.hpp"
 #include "tyke/graph/passes/remove_dead_code.hpp"
@@ -28,7 +23,7 @@ class Optimizer {
   Optimizer(Model& model, const PassContext& context, PassReport& report)
       : model_(model), context_(context), report_(report), facts_(model.graph) {}
 
-  [[gnu::cold]] Status run() {
+  Status run() {
     TYKE_TRY(remove_dead());
     rewrite(model_.graph);
     return remove_dead();
@@ -47,27 +42,10 @@ class Optimizer {
     return changed;
   }
 
-  /// Rewrites turn a pattern's last node into the result and add none, so one order serves all the passes.
-  [[gnu::cold]] void rewrite(Graph& graph) {
+  void rewrite(Graph& graph) {
     Rewriter r = rewriter(graph);
-    std::vector<NodeIndex> order;
-    for (const Node* node : graph.nodes()) order.push_back(node->index());
-    simplify(r, order);
-
-    constexpr struct {
-      Pass pass;
-      Rewrite rewrite_node;
-    } fusions[] = {{Pass::fuse_gelu, fuse_gelu},
-                   {Pass::fuse_layer_norm, fuse_layer_norm},
-                   {Pass::fuse_rms_norm, fuse_rms_norm},
-                   {Pass::fuse_attention, fuse_attention},
-                   {Pass::fold_batch_norm, fold_batch_norm},
-                   {Pass::fuse_conv, fuse_conv},
-                   {Pass::fold_transposes, fold_transposes},
-                   {Pass::fuse_matmul, fuse_matmul}};
-    for (const auto& [pass, rewrite_node] : fusions) {
-      for (const NodeIndex index : order) attempt(pass, rewrite_node, r, index);
-    }
+    simplify(r);
+    for (const FusionEntry& each : fusions_) report_[each.pass] += apply_everywhere(r, each);
     for (const Node* node : graph.nodes()) {
       if (context_.keep && !node->subgraphs().empty() && context_.keep(*node)) continue;
       for (Graph* subgraph : node->subgraphs()) rewrite(*subgraph);
@@ -75,9 +53,9 @@ class Optimizer {
   }
 
   /// These passes feed each other, so they take turns on each node.
-  [[gnu::cold]] void simplify(Rewriter& r, const std::vector<NodeIndex>& order) {
+  void simplify(Rewriter& r) {
     DuplicateMerger duplicates;
-    for (const NodeIndex index : order) {
+    for (const NodeIndex index : r.node_order()) {
       if (r.graph.node(index) == nullptr || attempt(Pass::fold_constants, fold_constants, r, index)) continue;
       ShapeRules(facts_, *r.graph.node(index)).apply();
       attempt(Pass::remove_no_ops, remove_no_ops, r, index);
@@ -89,7 +67,7 @@ class Optimizer {
   }
 
   /// What a subgraph no longer reads becomes dead in the graph around it only once that is linked again.
-  [[gnu::cold]] Status remove_dead() {
+  Status remove_dead() {
     for (bool again = enabled(Pass::remove_dead_code); again;) {
       again = false;
       const std::vector<Graph*> graphs = graphs_in(model_.graph);
@@ -108,11 +86,12 @@ class Optimizer {
   const PassContext& context_;
   PassReport& report_;
   ShapeFacts facts_;
+  std::vector<FusionEntry> fusions_ = portable_fusions();
   std::size_t growth_left_ = growth_allowance;
 };
 
 /// Before IR version 4 each initializer had to be listed as an input, and those that passes make are not.
-[[gnu::cold]] inline void unlist_initializers(Model& model) {
+inline void unlist_initializers(Model& model) {
   if (model.ir_version >= 4) return;
   model.ir_version = 4;
   std::vector<NodeArg*> inputs;
@@ -126,7 +105,7 @@ class Optimizer {
 
 /// Runs the chosen passes over a model and its subgraphs, and leaves it resolved. It need not be resolved
 /// before. Whatever the choice, Constant nodes become initializers.
-[[gnu::cold]] inline Result<PassReport> optimize(Model& model, const PassContext& context = {}) {
+inline Result<PassReport> optimize(Model& model, const PassContext& context = {}) {
   PassReport report;
   if (context.passes.contains(Pass::inline_functions)) {
     TYKE_ASSIGN(report[Pass::inline_functions], inline_functions(model, context.resolve, context.keep));
@@ -137,10 +116,7 @@ class Optimizer {
   if (context.passes.without(Pass::inline_functions) == PassSet::none()) return report;
 
   TYKE_TRY(detail::Optimizer(model, context, report).run());
-  ResolveOptions again = context.resolve;
-  again.strict = false;  // the model as it was given has been judged
-  again.log = {};
-  TYKE_TRY(resolve(model, again));
+  TYKE_TRY(detail::resolve_again(model, context));
   return report;
 }
 

@@ -14,7 +14,7 @@
 
 namespace tyke {
 
-/// The portable passes, in the order in which they run.
+/// The rewrites that can be switched off. docs/graph.md says what each does.
 enum class Pass : std::uint8_t {
   inline_functions,
   fold_constants,
@@ -30,15 +30,16 @@ enum class Pass : std::uint8_t {
   fold_transposes,
   fuse_matmul,
   remove_dead_code,
+  keep_in_float,
 };
 
-inline constexpr std::size_t pass_count = static_cast<std::size_t>(Pass::remove_dead_code) + 1;
+inline constexpr std::size_t pass_count = static_cast<std::size_t>(Pass::keep_in_float) + 1;
 
 constexpr std::string_view name_of(Pass pass) {
   constexpr std::string_view names[pass_count] = {
       "inline_functions", "fold_constants",  "remove_no_ops", "merge_duplicates", "fold_shapes",
       "fuse_gelu",        "fuse_layer_norm", "fuse_rms_norm", "fuse_attention",   "fold_batch_norm",
-      "fuse_conv",        "fold_transposes", "fuse_matmul",   "remove_dead_code"};
+      "fuse_conv",        "fold_transposes", "fuse_matmul",   "remove_dead_code", "keep_in_float"};
   return names[static_cast<std::size_t>(pass)];
 }
 

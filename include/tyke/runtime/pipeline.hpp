@@ -7,6 +7,7 @@
 #include <limits>
 #include <string_view>
 
+#include "tyke/graph/lowering/keep_in_float.hpp"
 #include "tyke/graph/lowering/lower_channels_last.hpp"
 #include "tyke/graph/lowering/lower_products.hpp"
 #include "tyke/graph/optimize.hpp"
@@ -103,7 +104,7 @@ namespace detail {
     TYKE_TRY(lower_products(model, context));
     TYKE_TRY(lower_channels_last(model, context));
   }
-  return {};
+  return keep_in_float(model, context);
 }
 
 }  // namespace detail

@@ -15,7 +15,7 @@ SCHEMAS = [
         types={"T": "float16 bfloat16 float"},
         inputs=f"W:T B:{FLOAT}? residual:{FLOAT}? scale:{FLOAT}? shift:{FLOAT}? X:{FLOAT}*",
         outputs=f"Y:{FLOAT}",
-        attributes=f"{CONV} input_relu:int",
+        attributes=f"{CONV} input_relu:int output_scale:floats",
     ),
     extra(
         "tyke",

@@ -17,13 +17,14 @@ SCHEMAS = [
         outputs="Y:T",
         attributes=f"alpha:float trans_a:int trans_b:int {EPILOGUE}",
     ),
-    # Y = activation(Conv(X, W, B) + residual).
+    # Y = activation(Conv(X, W, B) * scale + shift + residual). The scale and the shift come together, and have the
+    # shape [channels, 1, ...].
     extra(
         "tyke",
         "FusedConv",
         1,
         types=FLOATS,
-        inputs="X:T W:T B:T? residual:T?",
+        inputs="X:T W:T B:T? residual:T? scale:tensor(float)? shift:tensor(float)?",
         outputs="Y:T",
         attributes=f"auto_pad:string dilations:ints group:int kernel_shape:ints pads:ints strides:ints {EPILOGUE}",
     ),

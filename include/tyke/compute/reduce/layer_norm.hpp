@@ -44,8 +44,11 @@ struct LayerNorm {
   /// Y is a tensor of T, or of the narrow float that `codec` converts. The other arguments may be of any
   /// float type.
   template <std::floating_point T>
-  Status run(Context& context, const Codec* codec) const {
-    TensorView x = context.input(0);
+  Status run(Context& context, const Codec* codec) const { return run<T>(context, codec, context.input(0)); }
+
+  /// The same, with `x` in place of input 0.
+  template <std::floating_point T>
+  Status run(Context& context, const Codec* codec, TensorView x) const {
     TensorView y = context.output(0);
     const Lines lines = Lines::from(x.shape, first_axis(x.shape));
     const TensorView& mean_output = centre == Centre::mean ? context.output(1).view() : omitted_tensor;

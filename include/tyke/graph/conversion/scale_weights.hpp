@@ -9,7 +9,7 @@
 
 #include "tyke/graph/conversion/constants.hpp"
 #include "tyke/graph/conversion/fresh_names.hpp"
-#include "tyke/graph/resolve/type_rules.hpp"
+#include "tyke/graph/node_traits.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {
 
@@ -22,8 +22,7 @@ inline bool is_weight(const NodeArg& value) {
   const bool is_table = tensor->shape().rank() == 2 && tensor->shape()[1] > widest_exact_table;
   const auto as_weight = [is_table](const NodeArg::Use& use) {
     if (use.node->is("Gather")) return use.slot == 0 && is_table;
-    return use.slot == 1 && use.node->domain.empty() &&
-           is_among(use.node->op_type, "Conv ConvTranspose Gemm MatMul");
+    return use.slot == 1 && traits_of(*use.node).product;
   };
   return !value.consumers().empty() && std::ranges::all_of(value.consumers(), as_weight);
 }

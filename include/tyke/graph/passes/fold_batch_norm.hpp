@@ -1,174 +1,144 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
+#include <optional>
 #include <vector>
 
-#include "tyke/graph/rewrite/rewriter.hpp"
+#include "tyke/graph/passes/channel_affine.hpp"
+#include "tyke/graph/rewrite/conditions.hpp"
+#include "tyke/graph/rewrite/fusion.hpp"
 
 namespace tyke::detail {
 
-/// A run of nodes that together compute x * scale + shift with one number of each for a channel.
-class AffineChain {
- public:
-  /// `rank` is that of the data, whose axis 1 has the channels.
-  AffineChain(const Rewriter& r, Node& first, std::size_t channels, std::size_t rank)
-      : r_(r), last_(&first), scale_(channels, 1), shift_(channels, 0), rank_(rank) {}
+/// Folds a run of BatchNormalizations, and of arithmetic with a constant for each channel, into the Conv or
+/// BatchNormalization before it. The run may be in a wider type, between two Casts.
+struct FoldBatchNorm {
+  Pattern source = anchor(result_of({OpName::Conv, OpName::BatchNormalization}, {Any(), AnyConstant()}).where(is_fusable_float));
 
-  Node& last() const { return *last_; }
+  Pattern pattern() const {
+    constexpr std::size_t longest_run = 16;
+    return repeated(source, longest_run, [](const Pattern& x) {
+      return either({result_of({OpName::BatchNormalization, OpName::Cast}, {x}),
+                     result_of({OpName::Add, OpName::Sub, OpName::Mul, OpName::Div}, {x, AnyConstant()})});
+    });
+  }
 
-  /// Takes in the nodes that follow, and says whether there were any.
-  [[gnu::cold]] bool extend() {
-    constexpr int longest_run = 16;  // so that a run which cannot be folded is not walked again and again
-    const Node* const first = last_;
-    for (int length = 0; length < longest_run; ++length) {
-      Node* const next = r_.sole_consumer(last_->output(), "BatchNormalization Mul Add Sub Div");
-      if (next == nullptr) break;
-      if (!(next->op_type == "BatchNormalization" ? take_normalization(*next) : take_arithmetic(*next)))
-        break;
-      last_ = next;
+  std::optional<Replacement> replace(const Match& match) const {
+    const std::optional<ChannelAffine> affine = read_run(match);
+    if (!affine || (decides_a_step(*match.result()) && match.can_stay())) return std::nullopt;
+    const bool is_conv = is_op(match.start(), OpName::Conv);
+    if (auto exact = is_conv ? into_conv(match, *affine) : into_normalization(match, *affine)) return exact;
+    if (match.can_stay()) return std::nullopt;
+
+    // A stored selection may have the kernels for nothing else.
+    const Rewriter& r = match.rewriter();
+    const Tensor& weights = *match.start().input(1)->constant();
+    if (!owns_weights(match.start()) && !r.may_grow(weights.byte_size())) return std::nullopt;
+    if (r.context.resolve.log) {
+      r.context.resolve.log(Severity::warning,
+                            formatted("{} gets rounded weights, as this build lacks the kernels to do better: "
+                                      "make its selection again", describe(match.start())));
     }
-    return last_ != first;
-  }
-
-  /// `tensor`, whose first axis has the channels, times the scales. Empty if that overflows.
-  [[gnu::hot, gnu::noinline]] Tensor scaled(const Tensor& tensor) const {
-    Result<Tensor> result = Tensor::allocate(tensor.type(), tensor.shape());
-    const std::size_t row = tensor.size() / scale_.size();
-    for (std::size_t channel = 0; result.ok() && channel < scale_.size(); ++channel) {
-      if (!scale_row(tensor, *result, channel * row, row, scale_[channel])) return {};
-    }
-    return result.ok() ? *result : Tensor();
-  }
-
-  /// What becomes of a bias, which may be null. Empty if that overflows.
-  [[gnu::cold]] Tensor shifted(const Tensor* bias, ElementType type) const {
-    Result<Tensor> result = Tensor::allocate(type, {static_cast<std::int64_t>(scale_.size())});
-    for (std::size_t i = 0; result.ok() && i < scale_.size(); ++i) {
-      store_number(*result, i, (bias != nullptr ? load_number(*bias, i) * scale_[i] : 0) + shift_[i]);
-      if (!std::isfinite(load_number(*result, i))) return {};
-    }
-    return result.ok() ? *result : Tensor();
-  }
-
-  /// The input as a constant with a number for each channel, or null.
-  [[gnu::cold]] const Tensor* list(const NodeArg* value) const {
-    const Tensor* const tensor = value != nullptr ? value->constant() : nullptr;
-    const bool fits = tensor != nullptr && tensor->shape().rank() == 1 && tensor->size() == scale_.size();
-    return fits && fusable_floats.contains(tensor->type()) ? tensor : nullptr;
-  }
-
-  [[gnu::cold]] static bool infers(const Node& normalization) {
-    const auto outputs = normalization.outputs();
-    return std::none_of(outputs.begin() + 1, outputs.end(),
-                        [](const NodeArg* value) { return value->exists(); }) &&
-           normalization.integer("training_mode", 0) == 0 && normalization.integer("spatial", 1) == 1 &&
-           (normalization.since_version() >= 7 || normalization.integer("is_test", 0) != 0);
+    return with_parameters(match, affine->scaled(weights, weights.type()).tensor, *affine);
   }
 
  private:
-  static bool scale_row(const Tensor& from, Tensor& to, std::size_t first, std::size_t count, double scale) {
-    std::uint32_t not_finite = 0;
-    if (from.type() == ElementType::float32) {
-      // In blocks of fixed length, which compilers vectorise at -O2.
-      constexpr std::size_t block = 16;
-      const auto factor = static_cast<float>(scale);
-      for (; count >= block; first += block, count -= block) {
-        float values[block];
-        std::memcpy(values, static_cast<const float*>(from.data()) + first, sizeof values);
-        for (float& value : values) {
-          value *= factor;
-          not_finite |=
-              (std::bit_cast<std::uint32_t>(value) & float_infinity_bits) == float_infinity_bits ? 1U : 0U;
-        }
-        std::memcpy(static_cast<float*>(to.data()) + first, values, sizeof values);
-      }
+  /// The run as one scale and shift, which includes the source's own bias.
+  static std::optional<ChannelAffine> read_run(const Match& match) {
+    const Node& source = match.start();
+    const Tensor& weights = *source.input(1)->constant();
+    const bool is_conv = is_op(source, OpName::Conv);
+    const std::size_t rank = is_conv ? weights.shape().rank() : match.rewriter().facts.shape(source.input(0)).size();
+    if (rank < 2 || weights.shape().rank() == 0 || weights.size() == 0 || !fusable_floats.contains(weights.type()) ||
+        (!is_conv && !infers(source)) || element_type_of_value(match.result()) != element_type_of_value(source.output()))
+      return std::nullopt;
+
+    ChannelAffine affine(weights.shape().extent(0), rank);
+    if (source.input(2) != nullptr && !affine.then_add(source.input(2))) return std::nullopt;
+    for (const NodeArg* x = source.output(); x != match.result();) {
+      const Node& step = *x->consumers().front().node;
+      if (!Rewriter::has_uses(x, 1) || !take_step(affine, step, x, step.output() == match.result())) return std::nullopt;
+      x = step.output();
     }
-    for (std::size_t i = first; i < first + count; ++i) {
-      store_number(to, i, load_number(from, i) * scale);
-      not_finite |= std::isfinite(load_number(to, i)) ? 0U : 1U;
-    }
-    return not_finite == 0;
+    return affine;
   }
 
-  [[gnu::cold]] bool take_normalization(const Node& node) {
-    const Tensor* const parameters[] = {list(node.input(1)), list(node.input(2)), list(node.input(3)),
-                                        list(node.input(4))};
-    if (node.input(0) != last_->output() || !infers(node) || std::ranges::count(parameters, nullptr) != 0)
-      return false;
-    const auto [scale, bias, mean, variance] = parameters;
-    const double epsilon = node.floating("epsilon", 1e-5F);
-    for (std::size_t i = 0; i < scale_.size(); ++i) {
-      const double factor = load_number(*scale, i) / std::sqrt(load_number(*variance, i) + epsilon);
-      scale_[i] *= factor;
-      shift_[i] = (shift_[i] - load_number(*mean, i)) * factor + load_number(*bias, i);
-    }
-    return true;
+  static bool take_step(ChannelAffine& affine, const Node& step, const NodeArg* x, bool is_last) {
+    if (is_op(step, OpName::BatchNormalization)) return affine.then_normalize(step);
+    if (!is_op(step, OpName::Cast)) return affine.then_apply(op_of(*step.schema), *other_input(step, x)->constant());
+    const ElementType to = element_type_of_value(step.output());
+    return is_last || (to == ElementType::float32 && bits_of(element_type_of_value(x)) < bits_of(to));
   }
 
-  [[gnu::cold]] bool take_arithmetic(const Node& node) {
-    const Tensor* const other = other_input(node, last_->output())->constant();
-    const bool multiplies = node.op_type == "Mul" || node.op_type == "Div";
-    const bool inverts = node.op_type == "Sub" || node.op_type == "Div";
-    if (other == nullptr || other->shape().rank() > rank_ || (inverts && node.input(0) != last_->output()))
-      return false;
-    const std::size_t axes = other->shape().rank();
-    const bool by_channel = axes + 1 >= rank_ && axes > 0 && other->size() == scale_.size() &&
-                            other->shape().extent(axes + 1 - rank_) == scale_.size();
-    if (!by_channel && other->size() != 1) return false;
-    for (std::size_t i = 0; i < scale_.size(); ++i) {
-      double number = load_number(*other, by_channel ? i : 0);
-      if (inverts) number = multiplies ? 1 / number : -number;
-      if (multiplies) scale_[i] *= number;
-      shift_[i] = multiplies ? shift_[i] * number : shift_[i] + number;
-    }
-    return true;
+  /// Whether new weights would take the place of the old ones, and not stand beside them.
+  static bool owns_weights(const Node& node) {
+    return Rewriter::has_uses(node.input(1), 1) && node.input(1)->outer() == nullptr;
   }
 
-  const Rewriter& r_;
-  Node* last_;
-  std::vector<double> scale_;
-  std::vector<double> shift_;
-  std::size_t rank_;
+  /// Scales the weights where that loses nothing. Else they stay, and the kernel scales its float sums.
+  static std::optional<Replacement> into_conv(const Match& match, const ChannelAffine& affine) {
+    Rewriter& r = match.rewriter();
+    const Node& conv = match.start();
+    const Tensor& weights = *conv.input(1)->constant();
+    const ElementType type = weights.type();
+    const auto into_weights = [&]() -> std::optional<Replacement> {
+      if (narrow_floats.contains(type)) return std::nullopt;
+      if (!affine.scales()) return with_parameters(match, weights, affine);
+      const ChannelAffine::Scaled scaled = affine.scaled(weights, type);
+      if (scaled.underflows || (!owns_weights(conv) && !r.may_grow(weights.byte_size()))) return std::nullopt;
+      return with_parameters(match, scaled.tensor, affine);
+    };
+    if (!owns_weights(conv) && affine.scales()) {
+      if (auto fused = into_epilogue(match, affine)) return fused;
+      return into_weights();
+    }
+    if (auto folded = into_weights()) return folded;
+    return into_epilogue(match, affine);
+  }
+
+  static std::optional<Replacement> into_epilogue(const Match& match, const ChannelAffine& affine) {
+    Rewriter& r = match.rewriter();
+    const Node& conv = match.start();
+    const Tensor& weights = *conv.input(1)->constant();
+    const auto is_tiny = [](double factor) { return factor != 0 && std::abs(factor) < 0x1p-126; };
+    if (weights.type() == ElementType::float64 || std::ranges::any_of(affine.scale(), is_tiny)) return std::nullopt;
+    Shape by_channel{weights.shape()[0]};
+    by_channel.resize(weights.shape().rank() - 1, 1);
+    const Tensor scale = ChannelAffine::stored(affine.scale(), ElementType::float32, by_channel);
+    const Tensor shift = ChannelAffine::stored(affine.shift(), ElementType::float32, by_channel);
+    if (!scale.view() || !shift.view() || !r.can_fuse(OpName::tyke_FusedConv, match.result())) return std::nullopt;
+    return Replacement{OpName::tyke_FusedConv,
+                       {conv.input(0), conv.input(1), nullptr, nullptr, r.add_constant(*match.result(), scale),
+                        r.add_constant(*match.result(), shift)},
+                       conv.attributes};
+  }
+
+  /// The new scale and bias are at least as wide as float and as the data, which opset 15 first allows.
+  static std::optional<Replacement> into_normalization(const Match& match, const ChannelAffine& affine) {
+    const Node& node = match.start();
+    const Tensor& scale = *node.input(1)->constant();
+    const bool any_double = scale.type() == ElementType::float64 || element_type_of_value(node.output()) == ElementType::float64;
+    const ElementType type = any_double ? ElementType::float64 : ElementType::float32;
+    if (type != scale.type() && (node.since_version() < 15 || !match.rewriter().has_kernel(OpName::BatchNormalization, type)))
+      return std::nullopt;
+    const ChannelAffine::Scaled scaled = affine.scaled(scale, type);
+    return scaled.underflows ? std::nullopt : with_parameters(match, scaled.tensor, affine);
+  }
+
+  /// The source with these weights, which are empty after a failure, and the shifts as its bias.
+  static std::optional<Replacement> with_parameters(const Match& match, const Tensor& weights, const ChannelAffine& affine) {
+    if (!weights.view()) return std::nullopt;
+    const Tensor bias = ChannelAffine::stored(affine.shift(), weights.type(), {weights.shape()[0]});
+    if (!bias.view()) return std::nullopt;
+    Rewriter& r = match.rewriter();
+    const Node& source = match.start();
+    const bool unchanged = &weights == source.input(1)->constant();
+    return Replacement::like(source, {source.input(0), unchanged ? source.input(1) : r.add_constant(*source.input(1), weights),
+                                      r.add_constant(*match.result(), bias), source.input(3), source.input(4)});
+  }
 };
-
-/// Folds BatchNormalization, and arithmetic with a constant for each channel, into the weights and bias of
-/// the Conv or BatchNormalization before it.
-[[gnu::cold]] inline bool fold_batch_norm(Rewriter& r, Node& node) {
-  const bool is_conv = r.matches(&node, "Conv");
-  if (!is_conv && !(r.matches(&node, "BatchNormalization") && AffineChain::infers(node))) return false;
-  const Tensor* const weights = node.input(1)->constant();
-  if (weights == nullptr || weights->size() == 0 || !fusable_floats.contains(weights->type()) ||
-      !fusable_floats.contains(element_type_of_value(node.output()))) {
-    return false;
-  }
-  const std::size_t rank = is_conv ? weights->shape().rank() : r.facts.shape(node.input(0)).size();
-  if (rank < 2 || weights->shape().rank() == 0 ||
-      r.sole_consumer(node.output(), "BatchNormalization Mul Add Sub Div") == nullptr)
-    return false;
-  const std::size_t growth =
-      Rewriter::has_uses(node.input(1), 1) && node.input(1)->outer() == nullptr ? 0 : weights->byte_size();
-  if (growth > r.growth_left) return false;
-  AffineChain affine(r, node, weights->shape().extent(0), rank);
-  const Tensor* const bias = affine.list(node.input(2));
-  if ((node.input(2) != nullptr && bias == nullptr) || !affine.extend()) return false;
-  r.growth_left -= growth;
-
-  const Tensor new_weights = affine.scaled(*weights);
-  const Tensor new_bias = affine.shifted(bias, weights->type());
-  if (!new_weights.view() || !new_bias.view()) return false;
-  NodeArg* const result = affine.last().output();
-  Node& last = affine.last();
-  r.graph.set_node_outputs(last, {});
-  r.graph.set_node_outputs(node, {&result, 1});
-  r.remove(last);
-  r.set_inputs(node, {node.input(0), r.add_constant(*node.input(1), new_weights),
-                      r.add_constant(*result, new_bias), node.input(3), node.input(4)});
-  return true;
-}
 
 }  // namespace tyke::detail

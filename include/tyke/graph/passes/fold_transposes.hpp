@@ -1,46 +1,48 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
+#include <optional>
 
-#include "tyke/graph/rewrite/rewriter.hpp"
+#include "tyke/graph/passes/products.hpp"
+#include "tyke/graph/rewrite/conditions.hpp"
+#include "tyke/graph/rewrite/fusion.hpp"
 
 namespace tyke::detail {
 
-/// Whether the node is a Transpose of only the last two axes.
-[[gnu::cold]] inline bool swaps_last_axes(const Rewriter& r, const Node* node) {
-  const Extents order = r.matches(node, "Transpose") ? permutation_of(*node, r.facts) : Extents();
-  for (std::size_t axis = 0; axis < order.size(); ++axis) {
-    const std::size_t wanted = axis + 2 == order.size()   ? axis + 1
-                               : axis + 1 == order.size() ? axis - 1
-                                                          : axis;
-    if (!order[axis].is(static_cast<std::int64_t>(wanted))) return false;
-  }
-  return order.size() >= 2;
-}
+/// Lets a MatMul or Gemm read an operand as it was before a Transpose of its last two axes.
+struct FoldTransposes {
+  Any operands[2];
+  Pattern swapped[2] = {transposed(operands[0]), transposed(operands[1])};
 
-/// Lets a MatMul or Gemm read an operand as it was before a Transpose.
-[[gnu::cold]] inline bool fold_transposes(Rewriter& r, Node& node) {
-  const bool is_gemm = r.matches(&node, "Gemm");
-  if (!is_gemm && !(r.matches(&node, "MatMul") && r.can_fuse("FusedMatMul", node.output()))) return false;
-  bool changed = false;
-  for (std::size_t side = 0; side < 2; ++side) {
-    const Node* const transpose = node.input(side)->producer();
-    if (!swaps_last_axes(r, transpose)) continue;
-    NodeArg* operands[] = {node.input(0), node.input(1)};
-    operands[side] = transpose->input(0);
-    if (is_gemm) {
-      const char* const flag = side == 0 ? "transA" : "transB";
-      node.set_attribute({flag, node.integer(flag, 0) == 0 ? 1 : 0});
-      r.set_inputs(node, {operands[0], operands[1], node.input(2)});
-    } else {
-      r.declare_shape(*operands[side], permutation_of(*transpose, r.facts).size());
-      r.become(node, "tyke", "FusedMatMul", {operands[0], operands[1]}, node.attributes);
-      node.set_attribute({side == 0 ? "trans_a" : "trans_b", 1});
-    }
-    changed = true;
+  Pattern pattern() const {
+    return result_of({OpName::MatMul, OpName::Gemm},
+                     {either({swapped[0], operands[0]}), either({swapped[1], operands[1]})});
   }
-  return changed;
-}
+
+  std::optional<Replacement> replace(const Match& match) const {
+    Rewriter& r = match.rewriter();
+    const Node& product = match.last();
+    const bool is_gemm = is_op(product, OpName::Gemm);
+    if (match[swapped[0]] == nullptr && match[swapped[1]] == nullptr) return std::nullopt;
+    if (!is_gemm && !r.can_fuse(OpName::tyke_FusedMatMul, match.result())) return std::nullopt;
+
+    Replacement folded = Replacement::like(product, {match[operands[0]], match[operands[1]], product.input(2)});
+    if (!is_gemm) folded = {OpName::tyke_FusedMatMul, folded.inputs};
+    for (std::size_t side = 0; side < 2; ++side) {
+      const Node* const transpose = match.node(swapped[side]);
+      if (transpose == nullptr) continue;
+      folded.set({transposition_flag(folded.op, side), reads_transposed(product, side) ? 0 : 1});
+      if (!is_gemm) r.declare_shape(*folded.inputs[side], permutation_of(*transpose, r.facts).size());
+    }
+    return folded;
+  }
+
+ private:
+  static Pattern transposed(const Pattern& x) {
+    return shared(result_of(OpName::Transpose, {x}).where([](const Rewriter& r, const NodeArg& value) {
+      return swaps_last_axes(r, value.producer());
+    }));
+  }
+};
 
 }  // namespace tyke::detail

@@ -8,8 +8,7 @@
 #include <initializer_list>
 #include <utility>
 
-#include "tyke/graph/passes/fold_transposes.hpp"
-#include "tyke/graph/rewrite/rewriter.hpp"
+#include "tyke/graph/rewrite/conditions.hpp"
 
 namespace tyke::detail {
 

@@ -5,7 +5,6 @@
 #include <string>
 #include <unordered_map>
 
-#include "tyke/graph/passes/fold_constants.hpp"
 #include "tyke/graph/rewrite/rewriter.hpp"
 
 namespace tyke::detail {
@@ -13,9 +12,9 @@ namespace tyke::detail {
 /// Removes each node that repeats an earlier one, in one sweep over a graph.
 class DuplicateMerger {
  public:
-  [[gnu::cold]] bool merge(Rewriter& r, Node& node) {
+  bool merge(Rewriter& r, Node& node) {
     key_.clear();
-    if (node.outputs().size() != 1 || node.output() == nullptr || !r.may_rewrite(node) || is_random(node) ||
+    if (node.outputs().size() != 1 || node.output() == nullptr || !r.may_rewrite(node) || traits_of(node).random ||
         !describe_work(node))
       return false;
     NodeArg*& earlier = results_[key_];
@@ -32,10 +31,11 @@ class DuplicateMerger {
   }
 
   /// Makes `key_` equal for nodes that compute the same. It fails for attributes that are costly to compare.
-  [[gnu::cold]] bool describe_work(const Node& node) {
+  bool describe_work(const Node& node) {
     constexpr std::size_t small_constant = 64;
     const auto* const row = node.schema->row;
     add(&row, sizeof row);
+    key_ += static_cast<char>(node.output()->value_type().element);  // a few operators give the declared type
     for (const NodeArg* input : node.inputs()) {
       const Tensor* const constant = input->constant();
       const bool by_content =

@@ -9,11 +9,13 @@
 #include <functional>
 #include <optional>
 #include <span>
-#include <string_view>
 
+#include "tyke/graph/passes/products.hpp"
 #include "tyke/graph/rewrite/rewriter.hpp"
 
 namespace tyke::detail {
+
+inline constexpr OpSet widening_operators{OpName::Cast, OpName::DequantizeLinear};
 
 /// A matrix of (codes - zero) * scale. A Cast has neither scale nor zero.
 struct NarrowWeights {
@@ -33,10 +35,10 @@ struct NarrowWeights {
   bool suits_gather() const { return block_size == 0 && (axis != std::size_t{0} || zero == nullptr); }
 };
 
-/// The weights that this node widens, if it does so without a loss that a product would have to repeat.
-[[gnu::cold]] inline NarrowWeights narrow_weights(const Rewriter& r, const Node* node) {
+/// The weights that this node widens, if the product kernels can read them as they are stored.
+inline NarrowWeights narrow_weights(const Rewriter& r, const Node* node) {
   using enum ElementType;
-  if (!r.matches(node, "Cast DequantizeLinear") || node->output() == nullptr) return {};
+  if (!r.matches(node, widening_operators) || node->output() == nullptr) return {};
   for (const NodeArg* input : node->inputs()) {
     if (input->exists() && input->constant() == nullptr) return {};
   }
@@ -47,7 +49,7 @@ struct NarrowWeights {
     return {};
   const bool floats =
       wide == float32 ? narrow_floats.contains(codes.type()) : fp8_types.contains(codes.type());
-  if (node->op_type == "Cast") return {floats ? node->input(0) : nullptr};
+  if (is_op(*node, OpName::Cast)) return {floats ? node->input(0) : nullptr};
 
   NarrowWeights weights{node->input(0), node->input(1), node->input(2), node->integer("block_size", 0)};
   const Tensor& scale = *weights.scale->constant();
@@ -75,36 +77,26 @@ struct NarrowWeights {
   return scale.shape() == expected ? weights : NarrowWeights{};
 }
 
-/// Whether a MatMul, Gemm or FusedMatMul reads this operand transposed.
-inline bool reads_transposed(const Node& product, std::size_t operand) {
-  const bool is_gemm = product.op_type == "Gemm";
-  return product.integer(operand == 0 ? (is_gemm ? "transA" : "trans_a") : (is_gemm ? "transB" : "trans_b"),
-                         0) != 0;
-}
-
 /// Whether the node is a product that can be lowered to take these weights, `swapped` or not, as its input 1.
-[[gnu::cold]] inline bool takes_narrow_weights(const Rewriter& r, const Node* node,
+inline bool takes_narrow_weights(const Rewriter& r, const Node* node,
                                                const NarrowWeights& weights, bool swapped = false) {
-  return weights && r.matches(node, "MatMul Gemm FusedMatMul") && node->floating("beta", 1) == 1 &&
+  return weights && r.matches(node, matrix_products) && node->floating("beta", 1) == 1 &&
          weights.suits_product(reads_transposed(*node, 1) != swapped ? 1 : 0) &&
-         r.can_fuse("DequantizedMatMul", node->output());
+         r.can_fuse(OpName::tyke_DequantizedMatMul, node->output());
 }
 
 /// Whether the node picks rows of these weights, and can be lowered to pick them as stored.
-[[gnu::cold]] inline bool gathers_narrow_weights(const Rewriter& r, const Node* node,
+inline bool gathers_narrow_weights(const Rewriter& r, const Node* node,
                                                  const NarrowWeights& weights) {
-  if (!weights || !weights.suits_gather() || !r.matches(node, "Gather") || node->integer("axis", 0) != 0)
+  if (!weights || !weights.suits_gather() || !r.matches(node, OpName::Gather) || node->integer("axis", 0) != 0)
     return false;
-  const auto built = [&](std::string_view op, ElementType type) {
-    return !r.context.has_kernel || r.context.has_kernel("", op, type);
-  };
-  return bits_of(weights.type()) >= 8 && built("Gather", weights.type()) &&
+  return bits_of(weights.type()) >= 8 && r.has_kernel(OpName::Gather, weights.type()) &&
          (weights.axis != std::size_t{0} ||
-          (built("Cast", weights.type()) && built("Mul", element_type_of_value(node->output()))));
+          (r.has_kernel(OpName::Cast, weights.type()) && r.has_kernel(OpName::Mul, element_type_of_value(node->output()))));
 }
 
 /// Whether the node widens weights that lowering will leave narrow, so that it must not be folded.
-[[gnu::cold]] inline bool keeps_weights_narrow(const Rewriter& r, const Node& node) {
+inline bool keeps_weights_narrow(const Rewriter& r, const Node& node) {
   const NarrowWeights weights = narrow_weights(r, &node);
   if (!weights || !r.context.passes.contains(Pass::fuse_matmul) || Rewriter::is_pinned(*node.output()))
     return false;
@@ -114,7 +106,7 @@ inline bool reads_transposed(const Node& product, std::size_t operand) {
   return std::ranges::all_of(node.output()->consumers(), [&](const NodeArg::Use& use) {
     if (multiplies(use, false) || (use.slot == 0 && gathers_narrow_weights(r, use.node, weights)))
       return true;
-    const bool transposes = r.matches(use.node, "Transpose") &&
+    const bool transposes = r.matches(use.node, OpName::Transpose) &&
                             r.context.passes.contains(Pass::fold_transposes) && use.node->output() != nullptr;
     return transposes && std::ranges::all_of(use.node->output()->consumers(), [&](const NodeArg::Use& next) {
              return multiplies(next, true);

@@ -8,7 +8,7 @@
 namespace tyke::detail {
 
 /// Removes the nodes and initializers of a sorted graph that no output needs, and gives their number.
-[[gnu::cold]] inline std::size_t remove_dead_code(Rewriter& r) {
+inline std::size_t remove_dead_code(Rewriter& r) {
   std::size_t removed = 0;
   const std::vector<Node*> nodes = r.graph.nodes();
   for (std::size_t i = nodes.size(); i-- > 0;) {

@@ -3,13 +3,14 @@
 #include <cstddef>
 #include <initializer_list>
 #include <optional>
-#include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "tyke/graph/model.hpp"
+#include "tyke/graph/node_traits.hpp"
 #include "tyke/graph/pass.hpp"
-#include "tyke/graph/resolve/type_rules.hpp"
+#include "tyke/graph/resolve.hpp"
 #include "tyke/graph/rewrite/numbers.hpp"
 #include "tyke/graph/shapes/shape_rules.hpp"
 
@@ -27,8 +28,30 @@ inline NodeArg* other_input(const Node& node, const NodeArg* known) {
 /// How many bytes one stage of passes may add to a model's constants.
 inline constexpr std::size_t growth_allowance = std::size_t{128} << 20;
 
-/// What a pass works with: questions about one resolved graph, and edits that keep its nodes in order. A
-/// query takes null and then gives null, so that a pattern is a chain of them.
+/// What a node is to become.
+struct Replacement {
+  OpName op;
+  std::vector<NodeArg*> inputs;  ///< Null for an omitted one.
+  std::vector<Attribute> attributes{};
+  int opset = 0;  ///< 0 for the one that the model imports.
+
+  /// Further results, after the first. Their present makers are removed, so no node may read them.
+  std::vector<NodeArg*> more_outputs{};
+
+  /// Adds the attribute, in place of any of its name.
+  void set(Attribute attribute) {
+    std::erase_if(attributes, [&](const Attribute& old) { return old.name == attribute.name; });
+    attributes.push_back(std::move(attribute));
+  }
+
+  /// The same operation as a resolved node's, on other inputs.
+  static Replacement like(const Node& node, std::vector<NodeArg*> inputs) {
+    return {op_of(*node.schema), std::move(inputs), node.attributes, node.opset};
+  }
+};
+
+/// What every pass and lowering works with: questions about one resolved graph, and edits to it. A query that
+/// is given null gives null.
 class Rewriter {
  public:
   Model& model;
@@ -37,26 +60,48 @@ class Rewriter {
   ShapeFacts& facts;
   std::size_t& growth_left;  ///< How many more bytes the model's constants may take.
 
-  /// Whether passes may touch the node. Before opset 7 arithmetic broadcast differently, and is left alone.
-  [[gnu::noinline]] bool may_rewrite(const Node& node) const {
-    return node.schema && node.attribute("broadcast") == nullptr && !(context.keep && context.keep(node));
+  /// The graph's nodes by index, for a sweep during which some may be removed.
+  std::vector<NodeIndex> node_order() const {
+    std::vector<NodeIndex> order;
+    for (const Node* node : graph.nodes()) order.push_back(node->index());
+    return order;
   }
 
-  /// Whether the node is one of these standard operators, or tyke's, separated by spaces.
-  [[gnu::noinline]] bool matches(const Node* node, std::string_view operators) const {
-    if (node == nullptr || !is_among(node->op_type, operators) ||
-        !(node->domain.empty() || node->domain == "tyke"))
-      return false;
-    const bool old_arithmetic =
-        node->domain.empty() && node->opset < 7 && is_among(node->op_type, "Add Sub Mul Div Pow Sum Gemm");
-    return !old_arithmetic && may_rewrite(*node);
+  /// Whether the node is a known operator that the host or a provider has not claimed.
+  bool is_ours(const Node& node) const { return node.schema && !(context.keep && context.keep(node)); }
+
+  /// Whether passes may touch the node. They leave arithmetic from before opset 7 alone.
+  bool may_rewrite(const Node& node) const { return !broadcasts_the_old_way(node) && is_ours(node); }
+
+  bool matches(const Node* node, const OpSet& ops) const {
+    return node != nullptr && is_op(*node, ops) && may_rewrite(*node);
   }
 
   /// The node that makes the value as its first output, if it matches.
-  [[gnu::noinline]] Node* producer(const NodeArg* value, std::string_view operators) const {
+  Node* producer(const NodeArg* value, const OpSet& ops) const {
+    Node* const node = value != nullptr ? value->producer() : nullptr;
+    return matches(node, ops) && node->output() == value ? node : nullptr;
+  }
+
+  // BEGIN by name
+  bool matches(const Node* node, std::string_view operators) const {
+    return node != nullptr && is_among(node->op_type, operators) && (node->domain.empty() || node->domain == "tyke") && may_rewrite(*node);
+  }
+  Node* producer(const NodeArg* value, std::string_view operators) const {
     Node* const node = value != nullptr ? value->producer() : nullptr;
     return matches(node, operators) && node->output() == value ? node : nullptr;
   }
+  Node* sole_consumer(const NodeArg* value, std::string_view operators) const {
+    Node* const node = has_uses(value, 1) ? value->consumers().front().node : nullptr;
+    return matches(node, operators) ? node : nullptr;
+  }
+  bool can_fuse(std::string_view op, const NodeArg* value) const {
+    return can_fuse(op_of(*spec::find_schema("tyke", op, 1)), value);
+  }
+  void become(Node& node, std::string_view domain, std::string_view op, std::initializer_list<NodeArg*> inputs) {
+    become(node, {op_of(*spec::find_schema(domain, op, 1)), inputs});
+  }
+  // END by name
 
   /// Whether exactly this many inputs of nodes are all that needs the value.
   static bool has_uses(const NodeArg* value, std::size_t count) {
@@ -65,13 +110,13 @@ class Rewriter {
   }
 
   /// The node that alone needs the value, if it matches.
-  [[gnu::noinline]] Node* sole_consumer(const NodeArg* value, std::string_view operators) const {
+  Node* sole_consumer(const NodeArg* value, const OpSet& ops) const {
     Node* const node = has_uses(value, 1) ? value->consumers().front().node : nullptr;
-    return matches(node, operators) ? node : nullptr;
+    return matches(node, ops) ? node : nullptr;
   }
 
   /// The number in a constant of one element, if it adds no axes when it is broadcast against `other`.
-  [[gnu::cold]] std::optional<double> scalar(const NodeArg* value, const NodeArg* other) const {
+  std::optional<double> scalar(const NodeArg* value, const NodeArg* other) const {
     const Tensor* const tensor = value != nullptr ? value->constant() : nullptr;
     if (tensor == nullptr || tensor->size() != 1 || tensor->shape().rank() > facts.shape(other).size())
       return std::nullopt;
@@ -86,9 +131,9 @@ class Rewriter {
   };
 
   /// What a Mul or Div by a constant number does to which input; no value for any other node.
-  [[gnu::cold]] Scaled as_scaling(const Node* node) const {
-    if (!matches(node, "Mul Div")) return {};
-    const bool divides = node->op_type == "Div";
+  Scaled as_scaling(const Node* node) const {
+    if (!matches(node, {OpName::Mul, OpName::Div})) return {};
+    const bool divides = is_op(*node, OpName::Div);
     for (std::size_t i = 0; i < (divides ? 1U : 2U); ++i) {
       const auto number = scalar(node->input(1 - i), node->input(i));
       if (number && std::isnormal(*number)) return {node->input(i), divides ? 1 / *number : *number};
@@ -96,20 +141,38 @@ class Rewriter {
     return {};
   }
 
-  /// Whether one of tyke's operators can compute this value.
-  [[gnu::cold]] bool can_fuse(std::string_view op, const NodeArg* value) const {
-    const ElementType type = element_type_of_value(value);
-    const bool foreign_opset = model.opset("tyke") > spec::newest_opset("tyke");
-    return fusable_floats.contains(type) && !foreign_opset &&
-           (!context.has_kernel || context.has_kernel("tyke", op, type));
+  /// Whether the operator can be used on data of this type: it is built and, if it is tyke's, the model does
+  /// not import a newer opset of that domain.
+  bool has_kernel(OpName op, ElementType type) const {
+    const spec::Schema schema = newest_schema(op);
+    if (schema.domain() == "tyke" && model.opset("tyke") > spec::newest_opset("tyke")) return false;
+    return !context.has_kernel || context.has_kernel(schema.domain(), schema.name(), type);
   }
 
-  [[gnu::cold]] NodeArg* add_constant(const NodeArg& related, const Tensor& tensor) {
+  /// Whether a node with a schema could run as it stands. A selection omits the kernels of fused nodes.
+  bool has_kernel(const Node& node) const {
+    return has_kernel(op_of(*node.schema), element_type_of_value(node.input(0)));
+  }
+
+  /// Whether one of tyke's float operators can compute this value.
+  bool can_fuse(OpName op, const NodeArg* value) const {
+    const ElementType type = element_type_of_value(value);
+    return fusable_floats.contains(type) && has_kernel(op, type);
+  }
+
+  /// Takes bytes for new constants from the allowance, if it has them.
+  bool may_grow(std::size_t bytes) const {
+    if (bytes > growth_left) return false;
+    growth_left -= bytes;
+    return true;
+  }
+
+  NodeArg* add_constant(const NodeArg& related, const Tensor& tensor) {
     return &graph.set_initializer(graph.new_arg(related.name()), tensor);
   }
 
   /// Records a value's rank and last extent in its declared shape, where saving a fused node looks for them.
-  [[gnu::cold]] void declare_shape(NodeArg& value, std::size_t rank) const {
+  void declare_shape(NodeArg& value, std::size_t rank) const {
     if (value.shape() != nullptr && value.shape()->size() == rank) return;
     SymbolicShape shape(rank);
     if (const Extents known = facts.shape(&value); known && known.from_end(0).is_number())
@@ -118,36 +181,58 @@ class Rewriter {
   }
 
   /// Gives a node other inputs, of which null ones are omitted, and drops what only the old ones needed.
-  [[gnu::cold]] void set_inputs(Node& node, std::initializer_list<NodeArg*> inputs) {
-    std::span<NodeArg* const> given(inputs.begin(), inputs.size());
-    while (!given.empty() && given.back() == nullptr) given = given.first(given.size() - 1);
+  void set_inputs(Node& node, std::vector<NodeArg*> inputs) {
+    while (!inputs.empty() && (inputs.back() == nullptr || !inputs.back()->exists())) inputs.pop_back();
     const std::vector<NodeArg*> old(node.reads().begin(), node.reads().end());
-    graph.set_node_inputs(node, given);
+    graph.set_node_inputs(node, inputs);
     discard(old);
   }
 
-  /// Turns the last node of a pattern into the operator that computes all of it.
-  [[gnu::cold]] void become(Node& node, std::string_view domain, std::string_view op,
-                            std::initializer_list<NodeArg*> inputs, std::vector<Attribute> attributes = {}) {
-    if (domain == "tyke") model.import_opset(domain, 1);
-    node.domain = domain;
-    node.op_type = op;
-    node.attributes.swap(attributes);
-    node.opset = model.opset(domain);
-    node.opset_is_pinned = false;
-    node.schema = spec::find_schema(domain, op, node.opset);
-    set_inputs(node, inputs);
+  /// Makes a node compute its first output in another way. It keeps its place in the graph's order.
+  void become(Node& node, Replacement replacement) {
+    const spec::Schema schema = newest_schema(replacement.op);
+    if (schema.domain() == "tyke") model.import_opset("tyke", 1);
+    node.domain = schema.domain();
+    node.op_type = schema.name();
+    node.attributes.swap(replacement.attributes);
+    node.opset = replacement.opset != 0 ? replacement.opset : model.opset(node.domain);
+    node.opset_is_pinned = node.opset != model.opset(node.domain);
+    node.schema = spec::find_schema(node.domain, node.op_type, node.opset);
+    set_inputs(node, std::move(replacement.inputs));
+
+    std::vector<NodeArg*> outputs{node.output()};
+    for (NodeArg* output : replacement.more_outputs) {
+      if (output->producer() != nullptr) remove(*output->producer());
+      outputs.push_back(output);
+    }
+    graph.set_node_outputs(node, outputs);
+  }
+
+  /// Adds a node at the end of the graph's order, which is sorted when the model is next resolved. Only then
+  /// does a new `output` get its type.
+  Node& add_node(Replacement what, NodeArg& output) {
+    NodeArg* const outputs[] = {&output};
+    Node& node = graph.add_node({}, {}, outputs);
+    become(node, std::move(what));
+    return node;
+  }
+
+  /// Adds a node for a part of the work of `origin`, whose name it takes, with a new output.
+  Node& add_node(Replacement what, const Node& origin) {
+    Node& node = add_node(std::move(what), graph.new_arg(origin.outputs()[0]->name()));
+    node.name = origin.name;
+    return node;
   }
 
   /// Removes a node, and what only it needed.
-  [[gnu::cold]] void remove(Node& node) {
+  void remove(Node& node) {
     const std::vector<NodeArg*> old(node.reads().begin(), node.reads().end());
     graph.remove_node(node);
     discard(old);
   }
 
   /// Removes a node whose first output equals `source`, unless both names have to stay.
-  [[gnu::cold]] bool bypass(Node& node, NodeArg& source) {
+  bool bypass(Node& node, NodeArg& source) {
     NodeArg& result = *node.output();
     if (!is_pinned(result)) {
       graph.replace_uses(result, source);
@@ -172,13 +257,12 @@ class Rewriter {
   }
 
   /// An operator that tyke does not know may have effects, so it is never dead.
-  [[gnu::cold]] bool is_dead(const Node& node) const {
-    return std::none_of(node.outputs().begin(), node.outputs().end(), is_needed) && node.schema &&
-           !(context.keep && context.keep(node));
+  bool is_dead(const Node& node) const {
+    return std::none_of(node.outputs().begin(), node.outputs().end(), is_needed) && is_ours(node);
   }
 
   /// Drops those of the values that nothing needs, with the nodes that then have no purpose.
-  [[gnu::cold]] void discard(std::vector<NodeArg*> values) {
+  void discard(std::vector<NodeArg*> values) {
     while (!values.empty()) {
       NodeArg& value = *values.back();
       values.pop_back();
@@ -193,5 +277,13 @@ class Rewriter {
     }
   }
 };
+
+/// Resolves a model after rewrites. What it has beyond the spec was judged, and logged, when it was given.
+inline Status resolve_again(Model& model, const PassContext& context) {
+  ResolveOptions options = context.resolve;
+  options.strict = false;
+  options.log = {};
+  return resolve(model, options);
+}
 
 }  // namespace tyke::detail

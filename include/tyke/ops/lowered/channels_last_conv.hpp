@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "tyke/compute/conv/channels_last/float_filters.hpp"
 #include "tyke/compute/conv/channels_last/float_pixels.hpp"
@@ -11,9 +12,9 @@
 
 namespace tyke::ops::inline TYKE_ISA {
 
-/// Y = activation(Conv(X', W, B) + residual) on float tensors with their channels last. X' is the inputs X
-/// joined along their channels, then times `scale` plus `shift` if those are given, then optionally
-/// rectified. W and B must be constant, and keep ONNX's layout.
+/// Y = activation(Conv(X', W) * output_scale + B + residual) on float tensors with their channels last. X' is
+/// the inputs X joined along their channels, then times `scale` plus `shift` if those are given, then
+/// optionally rectified. W and B must be constant, and keep ONNX's layout.
 struct tyke_ChannelsLastConv {
   static constexpr OpId id{"ChannelsLastConv", "tyke"};
   static constexpr Dispatch dispatch = Dispatch::blockwise;
@@ -33,12 +34,14 @@ struct tyke_ChannelsLastConv {
   Dims strides{};
   detail::Activation activation{};
   bool input_relu = false;
+  std::span<const float> output_scale{};  ///< For each channel of Y, or empty.
   std::int64_t pixels = 0;  ///< Roughly how many an image of Y has, for choosing the algorithm.
 
   void attributes(AttributeReader& read) {
     detail::read_window(read, *this);
     detail::read_activation(read, activation);
     read("input_relu", input_relu);
+    read("output_scale", output_scale);
     read("pixels", pixels);
   }
 
@@ -63,6 +66,8 @@ struct tyke_ChannelsLastConv {
     if (adjusted && (planner.shape(scale) != Shape{joined[1]} || planner.shape(shift) != Shape{joined[1]})) {
       return invalid("scale and shift must both have shape [{}]", joined[1]);
     }
+    if (!output_scale.empty() && std::ssize(output_scale) != conv.result()[1])
+      return invalid("'output_scale' must have {} numbers", conv.result()[1]);
     return detail::plan_sum(planner, detail::channels_last(conv.result()), residual);
   }
 
@@ -80,12 +85,13 @@ struct tyke_ChannelsLastConv {
     const Shape shape = detail::channels_last(conv.result());
     const In<float> other = context.input<float>(residual);
     detail::FloatWriter writer{y.data(), conv.groups * conv.outputs, state.bias, other.data(), activation};
+    if (!output_scale.empty()) writer.factors = output_scale.data();
     if (!other || other.shape() == shape)
       return detail::convolve_floats(context, conv, state.filters, reader, writer);
 
     TYKE_ASSIGN(float* const sums, context.scratch<float>(shape.count()));
     TYKE_TRY(
-        detail::convolve_floats(context, conv, state.filters, reader, {sums, writer.channels, state.bias}));
+        detail::convolve_floats(context, conv, state.filters, reader, {.y = sums, .channels = writer.channels, .bias = state.bias, .factors = writer.factors}));
     detail::add_and_activate(context, sums, shape, other, activation, y);
     return {};
   }

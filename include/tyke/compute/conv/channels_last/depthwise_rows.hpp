@@ -21,7 +21,7 @@ struct DepthwiseRow {
 
   const WindowAxis* along;
   const float* weights;  ///< As `pack_depthwise` lays them out.
-  const FloatWriter* writer;
+  const FloatWriter* writer;  ///< Its bias may be null, and its factors are not applied.
   float* y;
 };
 
@@ -38,7 +38,7 @@ template <std::size_t Kernel, std::size_t Stride>
   const std::size_t steps = static_cast<std::size_t>(row.along->output) + open - 1;
   for (std::size_t first = 0; first < channels; first += lanes<float>) {
     const std::size_t channel = std::min(first, channels - lanes<float>);  // the last vector overlaps
-    const Floats bias = Floats::load_unaligned(row.writer->bias + channel);
+    const Floats bias = Floats::load_unaligned(row.writer->bias != nullptr ? row.writer->bias + channel : zeros);
     Floats weights[Kernel * Kernel];
     const float* inputs[Kernel];
     std::size_t advance[Kernel];
@@ -99,15 +99,21 @@ inline bool convolve_depthwise_rows(Context& context, const ConvShape& conv, con
   const auto rows = static_cast<std::size_t>(down.output);
   const std::size_t input_row = static_cast<std::size_t>(along.input) * writer.channels;
   const std::size_t output_row = static_cast<std::size_t>(along.output) * writer.channels;
+  const FloatWriter bare_sums{writer.y, writer.channels, nullptr};
+  const bool rescales = writer.factors != nullptr;
   context.parallel_for(conv.batch * rows, output_row, [&](std::size_t begin, std::size_t end, std::size_t) {
     for (std::size_t index = begin; index < end; ++index) {
-      DepthwiseRow row{{}, &along, weights, &writer, writer.y + index * output_row};
+      DepthwiseRow row{{}, &along, weights, rescales ? &bare_sums : &writer, writer.y + index * output_row};
       for (std::size_t tap = 0; tap < static_cast<std::size_t>(down.kernel); ++tap) {
         const auto position = static_cast<std::size_t>(down.position(index % rows, tap));
         if (position < height) row.inputs[tap] = x + (index / rows * height + position) * input_row;
       }
       loop(row);
-      if (!writer.activation.only_clamps()) activate(writer.activation, row.y, output_row);
+      for (float* y = row.y; rescales && y != row.y + output_row; y += writer.channels) {
+        const auto rescale = [](Batch<float> sum, Batch<float> factor, Batch<float> term) { return xsimd::fma(sum, factor, term); };
+        transform_row(y, writer.channels, rescale, y, writer.factors, writer.bias);
+      }
+      if (rescales || !writer.activation.only_clamps()) activate(writer.activation, row.y, output_row);
     }
   });
   return true;

@@ -57,13 +57,14 @@ struct FloatReader {
   }
 };
 
-/// Stores activation(sum + bias + residual).
+/// Stores activation(sum * factor + bias + residual).
 struct FloatWriter {
   float* y;
   std::size_t channels;
   const float* bias;
   const float* residual = nullptr;  ///< Of y's shape.
   Activation activation{};
+  const float* factors = nullptr;  ///< For each channel, or null for 1.
 
   /// The sink lasts as long as this writer.
   SumSink<float> sink() const {
@@ -101,12 +102,13 @@ struct FloatWriter {
     const std::size_t sums_stride = block.stride;
     const std::size_t first = block.pixels.first * stride + block.channels.first + column;
     const Batch<float> term = read(bias + block.channels.first + column);
+    const Batch<float> factor = factors != nullptr ? read(factors + block.channels.first + column) : Batch<float>(1);
     const float* sums = block.sums + column;
     const float* const other = residual;
     float* const target = y;
     for (std::size_t at = first, end = first + block.pixels.size() * stride; at != end;
          at += stride, sums += sums_stride) {
-      const Batch<float> value = Batch<float>::load_aligned(sums) + term;
+      const Batch<float> value = xsimd::fma(Batch<float>::load_aligned(sums), factor, term);
       use(other != nullptr ? value + read(other + at) : value, target + at);
     }
   }
