@@ -1,7 +1,10 @@
 #pragma once
 
 #include <cstddef>
+#include <initializer_list>
+#include <new>
 #include <span>
+#include <type_traits>
 
 #include "tyke/core/executor.hpp"
 #include "tyke/core/tensor_view.hpp"
@@ -9,11 +12,22 @@
 namespace tyke {
 namespace detail {
 
+/// All that decides the result of packing some constants.
+struct PackingKey {
+  const void* packer;  ///< An address that stands for the code which packs.
+  std::span<const TensorView* const> constants;
+  std::span<const std::size_t> settings;
+};
+
 /// Whoever keeps a prepared kernel for many calls.
 class Keeper {
  public:
   virtual Result<void*> allocate(std::size_t bytes) = 0;
   virtual void release_constant(std::size_t input) = 0;
+
+  /// What was last given to `remember` with an equal key, or null.
+  virtual const void* recall(const PackingKey& /*key*/) { return nullptr; }
+  virtual void remember(const PackingKey& /*key*/, const void* /*packed*/) {}
 
  protected:
   ~Keeper() = default;
@@ -63,6 +77,25 @@ class Preparer {
     return node_.keeper->allocate(bytes);
   }
 
+  /// Returns `pack()`, unless another node has already called this same `pack` with the same constants and
+  /// settings: then it returns that node's result, so a weight that many nodes read is packed once.
+  /// `pack` gives a `Result` of a plain struct that points into memory from `allocate`. It must depend on
+  /// nothing but `constants`, which come from `constant`, and `settings`.
+  template <class Pack>
+  std::invoke_result_t<Pack> pack_once(std::initializer_list<const TensorView*> constants,
+                                       std::initializer_list<std::size_t> settings, const Pack& pack) {
+    using Packed = typename std::invoke_result_t<Pack>::value_type;
+    static_assert(std::is_trivially_copyable_v<Packed>, "the packed form is shared, and never destroyed");
+    if (node_.keeper == nullptr) return fail(Code::unsupported, "only a session keeps prepared data");
+    static char packer = 0;  // each instantiation has its own
+    const detail::PackingKey key{&packer, constants, settings};
+    if (const void* const earlier = node_.keeper->recall(key)) return *static_cast<const Packed*>(earlier);
+    TYKE_ASSIGN(const Packed packed, pack());
+    TYKE_ASSIGN(void* const memory, allocate(sizeof packed));
+    node_.keeper->remember(key, new (memory) Packed(packed));
+    return packed;
+  }
+
   /// Says that `plan` and `run` need only the type and shape of this constant, so its memory can be freed.
   void release(std::size_t input) {
     if (constant(input) != nullptr) node_.keeper->release_constant(input);
@@ -77,4 +110,18 @@ class Preparer {
   const detail::Preparation& node_;
 };
 
+namespace detail {
+
+/// For code that packs either ahead, with a `Preparer`, or in each call, with a `Context`.
+template <class Phase, class Pack>
+auto pack_once(Phase& phase, [[maybe_unused]] std::initializer_list<const TensorView*> constants,
+               [[maybe_unused]] std::initializer_list<std::size_t> settings, const Pack& pack) {
+  if constexpr (std::is_same_v<Phase, Preparer>) {
+    return phase.pack_once(constants, settings, pack);
+  } else {
+    return pack();
+  }
+}
+
+}  // namespace detail
 }  // namespace tyke

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "tyke/runtime/bind_step.hpp"
+#include "tyke/runtime/packed_forms.hpp"
 #include "tyke/runtime/packed_memory.hpp"
 #include "tyke/runtime/partition.hpp"
 #include "tyke/runtime/watchdog.hpp"
@@ -144,7 +145,7 @@ class ProgramBuilder final : Keeper {
   }
 
   [[gnu::cold]] Result<void*> allocate(std::size_t bytes) override {
-    // Each reader of a weight packs its own copy, so a small model could ask for any amount.
+    // Readers that need a weight in different forms each pack one, so a small model could ask for any amount.
     constexpr std::uint64_t usual_growth = 4;
     packed_bytes_ += bytes;
     if (packed_bytes_ - std::min(packed_bytes_, usual_growth * weight_bytes_) > options_.limits.memory) {
@@ -159,6 +160,9 @@ class ProgramBuilder final : Keeper {
     if (std::ranges::find(released_, input) == released_.end()) released_.push_back(input);
   }
 
+  const void* recall(const PackingKey& key) override { return forms_.find(key); }
+  void remember(const PackingKey& key, const void* packed) override { forms_.add(key, packed); }
+
   const Partition& partition_;
   const SessionOptions& options_;
   const Watchdog& watchdog_;
@@ -169,6 +173,7 @@ class ProgramBuilder final : Keeper {
   Step* step_ = nullptr;
   std::vector<std::size_t> released_;
   PackedMemory packed_;
+  PackedForms forms_;
   std::uint64_t weight_bytes_ = 0;
   std::uint64_t packed_bytes_ = 0;
 };

@@ -57,7 +57,8 @@ inline Status prepare_integer_conv(Preparer& preparer, IntegerConvInputs inputs,
   if (w == nullptr || zero == nullptr || w->size() == 0) return {};
   const Result<FilterShape> shape = FilterShape::of(w->shape, group);
   if (!shape.ok() || !fits_channels(zero->shape, shape->channels())) return {};
-  TYKE_ASSIGN(filters, integer_filters(preparer, *shape, *w, *zero, by_winograd));
+  const auto pack = [&] { return integer_filters(preparer, *shape, *w, *zero, by_winograd); };
+  TYKE_ASSIGN(filters, preparer.pack_once({w, zero}, {shape->groups, by_winograd}, pack));
   preparer.release(inputs.w);
   return {};
 }

@@ -94,6 +94,16 @@ Result<Matrix> pack_block_parameters(Phase& phase, const TypedMatrix& source, fl
                        });
 }
 
+/// The same, shared among the nodes that read `tensor` as this `source`.
+template <class Phase>
+Result<Matrix> pack_block_parameters_once(Phase& phase, const TensorView& tensor, const TypedMatrix& source,
+                                          std::uint32_t shift = 0) {
+  const auto type = static_cast<std::size_t>(source.type);
+  return pack_once(phase, {&tensor},
+                   {type, source.rows, source.columns, source.row_stride, source.column_stride, shift},
+                   [&] { return pack_block_parameters(phase, source, static_cast<float>(shift)); });
+}
+
 /// What makes the codes of an integer type unsigned.
 constexpr std::uint32_t code_shift(ElementType type) {
   return signed_integers.contains(type) ? 1U << (bits_of(type) - 1) : 0;

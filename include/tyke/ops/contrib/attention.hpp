@@ -37,8 +37,11 @@ struct com_microsoft_Attention {
   static Status prepare(Preparer& preparer, State& packed) {
     const TensorView* const weights = preparer.constant(1);
     if (weights == nullptr || weights->shape.rank() != 2 || weights->size() == 0) return {};
-    TYKE_ASSIGN(packed, detail::pack_matrix(preparer, rows_of<T>(*weights), weights->shape.extent(0),
-                                            weights->shape.extent(1)));
+    const auto pack = [&] {
+      return detail::pack_matrix(preparer, rows_of<T>(*weights), weights->shape.extent(0),
+                                 weights->shape.extent(1));
+    };
+    TYKE_ASSIGN(packed, preparer.pack_once({weights}, {}, pack));
     preparer.release(1);
     return {};
   }

@@ -118,18 +118,22 @@ struct com_microsoft_MatMulNBits {
                                         const TensorView& zeros) const {
     detail::BlockwiseWeights weights{code_bits(), static_cast<std::size_t>(block_size)};
     const std::size_t words = detail::round_up(depth(), 16) / weights.codes_per_word();
+    const auto pack_codes = [&] {
+      return detail::pack_matrix(phase, {codes.data, 1, column_bytes() / 4}, words, columns());
+    };
     TYKE_ASSIGN(weights.words,
-                detail::pack_matrix(phase, {codes.data, 1, column_bytes() / 4}, words, columns()));
-    TYKE_ASSIGN(weights.scales, detail::pack_block_parameters(
-                                    phase, {factors.data, factors.type, blocks(), columns(), 1, blocks()}));
+                detail::pack_once(phase, {&codes}, {words, columns(), column_bytes()}, pack_codes));
+    TYKE_ASSIGN(weights.scales,
+                detail::pack_block_parameters_once(
+                    phase, factors, {factors.data, factors.type, blocks(), columns(), 1, blocks()}));
     if (!zeros) return weights;
     const ElementType code_type = bits == 8   ? ElementType::uint8
                                   : bits == 4 ? ElementType::uint4
                                               : ElementType::uint2;
     const ElementType zero_type = zeros.type == ElementType::uint8 ? code_type : zeros.type;
-    TYKE_ASSIGN(weights.zeros,
-                detail::pack_block_parameters(
-                    phase, {zeros.data, zero_type, blocks(), columns(), 1, zeros_per_column(zeros.type)}));
+    TYKE_ASSIGN(weights.zeros, detail::pack_block_parameters_once(phase, zeros,
+                                                                  {zeros.data, zero_type, blocks(), columns(),
+                                                                   1, zeros_per_column(zeros.type)}));
     return weights;
   }
 

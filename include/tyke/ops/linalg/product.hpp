@@ -78,7 +78,10 @@ inline Matrix first_matrix(const TensorView& tensor, const MatrixStack& stack, c
   if (weights == nullptr) return {};
   const MatrixStack b = MatrixStack::right(weights->shape, trans_b);
   if (b.count() != 1 || b.rows == 0 || b.columns <= 1 || (trans_b && b.columns >= vocabulary)) return {};
-  TYKE_ASSIGN(packed, pack_matrix(preparer, first_matrix(*weights, b, format), b.rows, b.columns));
+  const auto pack = [&] {
+    return pack_matrix(preparer, first_matrix(*weights, b, format), b.rows, b.columns);
+  };
+  TYKE_ASSIGN(packed, preparer.pack_once({weights}, {trans_b}, pack));
   preparer.release(1);
   return {};
 }

@@ -52,7 +52,8 @@ inline ByteMatrix bytes_at(const TensorView& tensor, const MatrixStack& stack, s
   if (weights == nullptr || weights->size() == 0) return {};
   const MatrixStack b = MatrixStack::right(weights->shape, transposed);
   if (b.count() != 1 || b.columns == 1) return {};
-  TYKE_ASSIGN(packed, pack_bytes(preparer, bytes_at(*weights, b, 0), b.rows, b.columns));
+  const auto pack = [&] { return pack_bytes(preparer, bytes_at(*weights, b, 0), b.rows, b.columns); };
+  TYKE_ASSIGN(packed, preparer.pack_once({weights}, {transposed}, pack));
   preparer.release(input);
   return {};
 }

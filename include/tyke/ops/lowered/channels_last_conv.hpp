@@ -118,7 +118,10 @@ struct tyke_ChannelsLastConv {
 
     const std::size_t block =
         detail::winograd_block(detail::window_spec(*this), weights->shape, group, pixels);
-    TYKE_ASSIGN(state.filters, detail::float_filters(preparer, shape, {weights->data, codec}, block));
+    const auto filters = [&] {
+      return detail::float_filters(preparer, shape, {weights->data, codec}, block);
+    };
+    TYKE_ASSIGN(state.filters, preparer.pack_once({weights}, {shape.groups, block}, filters));
     preparer.release(w);
     return {};
   }

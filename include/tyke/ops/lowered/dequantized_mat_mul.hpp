@@ -99,14 +99,17 @@ struct tyke_DequantizedMatMul {
     detail::BlockwiseWeights weights{bits_of(given.type), block_size != 0
                                                               ? static_cast<std::size_t>(block_size)
                                                               : std::bit_ceil(b.rows + 15)};
-    TYKE_ASSIGN(weights.words, detail::pack_codes(phase, {given.data, given.type, b.rows, b.columns,
-                                                          b.row_stride, b.column_stride}));
-    TYKE_ASSIGN(weights.scales, detail::pack_block_parameters(phase, parameters(scales)));
-    const auto shift = static_cast<float>(detail::code_shift(given.type));
+    const auto pack_codes = [&] {
+      return detail::pack_codes(phase,
+                                {given.data, given.type, b.rows, b.columns, b.row_stride, b.column_stride});
+    };
+    TYKE_ASSIGN(weights.words, detail::pack_once(phase, {&given}, {settings.trans_b}, pack_codes));
+    TYKE_ASSIGN(weights.scales, detail::pack_block_parameters_once(phase, scales, parameters(scales)));
+    const std::uint32_t shift = detail::code_shift(given.type);
     if (!zeros && shift != 0) return weights;
     const detail::TypedMatrix all_zero{&no_zero, ElementType::uint8, each.rows, b.columns, 0, 0};
-    TYKE_ASSIGN(weights.zeros,
-                detail::pack_block_parameters(phase, zeros ? parameters(zeros) : all_zero, shift));
+    TYKE_ASSIGN(weights.zeros, detail::pack_block_parameters_once(
+                                   phase, zeros, zeros ? parameters(zeros) : all_zero, shift));
     return weights;
   }
 

@@ -56,7 +56,10 @@ using LayerWeights = std::array<std::array<GateWeights, 3>, 2>;
     for (auto& direction : weights) {
       for (GateWeights& part : direction) {
         if (part.columns == 0 || part.matrix.packed()) continue;
-        TYKE_ASSIGN(part.matrix, pack_matrix(preparer, part.matrix, part.depth, part.columns));
+        const auto offset = static_cast<std::size_t>(static_cast<const std::byte*>(part.matrix.data) -
+                                                     static_cast<const std::byte*>(tensor->data));
+        const auto pack = [&] { return pack_matrix(preparer, part.matrix, part.depth, part.columns); };
+        TYKE_ASSIGN(part.matrix, preparer.pack_once({tensor}, {offset, part.columns}, pack));
       }
     }
     preparer.release(input);
