@@ -23,20 +23,16 @@ namespace tyke::detail::inline TYKE_ISA {
   return session.ok() ? (*session)->check_room(total) : Status();
 }
 
-/// For a kernel that fills its planned outputs with its inputs' strings, each once unless it `repeats` them.
-[[gnu::noinline]] inline Status check_room_for_copies(Context& context, bool repeats) {
-  std::uint64_t total = 0;
+/// For a kernel that declares `repeats_elements`: any of its outputs may get its inputs' longest string.
+[[gnu::noinline]] inline Status check_room_for_repeats(Context& context) {
   std::uint64_t longest = 0;
   for (std::size_t i = 0; i < context.input_count(); ++i) {
-    for (const std::string& text : strings_of(context.input(i))) {
-      total += text.size();
+    for (const std::string& text : strings_of(context.input(i)))
       longest = std::max<std::uint64_t>(longest, text.size());
-    }
   }
   std::uint64_t copies = 0;
   for (std::size_t i = 0; i < context.output_count(); ++i) copies += strings_of(context.output(i)).size();
-  const bool each_once = !repeats && longest != 0 && total / longest < copies;
-  return each_once ? check_room(context, total) : check_room(context, copies, longest);
+  return check_room(context, copies, longest);
 }
 
 }  // namespace tyke::detail::inline TYKE_ISA

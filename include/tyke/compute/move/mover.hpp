@@ -9,10 +9,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <string>
 #include <type_traits>
 #include <utility>
 
 #include "tyke/core/operator.hpp"
+#include "tyke/core/text_meter.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {
 
@@ -173,9 +175,20 @@ void scatter_picks(const void* source, void* target, const PickedRuns& runs) {
   }
 }
 
+/// A string in a tensor, seen so that every assignment goes through the `TextMeter`.
+struct [[gnu::may_alias]] MovedText {
+  std::string text;
+
+  MovedText(const MovedText&) = delete;
+  MovedText& operator=(const MovedText& other) {
+    if (this != &other) TextMeter::copy(other.text, text);
+    return *this;
+  }
+};
+
 /// What T is to a loop that only moves it.
 template <class T>
-using Moved = std::conditional_t<std::is_trivially_copyable_v<T>, Bits<sizeof(T)>, T>;
+using Moved = std::conditional_t<std::is_trivially_copyable_v<T>, Bits<sizeof(T)>, MovedText>;
 
 template <class T>
 inline constexpr Mover mover_of{sizeof(T), &copy_rows<Moved<T>>, &gather_picks<Moved<T>>,

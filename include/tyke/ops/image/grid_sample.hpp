@@ -15,7 +15,6 @@ namespace tyke::ops::inline TYKE_ISA {
 struct GridSample {
   static constexpr OpId id{"GridSample"};
   static constexpr Dispatch dispatch = Dispatch::blockwise;
-  static constexpr bool repeats_elements = true;
 
   enum class PaddingMode : std::uint8_t { zeros, border, reflection };
 

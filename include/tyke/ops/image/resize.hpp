@@ -14,7 +14,6 @@ namespace tyke::ops::inline TYKE_ISA {
 struct Resize {
   static constexpr OpId id{"Resize"};
   static constexpr Dispatch dispatch = Dispatch::blockwise;
-  static constexpr bool repeats_elements = true;
 
   enum class AspectPolicy : std::uint8_t { stretch, not_larger, not_smaller };
 

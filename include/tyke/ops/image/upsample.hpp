@@ -13,7 +13,6 @@ namespace tyke::ops::inline TYKE_ISA {
 struct Upsample {
   static constexpr OpId id{"Upsample"};
   static constexpr Dispatch dispatch = Dispatch::blockwise;
-  static constexpr bool repeats_elements = true;
 
   Interpolation mode = Interpolation::nearest;
   std::span<const float> scales{};  ///< In opsets 7 and 8, in place of the input.

@@ -11,7 +11,6 @@ namespace tyke::ops::inline TYKE_ISA {
 struct Gather {
   static constexpr OpId id{"Gather"};
   static constexpr Dispatch dispatch = Dispatch::by_size;
-  static constexpr bool repeats_elements = true;
 
   std::int64_t axis = 0;
 

@@ -14,7 +14,6 @@ namespace tyke::ops::inline TYKE_ISA {
 struct GatherElements {
   static constexpr OpId id{"GatherElements"};
   static constexpr Dispatch dispatch = Dispatch::by_size;
-  static constexpr bool repeats_elements = true;
 
   std::int64_t axis = 0;
 

@@ -11,7 +11,6 @@ namespace tyke::ops::inline TYKE_ISA {
 struct GatherND {
   static constexpr OpId id{"GatherND"};
   static constexpr Dispatch dispatch = Dispatch::by_size;
-  static constexpr bool repeats_elements = true;
 
   std::int64_t batch_dims = 0;  ///< The leading axes that both inputs share, and the tuples skip.
 

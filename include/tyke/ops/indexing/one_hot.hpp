@@ -13,7 +13,6 @@ namespace tyke::ops::inline TYKE_ISA {
 struct OneHot {
   static constexpr OpId id{"OneHot"};
   static constexpr Dispatch dispatch = Dispatch::by_size;
-  static constexpr bool repeats_elements = true;
   static constexpr DispatchOn dispatch_on = DispatchOn::input(2);
 
   std::int64_t axis = -1;

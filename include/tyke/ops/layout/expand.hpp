@@ -10,7 +10,6 @@ namespace tyke::ops::inline TYKE_ISA {
 struct Expand {
   static constexpr OpId id{"Expand"};
   static constexpr Dispatch dispatch = Dispatch::by_size;
-  static constexpr bool repeats_elements = true;
 
   using Plan = detail::StridedCopy;
 

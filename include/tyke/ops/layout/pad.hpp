@@ -13,7 +13,6 @@ namespace tyke::ops::inline TYKE_ISA {
 struct Pad {
   static constexpr OpId id{"Pad"};
   static constexpr Dispatch dispatch = Dispatch::by_size;
-  static constexpr bool repeats_elements = true;
 
   PadMode mode = PadMode::constant;
 

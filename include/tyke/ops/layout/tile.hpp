@@ -12,7 +12,6 @@ namespace tyke::ops::inline TYKE_ISA {
 struct Tile {
   static constexpr OpId id{"Tile"};
   static constexpr Dispatch dispatch = Dispatch::by_size;
-  static constexpr bool repeats_elements = true;
 
   using Plan = detail::StridedCopy;
 

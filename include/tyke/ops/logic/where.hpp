@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include "tyke/compute/elementwise/elementwise.hpp"
+#include "tyke/core/text_meter.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {
 
@@ -12,7 +13,6 @@ namespace tyke::ops::inline TYKE_ISA {
 struct Where {
   static constexpr OpId id{"Where"};
   static constexpr Dispatch dispatch = Dispatch::by_size;
-  static constexpr bool repeats_elements = true;
   static constexpr DispatchOn dispatch_on = DispatchOn::input(1);
   static constexpr bool in_place = true;
 
@@ -26,7 +26,7 @@ struct Where {
   static void run(Context& context, In<bool> condition, In<T> x, In<T> y, Out<T> output) {
     if constexpr (sizeof(T) > sizeof(std::uint64_t)) {
       const auto visit = [&](std::size_t index, std::size_t c, std::size_t i, std::size_t j) {
-        output[index] = condition[c] ? x[i] : y[j];
+        detail::copy_element(condition[c] ? x[i] : y[j], output[index]);
       };
       detail::for_each_broadcast(output.shape(), visit, condition.shape(), x.shape(), y.shape());
     } else {

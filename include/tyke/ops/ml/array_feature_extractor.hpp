@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "tyke/core/operator.hpp"
+#include "tyke/core/text_meter.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {
 
@@ -11,7 +12,6 @@ namespace tyke::ops::inline TYKE_ISA {
 struct ai_onnx_ml_ArrayFeatureExtractor {
   static constexpr OpId id{"ArrayFeatureExtractor", "ai.onnx.ml"};
   static constexpr Dispatch dispatch = Dispatch::by_size;
-  static constexpr bool repeats_elements = true;
 
   static Status plan(Planner& planner) {
     Shape shape = planner.shape(0);
@@ -28,7 +28,7 @@ struct ai_onnx_ml_ArrayFeatureExtractor {
     TYKE_TRY(check_indices(indices, x.shape().back()));
     for (std::size_t row = 0, rows = z.size() / picks; row < rows; ++row) {
       for (std::size_t i = 0; i < picks; ++i)
-        z[row * picks + i] = x[row * width + static_cast<std::size_t>(indices[i])];
+        detail::copy_element(x[row * width + static_cast<std::size_t>(indices[i])], z[row * picks + i]);
     }
     return {};
   }

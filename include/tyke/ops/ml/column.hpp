@@ -14,6 +14,7 @@
 #include "tyke/compute/convert/convert.hpp"
 #include "tyke/compute/move/key_table.hpp"
 #include "tyke/core/operator.hpp"
+#include "tyke/core/text_meter.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {
 
@@ -86,18 +87,10 @@ class Column {
     return table;
   }
 
-  /// The length of the longest string, or 0 for numbers.
-  std::size_t longest_text() const {
-    std::size_t longest = 0;
-    for (std::size_t i = 0; type_ == ElementType::string && i < size_; ++i)
-      longest = std::max(longest, text(i).size());
-    return longest;
-  }
-
   /// Copies an element into a tensor. Either both hold strings, or neither.
   [[gnu::noinline]] void store(std::size_t index, const TensorView& target, std::size_t position) const {
     if (type_ == ElementType::string) {
-      static_cast<std::string*>(target.data)[position] = text(index);
+      TextMeter::copy(text(index), static_cast<std::string*>(target.data)[position]);
     } else {
       convert(type_, data_, index, target.type, target.data, position, 1);
     }

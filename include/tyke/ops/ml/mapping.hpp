@@ -1,10 +1,9 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 
 #include "tyke/core/operator.hpp"
-#include "tyke/core/room.hpp"
+#include "tyke/core/text_meter.hpp"
 #include "tyke/ops/ml/column.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {
@@ -26,13 +25,12 @@ class Mapping {
     positions_ = keys.positions(signed_zeros);
     values_ = values;
     fallback_ = fallback;
-    longest_text_ = std::max(values.longest_text(), fallback.longest_text());
     signed_zeros_ = signed_zeros;
     return {};
   }
 
   [[gnu::noinline]] Status apply(Context& context, const Column& input, const TensorView& output) const {
-    TYKE_TRY(check_room(context, input.size(), longest_text_));
+    TextMeter meter(context);
     for (std::size_t i = 0; i < input.size(); ++i) {
       const std::size_t position = positions_.find(input.key(i, signed_zeros_));
       if (position == KeyTable::absent) {
@@ -41,14 +39,13 @@ class Mapping {
         values_.store(position, output, i);
       }
     }
-    return {};
+    return meter.status();
   }
 
  private:
   KeyTable positions_;
   Column values_;
   Column fallback_;
-  std::size_t longest_text_ = 0;
   bool signed_zeros_ = false;
 };
 

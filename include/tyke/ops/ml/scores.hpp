@@ -10,7 +10,7 @@
 #include <string_view>
 
 #include "tyke/core/operator.hpp"
-#include "tyke/core/room.hpp"
+#include "tyke/core/text_meter.hpp"
 #include "tyke/ops/ml/column.hpp"
 #include "tyke/ops/ml/rows.hpp"
 
@@ -99,13 +99,13 @@ inline std::size_t top_class(std::span<const double> scores) {
 [[gnu::noinline]] inline Status classify(Context& context, const Column& labels, RowNeeds needs,
                                          FunctionRef<void(const RowBlock&, std::size_t* classes)> task) {
   const TensorView& y = context.output(0).view();
-  TYKE_TRY(check_room(context, y.size(), labels.longest_text()));
   TYKE_ASSIGN(std::size_t* const classes, context.scratch<std::size_t>(y.size()));
   TYKE_TRY(for_each_row(context, context.input(0), needs,
                         [&](const RowBlock& rows) { task(rows, classes + rows.first); }));
   if (context.stopped()) return {};  // some rows have no class
+  TextMeter meter(context);
   for (std::size_t row = 0; row < y.size(); ++row) labels.store(classes[row], y, row);
-  return {};
+  return meter.status();
 }
 
 }  // namespace tyke::detail::inline TYKE_ISA

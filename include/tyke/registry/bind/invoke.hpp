@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "tyke/core/kernel.hpp"
-#include "tyke/core/room.hpp"
+#include "tyke/core/text_meter.hpp"
 #include "tyke/types/list.hpp"
 
 namespace tyke::detail {
@@ -164,11 +164,16 @@ struct Instance {
   template <class T>
   static Status run(const void* instance, void* memory, Call& call) {
     Context context(call);
+    const Instance& self = *static_cast<const Instance*>(instance);
     if constexpr (std::is_same_v<T, std::string>) {
       call.executor = nullptr;  // a failed allocation can be caught only on the caller's thread
-      TYKE_TRY(check_room_for_copies(context, requires { Driver::repeats_elements; }));
+      if constexpr (requires { Driver::repeats_elements; }) TYKE_TRY(check_room_for_repeats(context));
+      TextMeter meter(context);
+      TYKE_TRY(invoke<run_member<T>()>(self, context, memory, &call));
+      return meter.status();
+    } else {
+      return invoke<run_member<T>()>(self, context, memory, &call);
     }
-    return invoke<run_member<T>()>(*static_cast<const Instance*>(instance), context, memory, &call);
   }
 
  private:
