@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -31,6 +32,7 @@ class Value {
     kind_ = Kind::none;
     tensor_ = Tensor(TensorView{ElementType::undefined, {0}});
     parts_.reset();
+    hidden_bytes_ = 0;
   }
 
   /// A sequence of tensors of type `element`, or of maps whose values have that type.
@@ -66,6 +68,14 @@ class Value {
     tensor_ = Tensor(tensor_.view(), std::make_shared<Owners>(tensor_.owner(), std::move(token)));
   }
 
+  /// Not for hosts: a tensor that is a part of a larger one, and so keeps `hidden_bytes` more alive.
+  static Value part(Tensor tensor, std::size_t hidden_bytes) {
+    Value value(std::move(tensor));
+    value.hidden_bytes_ = hidden_bytes;
+    return value;
+  }
+  std::size_t hidden_bytes() const { return hidden_bytes_; }
+
  private:
   Value(Kind kind, ElementType element, std::vector<Value> parts)
       : kind_(kind),
@@ -75,6 +85,7 @@ class Value {
   Kind kind_ = Kind::none;
   Tensor tensor_{TensorView{ElementType::undefined, {0}}};
   std::shared_ptr<const std::vector<Value>> parts_;
+  std::size_t hidden_bytes_ = 0;
 };
 
 }  // namespace tyke

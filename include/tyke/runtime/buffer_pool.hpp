@@ -32,6 +32,13 @@ class BufferPool : public std::enable_shared_from_this<BufferPool> {
     in_use_ = 0;
   }
 
+  /// Frees the idle buffers now, and those in use when they come back. Nothing may be taken afterwards.
+  void stop_recycling() {
+    const std::scoped_lock lock(mutex_);
+    recycle_ = false;
+    free_older_than(UINT64_MAX);
+  }
+
   /// Fails if so many more bytes would pass the limit.
   Status check(std::uint64_t bytes) {
     const std::scoped_lock lock(mutex_);

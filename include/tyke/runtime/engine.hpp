@@ -4,8 +4,10 @@
 #include <cstddef>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <string>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -42,6 +44,7 @@ class Engine {
     TYKE_TRY(watchdog.check());
     const std::span<NodeArg* const> all = model_.graph.inputs();
     for (std::size_t position = 0; position < all.size(); ++position) {
+      position_of_input_.try_emplace(all[position], static_cast<Slot>(position));
       if (all[position]->initializer() != nullptr) continue;
       inputs_.push_back(all[position]);
       positions_.push_back(position);
@@ -62,6 +65,16 @@ class Engine {
   std::span<NodeArg* const> inputs() const { return inputs_; }
   std::span<const std::size_t> input_positions() const { return positions_; }
 
+  /// The position among the graph's inputs of one that a host may feed.
+  std::optional<std::size_t> find_input(const std::string& name) const {
+    const auto found = position_of_input_.find(model_.graph.find_arg(name));
+    if (found == position_of_input_.end() || found->first->constant() != nullptr) return std::nullopt;
+    // Before IR version 4 weights were listed as inputs, and a packed one no longer has its initializer.
+    const bool is_packed =
+        found->first->initializer() == nullptr && !std::ranges::binary_search(positions_, found->second);
+    return is_packed ? std::nullopt : std::optional<std::size_t>(found->second);
+  }
+
   std::unique_ptr<RunState> make_state() const {
     return std::make_unique<RunState>(program_, options_.limits, options_.executor, true);
   }
@@ -74,6 +87,12 @@ class Engine {
       idle_.push_back(std::move(state));
       return status;
     });
+  }
+
+  void release_idle_states() {
+    std::vector<std::unique_ptr<RunState>> released;  // and freed once the lock is open again
+    const std::scoped_lock lock(mutex_);
+    released.swap(idle_);
   }
 
   /// Leaves the state ready for another run, whatever the result.
@@ -112,6 +131,7 @@ class Engine {
       }
     }
     state.destinations.clear();
+    state.host_buffers.clear();
     if (!options.output_buffers.empty())
       TYKE_TRY(bind_destinations(state, graph.outputs(), options.output_buffers));
     for (Value& earlier : outputs) earlier.clear();  // its memory can serve this run
@@ -143,6 +163,7 @@ class Engine {
   std::unique_ptr<ThreadPool> own_pool_;
   std::vector<NodeArg*> inputs_;
   std::vector<std::size_t> positions_;
+  std::unordered_map<const NodeArg*, Slot> position_of_input_;
   Program program_;
   std::mutex mutex_;
   std::vector<std::unique_ptr<RunState>> idle_;

@@ -14,13 +14,28 @@
 
 namespace tyke::detail {
 
-[[gnu::cold, gnu::noinline]] inline bool overlaps(const Value& value, const Tensor& buffer) {
-  const auto end = [](const Tensor& tensor) {
-    return static_cast<const char*>(tensor.data()) + tensor.byte_size();
-  };
+inline const void* end_of(const Tensor& tensor) {
+  return static_cast<const char*>(tensor.data()) + tensor.byte_size();
+}
+
+/// The host's output buffers that share memory with a tensor.
+[[gnu::noinline]] inline std::span<const Tensor* const> buffers_under(const RunState& state,
+                                                                      const Tensor& tensor) {
   constexpr std::less<const void*> before;
-  return (before(value.tensor().data(), end(buffer)) && before(buffer.data(), end(value.tensor()))) ||
-         std::ranges::any_of(value.items(), [&](const Value& item) { return overlaps(item, buffer); });
+  const auto end = state.host_buffers.end();
+  const auto first = std::partition_point(state.host_buffers.begin(), end, [&](const Tensor* buffer) {
+    return !before(tensor.data(), end_of(*buffer));
+  });
+  return {first, std::find_if(first, end,
+                              [&](const Tensor* buffer) { return !before(buffer->data(), end_of(tensor)); })};
+}
+
+/// Keeps kernels from computing into the buffers that an input lies in.
+inline void protect_input(RunState& state, const Value& input, std::span<const Tensor> buffers) {
+  for (const Value& item : input.items()) protect_input(state, item, buffers);
+  const std::vector<Slot>& outputs = state.program.routines.front().outputs;
+  for (const Tensor* buffer : buffers_under(state, input.tensor()))
+    state.destinations[outputs[static_cast<std::size_t>(buffer - buffers.data())]] = nullptr;
 }
 
 /// Lets kernels compute straight into the host's buffers, but for one that shares memory with an input: that
@@ -42,29 +57,40 @@ namespace tyke::detail {
                        outputs[i]->value_type(),
                        buffer.data() != nullptr ? name_of(buffer.type()) : "nothing");
     }
-    if (std::ranges::any_of(buffers.first(i), [&](const Tensor& other) { return overlaps(other, buffer); })) {
-      return fail_long(Code::bad_argument, "the buffer of output '{}' overlaps another", outputs[i]->name());
-    }
-    const bool shared =
-        std::ranges::any_of(main.inputs, [&](Slot slot) { return overlaps(state.values[slot], buffer); });
-    if (!shared && buffer.data() != nullptr) state.destinations[main.outputs[i]] = &buffer;
+    if (buffer.data() != nullptr) state.destinations[main.outputs[i]] = &buffer;
+    if (buffer.size() != 0) state.host_buffers.push_back(&buffer);
   }
+  constexpr std::less<const void*> before;
+  std::vector<const Tensor*>& sorted = state.host_buffers;
+  std::ranges::sort(sorted, before, [](const Tensor* buffer) { return buffer->data(); });
+  for (std::size_t i = 1; i < sorted.size(); ++i) {
+    if (!before(sorted[i]->data(), end_of(*sorted[i - 1]))) continue;
+    const auto later = static_cast<std::size_t>(std::max(sorted[i - 1], sorted[i]) - buffers.data());
+    return fail_long(Code::bad_argument, "the buffer of output '{}' overlaps another",
+                     outputs[later]->name());
+  }
+  for (const Slot slot : main.inputs) protect_input(state, state.values[slot], buffers);
   return {};
 }
 
-/// The value, with a copy of each tensor that only borrows its elements or that lies in one of `buffers`.
-[[gnu::cold]] inline Result<Value> detach(RunState& state, const Value& value,
-                                          std::span<const Tensor> buffers) {
+/// A result needs a copy if it only borrows its elements, is a small part of a weight, or lies in one of the
+/// host's buffers, which are about to be filled.
+inline bool needs_copy(const RunState& state, const Value& value) {
+  const Tensor& tensor = value.tensor();
+  return !tensor.owner() || is_wasteful(tensor.view(), value.hidden_bytes()) ||
+         (!state.host_buffers.empty() && !buffers_under(state, tensor).empty());
+}
+
+/// The value, with a copy of each tensor that `needs_copy`.
+[[gnu::cold]] inline Result<Value> detach(RunState& state, const Value& value) {
   if (value.kind() == Value::Kind::sequence) {
     std::vector<Value> items;
     for (const Value& item : value.items()) {
-      TYKE_ASSIGN(items.emplace_back(), detach(state, item, buffers));
+      TYKE_ASSIGN(items.emplace_back(), detach(state, item));
     }
     return Value::sequence(value.element_type(), std::move(items));
   }
-  const auto holds = [&](const Tensor& buffer) { return overlaps(value, buffer); };
-  if (value.kind() != Value::Kind::tensor || (value.tensor().owner() && std::ranges::none_of(buffers, holds)))
-    return value;
+  if (value.kind() != Value::Kind::tensor || !needs_copy(state, value)) return value;
   TYKE_ASSIGN(const Tensor copy, state.make_tensor(value.element_type(), value.tensor().shape()));
   Value held(copy);
   if (copy.type() == ElementType::string)
@@ -87,10 +113,10 @@ inline Status collect_outputs(RunState& state, std::span<NodeArg* const> declare
                        declared[i]->name(), value.tensor().shape(), buffer->size());
     }
     const bool in_place = buffer != nullptr && buffer->data() == value.tensor().data();
-    if (in_place || (buffers.empty() && value.kind() == Value::Kind::tensor && value.tensor().owner())) {
+    if (in_place || (value.kind() == Value::Kind::tensor && !needs_copy(state, value))) {
       outputs[i] = value;
     } else {
-      TYKE_ASSIGN(outputs[i], detach(state, value, buffers));
+      TYKE_ASSIGN(outputs[i], detach(state, value));
     }
   }
   for (std::size_t i = 0; i < outputs.size(); ++i) {

@@ -16,6 +16,14 @@
 
 namespace tyke::detail {
 
+/// Whether a view would keep so much more memory alive than it shows that it had better be a copy. A quarter
+/// of a tensor, such as one gate of an LSTM, stays a view, and so does any part of a small one.
+inline bool is_wasteful(const TensorView& view, std::size_t hidden_bytes) {
+  const std::size_t negligible =
+      view.type == ElementType::string ? 0 : 1024;  // a string may be of any length
+  return hidden_bytes > negligible && hidden_bytes > 3 * byte_size(view.type, view.size());
+}
+
 /// All that one run in flight changes. It is used again, with its memory, by a later run.
 struct RunState {
   [[gnu::cold]] RunState(const Program& code, const Limits& allowed, Executor* threads, bool recycle)
@@ -28,6 +36,7 @@ struct RunState {
         views(program.view_count) {}
   RunState(const RunState&) = delete;
   RunState& operator=(const RunState&) = delete;
+  ~RunState() { pool->stop_recycling(); }  // results may outlive it, and they keep the pool alive
 
   /// The shape must have passed `checked_count`.
   Result<Tensor> make_tensor(ElementType type, const Shape& shape) {
@@ -62,6 +71,7 @@ struct RunState {
   std::uint64_t trips = 0;
   std::vector<const Tensor*>
       destinations;  ///< By slot, the host's memory to compute into; empty if none is given.
+  std::vector<const Tensor*> host_buffers;  ///< The output buffers that have elements, by address.
   std::vector<NodeTime>* profile = nullptr;
   double profiled_seconds = 0;
   std::function<Status(const Step&, const Call&, const Status&)> observer;  ///< Sees each step's outcome.

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <initializer_list>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
@@ -72,19 +72,18 @@ class Session {
                                        const RunOptions& options = {}) const {
     std::vector<Value> values;
     std::vector<std::size_t> positions;
-    const auto given = [&](std::size_t position) {
-      return std::ranges::find(positions, position) != positions.end();
-    };
+    std::vector<bool> given(graph().inputs().size());
     for (const NamedValue& input : named) {
       TYKE_ASSIGN(const std::size_t position, position_of(input.name));
-      if (given(position))
+      if (given[position])
         return detail::fail_long(Code::bad_argument, "input '{}' is given twice", input.name);
+      given[position] = true;
       positions.push_back(position);
       values.push_back(input.value);
     }
     for (const std::size_t position : engine_->input_positions()) {
       const NodeArg& input = *graph().inputs()[position];
-      if (given(position) || input.type().kind() == TypeInfo::Kind::optional) continue;
+      if (given[position] || input.type().kind() == TypeInfo::Kind::optional) continue;
       return detail::fail_long(Code::bad_argument, "input '{}' ({}) is missing", input.name(),
                                to_string(input.type()));
     }
@@ -97,25 +96,20 @@ class Session {
     return run_named(std::span<const NamedValue>(named.begin(), named.size()), options);
   }
 
+  /// Frees the buffers and scratch that the session keeps for later runs, as after one unusually large run.
+  /// Any thread may call it at any time. Results stay valid, and runs in flight keep their memory.
+  void release_buffers() const { engine_->release_idle_states(); }
+
  private:
   explicit Session(std::shared_ptr<detail::Engine> engine) : engine_(std::move(engine)) {}
 
   Result<std::size_t> position_of(const std::string& name) const {
-    const std::span<NodeArg* const> all = graph().inputs();
-    const auto found = std::ranges::find(all, name, &NodeArg::name);
-    if (found != all.end() && (*found)->constant() == nullptr && !is_packed(**found)) {
-      return static_cast<std::size_t>(found - all.begin());
-    }
+    if (const std::optional<std::size_t> position = engine_->find_input(name)) return *position;
     std::string names;
     for (const NodeArg* input : inputs())
       names += detail::formatted("{}'{}'", names.empty() ? "" : ", ", input->name());
     return detail::fail_long(Code::bad_argument, "the model has no input '{}'; it takes {}", name,
                              names.empty() ? "none" : names);
-  }
-
-  /// Before IR version 4 weights were listed as inputs, and a packed one no longer has its initializer.
-  bool is_packed(const NodeArg& input) const {
-    return input.initializer() == nullptr && std::ranges::find(inputs(), &input) == inputs().end();
   }
 
   std::shared_ptr<detail::Engine> engine_;

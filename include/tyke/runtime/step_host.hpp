@@ -106,12 +106,13 @@ class StepHost final : Host, ValueHost, StopSignal {
   }
 
   /// An input that nobody will read again, and whose memory fits this output.
-  const Tensor* overwritable(const TensorView& output) const {
+  const Value* overwritable(const TensorView& output) const {
     if (output.type == ElementType::string) return nullptr;  // their text was counted as it is
     for (std::uint32_t rest = step_.may_overwrite; rest != 0; rest &= rest - 1) {
-      const Tensor& input = input_tensor(static_cast<std::size_t>(std::countr_zero(rest)));
-      if (input.owner().use_count() == 1 && input.type() == output.type && input.shape() == output.shape)
-        return &input;
+      const Value& value = input(static_cast<std::size_t>(std::countr_zero(rest)));
+      const Tensor& tensor = value.tensor();
+      if (tensor.owner().use_count() == 1 && tensor.type() == output.type && tensor.shape() == output.shape)
+        return &value;
     }
     return nullptr;
   }
@@ -119,30 +120,38 @@ class StepHost final : Host, ValueHost, StopSignal {
   Status allocate(Call& call, std::size_t index) override {
     TensorView& output = call.outputs[index];
     Value& value = state_.values[step_.outputs[index]];
-    const Tensor* memory = state_.destinations.empty() ? nullptr : state_.destinations[step_.outputs[index]];
-    if (memory == nullptr || memory->size() < output.size())
-      memory = index == 0 ? overwritable(output) : nullptr;
-    if (memory != nullptr) {
-      output.data = memory->view().data;
-      value = Tensor(output, memory->owner());
-      return {};
+    const Tensor* const given = state_.destinations.empty() ? nullptr : state_.destinations[step_.outputs[index]];
+    if (given != nullptr && given->size() >= output.size()) {
+      value = Tensor({output.type, output.shape, given->view().data}, given->owner());
+    } else if (const Value* const dead = index == 0 ? overwritable(output) : nullptr) {
+      value = *dead;
+    } else {
+      TYKE_ASSIGN(value, new_tensor(output.type, output.shape));
     }
-    TYKE_ASSIGN(value, new_tensor(output.type, output.shape));
     output.data = value.tensor().view().data;
     return {};
   }
 
-  Status alias(Call& call, std::size_t index, std::size_t input, std::size_t offset) override {
-    const Tensor& source = input_tensor(input);
+  /// Weights and borrowed inputs last through the run, whether or not a view holds them.
+  bool lasts_anyway(std::size_t index) const {
+    return !input_tensor(index).owner() || state_.program.initial[step_.inputs[index]].has_value();
+  }
+
+  Status alias(Call& call, std::size_t index, std::size_t from, std::size_t offset) override {
+    const Tensor& source = input_tensor(from);
     TensorView& output = call.outputs[index];
-    if (packed_types.contains(output.type) && output.size() != source.size()) {
-      TYKE_TRY(allocate(call, index));
-      copy_numbers(source.view(), offset, output);
-      return {};
+    std::size_t hidden_bytes = input(from).hidden_bytes();
+    if (const std::size_t left_out = source.size() - output.size(); left_out != 0) {
+      hidden_bytes += byte_size(output.type, left_out);
+      if (packed_types.contains(output.type) || (is_wasteful(output, hidden_bytes) && !lasts_anyway(from))) {
+        TYKE_TRY(allocate(call, index));
+        copy_elements(source.view(), offset, output);
+        return {};
+      }
     }
     TYKE_TRY(check_rank(output.shape, state_.limits.rank));
     output.data = static_cast<std::byte*>(source.view().data) + byte_size(output.type, offset);
-    state_.values[step_.outputs[index]] = Tensor(output, source.owner());
+    state_.values[step_.outputs[index]] = Value::part(Tensor(output, source.owner()), hidden_bytes);
     return {};
   }
 

@@ -217,11 +217,12 @@ Result<StaticModel> make_static(Model model, SessionOptions options) {
 
   const std::unique_ptr<detail::RunState> state = engine.make_state();
   StaticTracer tracer(result, *state);
-  std::vector<Value> inputs;
+  std::vector<Tensor> owners;
+  std::vector<Value> inputs;  // borrowed, as a compiled model's are, so that a small slice of one stays a view
   for (const NodeArg* input : engine.inputs()) {
     TYKE_ASSIGN(const Tensor zeros, zeros_for(*input, *state));
     tracer.add_input(*input, main.inputs[engine.input_positions()[inputs.size()]], zeros);
-    inputs.emplace_back(zeros);
+    inputs.emplace_back(Tensor(owners.emplace_back(zeros).view()));
   }
   state->observer = std::bind_front(&StaticTracer::observe, &tracer);
   std::vector<Value> outputs(declared.size());
