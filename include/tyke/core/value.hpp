@@ -55,7 +55,14 @@ class Value {
 
   /// A sequence's items.
   std::span<const Value> items() const {
-    return kind_ == Kind::sequence ? *parts_ : std::span<const Value>();
+    return kind_ == Kind::sequence ? std::span<const Value>(*parts_) : std::span<const Value>();
+  }
+
+  /// A sequence's items, moved out if no other value shares them and otherwise copied.
+  std::vector<Value> take_items() && {
+    if (kind_ != Kind::sequence) return {};
+    if (parts_.use_count() == 1) return std::move(*parts_);
+    return *parts_;
   }
 
   /// A map's keys and values.
@@ -80,11 +87,11 @@ class Value {
   Value(Kind kind, ElementType element, std::vector<Value> parts)
       : kind_(kind),
         tensor_(TensorView{element, {0}}),
-        parts_(std::make_shared<const std::vector<Value>>(std::move(parts))) {}
+        parts_(std::make_shared<std::vector<Value>>(std::move(parts))) {}
 
   Kind kind_ = Kind::none;
   Tensor tensor_{TensorView{ElementType::undefined, {0}}};
-  std::shared_ptr<const std::vector<Value>> parts_;
+  std::shared_ptr<std::vector<Value>> parts_;
   std::size_t hidden_bytes_ = 0;
 };
 

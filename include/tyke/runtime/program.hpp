@@ -33,7 +33,10 @@ struct Step {
       0;  ///< A bit for each input that ends here and whose memory output 0 may take.
   std::vector<Slot> inputs;
   std::vector<Slot> outputs;
+  std::vector<Slot> captures;    ///< What its subgraphs read from outside.
   std::vector<Slot> last_reads;  ///< Emptied after the step.
+  std::vector<bool> may_take;    ///< For each input, whether it ends here and the step reads it nowhere else.
+  bool deterministic = false;
   std::vector<ValueType> output_types;
   std::vector<std::size_t> subgraphs;  ///< Indices into `Program::routines`.
 
@@ -49,8 +52,9 @@ struct Routine {
   std::vector<Slot> inputs;  ///< All, also those that have an initializer.
   std::vector<ValueType> input_types;
   std::vector<Slot> outputs;
-  std::vector<Slot> left_over;  ///< Still filled at the end: its inputs and the outputs that it makes.
-  std::size_t first_view = 0;   ///< Where its steps' arguments go among a run's views.
+  std::vector<Slot> left_over;    ///< Still filled at the end: its inputs and the outputs that it makes.
+  bool steady_condition = false;  ///< As `ValueHost::has_steady_condition`.
+  std::size_t first_view = 0;     ///< Where its steps' arguments go among a run's views.
 };
 
 struct Program {

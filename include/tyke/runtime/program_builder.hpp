@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "tyke/runtime/bind_step.hpp"
+#include "tyke/runtime/data_flow.hpp"
 #include "tyke/runtime/packed_forms.hpp"
 #include "tyke/runtime/packed_memory.hpp"
 #include "tyke/runtime/partition.hpp"
@@ -29,12 +30,14 @@ class ProgramBuilder final : Keeper {
     program_.initial.emplace_back();
     facts_.emplace_back();
     TYKE_TRY(add_routine(graph));
+    LastReads::mark(program_);
     for (Routine& routine : program_.routines) {
       for (Step& step : routine.steps) {
         TYKE_TRY(watchdog_.check());
         if (const Status status = bind(step); !status.ok()) return within(describe(*step.node), status);
       }
     }
+    mark_steady_conditions(program_);
     return std::move(program_);
   }
 
@@ -43,7 +46,6 @@ class ProgramBuilder final : Keeper {
     Graph* graph = nullptr;
     NodeArg* value = nullptr;
     std::size_t readers = 0;  ///< That need the elements.
-    bool outlives_step = false;
   };
 
   [[gnu::cold, gnu::noinline]] Slot slot_of(Graph& graph, NodeArg* value) {
@@ -79,7 +81,7 @@ class ProgramBuilder final : Keeper {
       if (!step.ok()) return within(describe(*node), step.status());
       step->number = program_.step_count++;
       for (NodeArg* input : node->inputs()) step->inputs.push_back(read(graph, input));
-      for (NodeArg* captured : node->implicit_inputs()) slot_of(graph, captured);
+      for (NodeArg* captured : node->implicit_inputs()) step->captures.push_back(slot_of(graph, captured));
       for (NodeArg* output : node->outputs()) step->outputs.push_back(slot_of(graph, output));
       for (Graph* subgraph : node->subgraphs()) {
         step->subgraphs.push_back(program_.routines.size());
@@ -92,22 +94,9 @@ class ProgramBuilder final : Keeper {
       routine.outputs.push_back(read(graph, output));
       if (output->producer() != nullptr) routine.left_over.push_back(routine.outputs.back());
     }
-    find_last_reads(graph, routine);
     routine.first_view = std::exchange(program_.view_count, program_.view_count + most_arguments);
     program_.routines[index] = std::move(routine);
     return {};
-  }
-
-  [[gnu::cold]] void find_last_reads(Graph& graph, Routine& routine) {
-    for (auto step = routine.steps.rbegin(); step != routine.steps.rend(); ++step) {
-      for (const auto side : {step->node->outputs(), step->node->reads()}) {
-        for (NodeArg* value : side) {
-          if (value->producer() == nullptr || value->is_graph_output()) continue;
-          const Slot slot = slot_of(graph, value);
-          if (!std::exchange(facts_[slot].outlives_step, true)) step->last_reads.push_back(slot);
-        }
-      }
-    }
   }
 
   [[gnu::cold]] Status bind(Step& step) {
@@ -130,6 +119,7 @@ class ProgramBuilder final : Keeper {
         }
       }
     }
+    step.deterministic = owner.kernel->def.deterministic();
     step_ = &step;
     released_.clear();
     TYKE_TRY(bind_kernel(step, *owner.kernel, retain_ ? this : nullptr, options_.executor));

@@ -120,7 +120,8 @@ class StepHost final : Host, ValueHost, StopSignal {
   Status allocate(Call& call, std::size_t index) override {
     TensorView& output = call.outputs[index];
     Value& value = state_.values[step_.outputs[index]];
-    const Tensor* const given = state_.destinations.empty() ? nullptr : state_.destinations[step_.outputs[index]];
+    const Tensor* const given =
+        state_.destinations.empty() ? nullptr : state_.destinations[step_.outputs[index]];
     if (given != nullptr && given->size() >= output.size()) {
       value = Tensor({output.type, output.shape, given->view().data}, given->owner());
     } else if (const Value* const dead = index == 0 ? overwritable(output) : nullptr) {
@@ -160,6 +161,15 @@ class StepHost final : Host, ValueHost, StopSignal {
   const Value& input(std::size_t index) const override {
     return state_.values[index < step_.inputs.size() ? step_.inputs[index] : omitted_slot];
   }
+  Value take_input(std::size_t index) override {
+    if (index >= step_.may_take.size() || !step_.may_take[index]) return input(index);
+    Value& slot = state_.values[step_.inputs[index]];
+    Value taken = slot;
+    // What stays behind has no elements, but can still be described if the step fails.
+    if (taken.kind() == Value::Kind::tensor) slot = Tensor({taken.element_type(), taken.tensor().shape()});
+    if (taken.kind() == Value::Kind::sequence) slot = Value::sequence(taken.element_type(), {});
+    return taken;
+  }
   ValueType input_type(std::size_t index) const override {
     const NodeArg* const value = step_.node->input(index);
     return value != nullptr ? value->value_type() : ValueType();
@@ -180,9 +190,23 @@ class StepHost final : Host, ValueHost, StopSignal {
 
   Status check_room(std::uint64_t bytes) override { return state_.pool->check(bytes); }
 
+  const Routine& routine_of(const Subgraph& subgraph) const {
+    return state_.program.routines[step_.subgraphs[subgraph.index]];
+  }
+
   Status run_subgraph(const Subgraph& subgraph, std::span<const Value> inputs,
                       std::span<Value> outputs) override {
-    const Routine& routine = state_.program.routines[step_.subgraphs[subgraph.index]];
+    return run_routine(routine_of(subgraph), inputs, outputs, {});
+  }
+
+  Status hand_to_subgraph(const Subgraph& subgraph, std::span<Value> inputs,
+                          std::span<Value> outputs) override {
+    return run_routine(routine_of(subgraph), inputs, outputs, inputs);
+  }
+
+  /// `given_up` is emptied once the routine has its inputs.
+  Status run_routine(const Routine& routine, std::span<const Value> inputs, std::span<Value> outputs,
+                     std::span<Value> given_up) {
     if (inputs.size() != routine.inputs.size() || outputs.size() != routine.outputs.size()) {
       return invalid("its subgraph has {} inputs and {} outputs, but must have {} and {}",
                      routine.inputs.size(), routine.outputs.size(), inputs.size(), outputs.size());
@@ -194,15 +218,26 @@ class StepHost final : Host, ValueHost, StopSignal {
       }
       state_.values[routine.inputs[i]] = inputs[i];
     }
+    for (Value& value : given_up) value.clear();
     TYKE_TRY(run_steps(state_, routine));
     for (std::size_t i = 0; i < outputs.size(); ++i) outputs[i] = state_.values[routine.outputs[i]];
     for (const Slot slot : routine.left_over) state_.values[slot].clear();
     return {};
   }
 
+  bool has_steady_condition(const Subgraph& body) const override { return routine_of(body).steady_condition; }
+
+  Status check_trips(std::uint64_t count) const override {
+    if (count <= state_.limits.trips - state_.trips) return {};
+    return fail(Code::run_failed, "{} more trips, after {}, would pass the limit of {} loop trips", count,
+                state_.trips, state_.limits.trips);
+  }
+
   Status count_trip() override {
-    if (++state_.trips <= state_.limits.trips) return state_.watchdog.check();
-    return fail(Code::run_failed, "passed the limit of {} loop trips", state_.limits.trips);
+    if (state_.trips == state_.limits.trips)
+      return fail(Code::run_failed, "passed the limit of {} loop trips", state_.limits.trips);
+    ++state_.trips;
+    return state_.watchdog.check();
   }
 
   RunState& state_;

@@ -38,17 +38,18 @@ struct Loop {
     TYKE_ASSIGN(ValueHost* const host, context.values());
     std::int64_t most_trips = std::numeric_limits<std::int64_t>::max();
     std::int64_t go_on = 1;
+    Value condition;
     std::vector<Value> arguments(body->input_count);
     if (trip_count) {
       TYKE_ASSIGN(most_trips, detail::integer_scalar(trip_count));
     }
     if (cond) {
       TYKE_ASSIGN(go_on, detail::integer_scalar(cond));
-      arguments[1] = host->input(1);
+      condition = host->input(1);
     } else {
-      TYKE_ASSIGN(arguments[1], scalar(*host, true));
+      TYKE_ASSIGN(condition, scalar(*host, true));
     }
-    for (std::size_t i = first_carried; i < arguments.size(); ++i) arguments[i] = host->input(i);
+    for (std::size_t i = first_carried; i < arguments.size(); ++i) arguments[i] = host->take_input(i);
 
     std::vector<Value> results(body->outputs.size());
     std::vector<detail::TripStack> stacks(context.output_count() - state.carried, {0, 1});
@@ -56,12 +57,16 @@ struct Loop {
     for (; trip < most_trips && go_on != 0; ++trip) {
       TYKE_TRY(host->count_trip());
       TYKE_ASSIGN(arguments[0], scalar(*host, trip));
+      arguments[1] = condition;
       for (std::size_t i = 0; i < first_carried; ++i) give_declared_rank(i, arguments[i]);
-      TYKE_TRY(host->run_subgraph(*body, arguments, results));
+      TYKE_TRY(host->hand_to_subgraph(*body, arguments, results));
       if (cond) {
         TYKE_ASSIGN(go_on, detail::integer_scalar(results[0].tensor().view()));
-        arguments[1] = std::move(results[0]);
+        condition = std::move(results[0]);
       }
+      // A loop that only its trip count can end need not run up to the limit to be refused.
+      if (trip == 0 && trip_count && go_on != 0 && (!cond || host->has_steady_condition(*body)))
+        TYKE_TRY(host->check_trips(static_cast<std::uint64_t>(most_trips - 1)));
       for (std::size_t i = 0; i < context.output_count(); ++i) {
         Value result = std::exchange(results[1 + i], {});
         if (i < state.carried) {

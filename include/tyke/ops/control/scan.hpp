@@ -90,6 +90,7 @@ struct Scan {
 
   /// Scans positions [first, first + length) of the sources into the same positions of the stacks.
   Status scan(Work& work, std::size_t first, std::size_t length) const {
+    TYKE_TRY(work.host.check_trips(length));
     for (std::size_t trip = 0; trip < length; ++trip) {
       const auto position = [&](std::int64_t reversed) {
         return first + (reversed != 0 ? length - 1 - trip : trip);
@@ -103,7 +104,7 @@ struct Scan {
             work.arguments[work.carried + i],
             detail::copy_of_position(work.host, source, axis, position(entry(scan_input_directions, i))));
       }
-      TYKE_TRY(work.host.run_subgraph(*body, work.arguments, work.results));
+      TYKE_TRY(work.host.hand_to_subgraph(*body, work.arguments, work.results));
       for (std::size_t i = 0; i < work.results.size(); ++i) {
         Value result = std::exchange(work.results[i], {});
         if (i < work.carried) {
@@ -119,7 +120,7 @@ struct Scan {
 
   Status run_once(Context& context, Work& work) const {
     std::size_t length = 0;
-    for (std::size_t i = 0; i < work.carried; ++i) work.arguments[i] = work.host.input(i);
+    for (std::size_t i = 0; i < work.carried; ++i) work.arguments[i] = work.host.take_input(i);
     for (std::size_t i = 0; work.carried + i < work.arguments.size(); ++i) {
       const Shape& shape = work.sources.emplace_back(context.input(work.carried + i).view()).shape;
       TYKE_ASSIGN(const std::size_t axis, detail::normalize_axis(entry(scan_input_axes, i), shape.rank()));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 #include "tyke/ops/indexing/scattering.hpp"
@@ -10,6 +11,7 @@ namespace tyke::ops::inline TYKE_ISA {
 struct Scatter {
   static constexpr OpId id{"Scatter"};
   static constexpr Dispatch dispatch = Dispatch::by_size;
+  static constexpr std::size_t in_place_input = 0;
 
   std::int64_t axis = 0;
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstddef>
+
 #include "tyke/ops/indexing/scattering.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {
@@ -8,6 +10,7 @@ namespace tyke::ops::inline TYKE_ISA {
 struct ScatterND {
   static constexpr OpId id{"ScatterND"};
   static constexpr Dispatch dispatch = Dispatch::blockwise;
+  static constexpr std::size_t in_place_input = 0;
 
   ScatterReduction reduction = ScatterReduction::none;
 

@@ -1,7 +1,7 @@
 #pragma once
 
-// Writes updates into a copy of a tensor. They apply in order on one thread, so repeated indices have one
-// result.
+// Writes updates into a copy of a tensor, or into the tensor itself if nothing else reads it. They apply in
+// order on one thread, so repeated indices have one result.
 
 #include <cstddef>
 #include <cstdint>
@@ -59,6 +59,18 @@ void reduce_runs(const void* updates, void* totals, const PickedRuns& runs, ops:
   }
 }
 
+/// Converts at least the `runs` of a tensor of `size` elements, to the same places in `target`.
+inline void convert_runs(ElementType from, const void* source, ElementType to, void* target,
+                         const PickedRuns& runs, std::size_t size) {
+  constexpr std::size_t cost_of_a_run = 64;  // in elements
+  const Converter converter(from, to);
+  if (runs.count * (runs.length + cost_of_a_run) >= size) return converter(source, 0, target, 0, size);
+  for (const std::int64_t pick : std::span(runs.picks, runs.count)) {
+    const std::size_t first = static_cast<std::size_t>(pick) * runs.length;
+    converter(source, first, target, first, runs.length);
+  }
+}
+
 /// Gives output 0 the elements of input 0, with those of input 2 at `runs`. For a narrow float, `reduce` is
 /// that of float.
 [[gnu::noinline]] inline Status scatter_picked(Context& context, const Mover& mover,
@@ -72,17 +84,15 @@ void reduce_runs(const void* updates, void* totals, const PickedRuns& runs, ops:
   if (reduction == ops::ScatterReduction::mul && data.type() == ElementType::string) {
     return invalid("strings cannot be multiplied");
   }
-  if (reduction != ops::ScatterReduction::none && narrow_floats.contains(data.type())) {
-    TYKE_ASSIGN(const float* const widened, read_as<float>(context, updates));
-    TYKE_ASSIGN(float* const totals, write_as<float>(context, output));
-    convert(data.type(), data.data(), 0, ElementType::float32, totals, 0, data.size());
-    reduce(widened, totals, *runs, reduction);
-    write_back(totals, output);
-    return {};
-  }
-  copy_in_parallel(context, mover, data.data(), output.data(), data.size());
+  if (output.data() != data.data()) copy_in_parallel(context, mover, data.data(), output.data(), data.size());
   if (reduction == ops::ScatterReduction::none) {
     mover.scatter(updates.data(), output.data(), *runs);
+  } else if (narrow_floats.contains(data.type())) {
+    TYKE_ASSIGN(const float* const widened, read_as<float>(context, updates));
+    TYKE_ASSIGN(float* const totals, write_as<float>(context, output));
+    convert_runs(data.type(), output.data(), ElementType::float32, totals, *runs, data.size());
+    reduce(widened, totals, *runs, reduction);
+    convert_runs(ElementType::float32, totals, data.type(), output.data(), *runs, data.size());
   } else {
     reduce(updates.data(), output.data(), *runs, reduction);
   }

@@ -12,6 +12,7 @@ namespace tyke::ops::inline TYKE_ISA {
 struct TensorScatter {
   static constexpr OpId id{"TensorScatter"};
   static constexpr Dispatch dispatch = Dispatch::by_size;
+  static constexpr std::size_t in_place_input = 0;
 
   /// Whether an update that passes the end fails, or goes on at the start.
   enum class Mode : std::uint8_t { linear, circular };
@@ -53,7 +54,7 @@ struct TensorScatter {
   [[gnu::noinline]] Status write(Context& context, const detail::Mover& mover, std::size_t along,
                                  const TensorView& past, const TensorView& update, const int64* starts,
                                  void* present) const {
-    detail::copy_in_parallel(context, mover, past.data, present, past.size());
+    if (present != past.data) detail::copy_in_parallel(context, mover, past.data, present, past.size());
     const std::int64_t capacity = past.shape[along];
     const std::int64_t length = update.shape[along];
     const std::ptrdiff_t stride = detail::dense_stride(past.shape, along);

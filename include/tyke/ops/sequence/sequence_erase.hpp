@@ -17,10 +17,9 @@ struct SequenceErase {
 
   static Status run(Context& context, In<> sequence, In<> position) {
     TYKE_ASSIGN(ValueHost* const host, context.values());
-    const auto items = host->input(0).items();
-    TYKE_ASSIGN(const std::size_t erased, detail::sequence_position(position, items.size(), false));
-    std::vector<Value> rest(items.size() - 1);
-    for (std::size_t i = 0; i < rest.size(); ++i) rest[i] = items[i < erased ? i : i + 1];
+    std::vector<Value> rest = host->take_input(0).take_items();
+    TYKE_ASSIGN(const std::size_t erased, detail::sequence_position(position, rest.size(), false));
+    rest.erase(rest.begin() + static_cast<std::ptrdiff_t>(erased));
     return host->set_output(0, Value::sequence(sequence.type(), std::move(rest)));
   }
 };

@@ -20,11 +20,9 @@ struct SequenceInsert {
       return invalid("a {} tensor cannot join a sequence of {}", tensor.type(), sequence.type());
     }
     TYKE_ASSIGN(ValueHost* const host, context.values());
-    const auto items = host->input(0).items();
-    TYKE_ASSIGN(const std::size_t inserted, detail::sequence_position(position, items.size(), true));
-    std::vector<Value> all(items.size() + 1);
-    for (std::size_t i = 0; i < items.size(); ++i) all[i < inserted ? i : i + 1] = items[i];
-    all[inserted] = host->input(1);
+    std::vector<Value> all = host->take_input(0).take_items();
+    TYKE_ASSIGN(const std::size_t inserted, detail::sequence_position(position, all.size(), true));
+    all.insert(all.begin() + static_cast<std::ptrdiff_t>(inserted), host->input(1));
     return host->set_output(0, Value::sequence(sequence.type(), std::move(all)));
   }
 };
