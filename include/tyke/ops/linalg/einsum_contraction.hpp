@@ -1,6 +1,7 @@
 #pragma once
 
-// Evaluates an Einsum as a chain of batched matrix products. Only the products depend on the element type.
+// Evaluates an Einsum as batched matrix products of two operands at a time. Only the products depend on the
+// element type.
 
 #include <algorithm>
 #include <array>
@@ -11,7 +12,7 @@
 #include <utility>
 
 #include "tyke/compute/move/strided_copy.hpp"
-#include "tyke/ops/linalg/einsum_equation.hpp"
+#include "tyke/ops/linalg/einsum_order.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {
 
@@ -80,13 +81,11 @@ class EinsumContraction {
         alone = alone || (operand.has(label) && uses_[label] == 1);
       if (alone) TYKE_TRY(contract(operand, {arithmetic_.one}, operands.size() == 1));
     }
-    for (std::size_t next = 1; next < operands.size(); ++next) {
+    for (; operands.size() > 1; operands = operands.subspan(1)) {
       if (context_.stopped()) return {};
-      const auto candidates = operands.subspan(next, std::min(look_ahead, operands.size() - next));
-      std::swap(operands[next], *std::ranges::min_element(candidates, {}, [&](const EinsumOperand& other) {
-                  return result_size(operands[0], other);
-                }));
-      TYKE_TRY(contract(operands[0], operands[next], next + 1 == operands.size()));
+      const EinsumOrder::Pair pair = next_pair(operands.first(std::min(look_ahead, operands.size())));
+      TYKE_TRY(contract(operands[pair.first], operands[pair.second], operands.size() == 2));
+      operands[pair.second] = operands[0];  // which the next turn drops
     }
     return operands[0].data != y ? gather(operands[0], output_, y) : Status();
   }
@@ -94,8 +93,23 @@ class EinsumContraction {
  private:
   using Labels = SmallVector<std::uint8_t, einsum_labels>;
 
-  /// How many operands are tried as the next, for the smallest intermediate result.
-  static constexpr std::size_t look_ahead = 8;
+  /// Among how many operands the next pair is chosen.
+  static constexpr std::size_t look_ahead = 32;
+
+  EinsumOrder::Pair next_pair(std::span<const EinsumOperand> candidates) const {
+    if (candidates.size() == 2) return {};
+    std::array<EinsumLabelSet, look_ahead> labels;
+    EinsumLabelSet kept;
+    for (std::size_t label = 0; label < einsum_labels; ++label) {
+      std::size_t uses_here = 0;
+      for (std::size_t i = 0; i < candidates.size(); ++i) {
+        labels[i][label] = candidates[i].has(label);
+        uses_here += std::size_t{candidates[i].has(label)};
+      }
+      kept[label] = uses_[label] > uses_here;
+    }
+    return EinsumOrder(plan_).next({labels.data(), candidates.size()}, kept);
+  }
 
   void count_uses(const EinsumOperand& operand, bool add) {
     for (std::size_t label = 0; label < einsum_labels; ++label) {
