@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 
+#include "arena.hpp"
 #include "tyke/registry/builtin.hpp"
 
 namespace tyke::cli {
@@ -165,20 +166,20 @@ class StaticTracer {
 
 /// Gives each buffer of the arena the lowest gap that those still in use leave.
 void place_in_arena(StaticModel& model) {
-  std::map<std::size_t, const StaticModel::Buffer*> live;  // by offset
   const auto room = [](const StaticModel::Buffer& buffer) {
     return detail::round_up(buffer.bytes, detail::buffer_alignment);
   };
+  Arena arena;
+  std::multimap<std::size_t, const StaticModel::Buffer*> live;  // by last call
   for (StaticModel::Buffer& buffer : model.buffers) {
     if (buffer.home != Home::arena || buffer.bytes == 0) continue;
-    std::erase_if(live, [&](const auto& entry) { return entry.second->last_call < buffer.first_call; });
-    for (const auto& [offset, other] : live) {
-      if (buffer.place + room(buffer) <= offset) break;
-      buffer.place = offset + room(*other);
-    }
-    live.emplace(buffer.place, &buffer);
-    model.tensor_bytes = std::max(model.tensor_bytes, buffer.place + room(buffer));
+    for (auto other = live.begin(); other != live.end() && other->first < buffer.first_call;
+         other = live.erase(other))
+      arena.give_back(other->second->place, room(*other->second));
+    buffer.place = arena.take(room(buffer));
+    live.emplace(buffer.last_call, &buffer);
   }
+  model.tensor_bytes = arena.peak();
 }
 
 Result<Tensor> zeros_for(const NodeArg& input, detail::RunState& state) {
@@ -218,7 +219,8 @@ Result<StaticModel> make_static(Model model, SessionOptions options) {
   const std::unique_ptr<detail::RunState> state = engine.make_state();
   StaticTracer tracer(result, *state);
   std::vector<Tensor> owners;
-  std::vector<Value> inputs;  // borrowed, as a compiled model's are, so that a small slice of one stays a view
+  std::vector<Value>
+      inputs;  // borrowed, as a compiled model's are, so that a small slice of one stays a view
   for (const NodeArg* input : engine.inputs()) {
     TYKE_ASSIGN(const Tensor zeros, zeros_for(*input, *state));
     tracer.add_input(*input, main.inputs[engine.input_positions()[inputs.size()]], zeros);
