@@ -102,10 +102,11 @@ class Runner {
   /// Inputs that are not given get example values.
   static Result<Runner> create(const Session& session, std::vector<NamedValue> named) {
     Runner runner(session);
+    std::map<std::string, Value> given;
+    for (const NamedValue& input : named) given.emplace(input.name, input.value);
     for (const NodeArg* input : session.inputs()) {
-      if (const auto given = std::ranges::find(named, input->name(), &NamedValue::name);
-          given != named.end()) {
-        runner.inputs_.push_back(given->value);
+      if (const auto found = given.find(input->name()); found != given.end()) {
+        runner.inputs_.push_back(found->second);
         continue;
       }
       TYKE_ASSIGN(runner.inputs_.emplace_back(), example_value(*input));

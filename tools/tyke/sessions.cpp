@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cmath>
 #include <filesystem>
+#include <set>
 
 #include "files.hpp"
 #include "tyke/graph/optimize.hpp"
@@ -70,9 +71,10 @@ Result<NamedValue> read_assignment(const Session& session, const std::string& as
   if (equals == std::string::npos)
     return detail::fail_long(Code::bad_argument, "--input takes NAME=FILE, not '{}'", assignment);
   ValueType type;
-  for (const NodeArg* input : session.graph().inputs()) {
-    if (input->name().size() < equals || !assignment.starts_with(input->name() + '=')) continue;
-    equals = input->name().size();
+  for (std::size_t end = equals; end != std::string::npos; end = assignment.find('=', end + 1)) {
+    const NodeArg* const input = session.graph().find_arg(std::string_view(assignment).substr(0, end));
+    if (input == nullptr || !input->is_graph_input()) continue;
+    equals = end;
     type = input->value_type();
   }
   TYKE_ASSIGN(Value value, read_value(assignment.substr(equals + 1), type));
@@ -90,10 +92,11 @@ Result<std::vector<NamedValue>> InputFlags::read(const Session& session) const {
   if (std::error_code error; !std::filesystem::is_directory(folder, error)) {
     return detail::fail_long(Code::bad_argument, "there is no folder '{}'", folder);
   }
+  std::set<std::string> assigned;
+  for (const NamedValue& value : values) assigned.insert(value.name);
   for (std::size_t i = 0; i < session.inputs().size(); ++i) {
     const NodeArg& input = *session.inputs()[i];
-    const std::span assigned(values.data(), assignments.size());
-    if (std::ranges::find(assigned, input.name(), &NamedValue::name) != assigned.end()) continue;
+    if (assigned.contains(input.name())) continue;
     const Result<Value> value =
         read_value(detail::formatted("{}/input_{}.pb", folder, i), input.value_type());
     if (!value.ok()) return detail::within(detail::formatted("input '{}'", input.name()), value.status());
