@@ -118,6 +118,38 @@ TEST_CASE("all missing kernels are listed, with the setting that adds them") {
       "-Dprofile=full"));
 }
 
+TEST_CASE("many inputs bind by name, and many outputs to the host's buffers") {
+  constexpr std::size_t count = 2000;
+  Model model;
+  model.import_opset("", 21);
+  std::vector<float> memory(count);
+  std::vector<NamedValue> inputs;
+  std::vector<Tensor> buffers;
+  // Both lists run against the model's order, and each input lies in the buffer of another's output.
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::string number = std::to_string(i);
+    model.graph.add_input("x" + number, TypeInfo::tensor(ElementType::float32, SymbolicShape{1}));
+    model.graph.add_node("Add", {"x" + number, "x" + number}, {"y" + number});
+    model.graph.add_output("y" + number);
+    memory[i] = static_cast<float>(i);
+    buffers.emplace_back(TensorView{ElementType::float32, {1}, &memory[count - 1 - i]});
+    inputs.push_back({"x" + std::to_string(count - 1 - i), buffers.back()});
+  }
+  const Session session = must(Session::create(std::move(model), FewKernels(), {.passes = {}}));
+  must(session.run_named(inputs, {.output_buffers = buffers}));
+  std::vector<float> expected;
+  for (std::size_t i = count; i-- > 0;) expected.push_back(static_cast<float>(2 * i));
+  CHECK(memory == expected);
+
+  buffers[1500] = buffers[3];
+  CHECK(
+      mentions(session.run_named(inputs, {.output_buffers = buffers}).status(), "'y1500' overlaps another"));
+  inputs[0].name = "x5";
+  CHECK(mentions(session.run_named(inputs).status(), "'x5' is given twice"));
+  inputs[0].name = "y5";
+  CHECK(mentions(session.run_named(inputs).status(), "no input 'y5'"));
+}
+
 TEST_CASE("a host's buffer receives the output") {
   const Session session = must(Session::create(chain_model(), FewKernels()));
   const std::array buffers{floats({1, 2, 9})};

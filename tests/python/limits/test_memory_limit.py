@@ -37,10 +37,12 @@ def fanning_out(source, op, constants, count=2000, more=(), opset=None, function
     return model([*source, *nodes], {}, results, constants, opset, functions), []
 
 
-def sharing_weights(op, x, weights, **attributes):
-    """A chain of nodes that each pack the same weights."""
-    nodes = [node(op, [f"x{i}", "w"], [f"x{i + 1}"], **attributes) for i in range(5000)]
-    return model(nodes, {"x0": x}, "x5000", {"w": weights}), [x]
+def packing_in_many_forms(count=200, channels=512):
+    """Convolutions that share their weights, but each subtract other zero points as they pack them."""
+    x = np.ones((1, channels, 1, 1), np.uint8)
+    nodes = [node("ConvInteger", ["x", "w", "", f"z{i}"], [f"y{i}"]) for i in range(count)]
+    constants = {"w": np.ones((channels, channels, 1, 1), np.uint8)} | {f"z{i}": np.uint8(i) for i in range(count)}
+    return model(nodes, {"x": x}, [f"y{i}" for i in range(count)], constants), [x]
 
 
 NO_STRINGS = [node("SequenceEmpty", [], "first", dtype=onnx.TensorProto.STRING)]
@@ -88,7 +90,10 @@ GREEDY = {
     ),
     "many texts": lambda: fanning_out([], "StringConcat", {"x": PAGE.repeat(16)}, more=["x"]),
     "many sequences": lambda: fanning_out(EMPTY_ITEMS, "SequenceErase", {"rows": np.ones((20_000, 0), np.float32)}),
-    "packed matrices": lambda: sharing_weights("MatMul", np.ones((1, 512), np.float32), np.eye(512, dtype=np.float32)),
+    "packed filters": packing_in_many_forms,
+    "LabelEncoder": lambda: node_model(
+        "LabelEncoder", [ZEROS], domain="ai.onnx.ml", keys_int64s=[0], values_strings=[*PAGE]
+    ),
 }
 
 
@@ -102,6 +107,44 @@ def test_the_limit_sees(name, server):
 def test_text_that_is_moved_once_is_not_counted_as_if_all_were_the_longest():
     words = np.array([["a" * 2**16] + ["b"] * 9999] * 2, object)
     assert_exact(run(*node_model("Transpose", [words]), memory=LIMIT)[0], words.T)
+
+
+TABLE = np.array(["a" * 2**16] + ["b"] * 9999, object)
+SHORT = np.ones(10_000, np.int64)  # picks of a short string
+ML = {"domain": "ai.onnx.ml"}
+
+FRUGAL = {
+    "Gather": lambda: node_model("Gather", [TABLE, SHORT]),
+    "GatherElements": lambda: node_model("GatherElements", [TABLE, SHORT]),
+    "GatherND": lambda: node_model("GatherND", [TABLE, SHORT[:, None]]),
+    "ArrayFeatureExtractor": lambda: node_model("ArrayFeatureExtractor", [TABLE, SHORT], **ML),
+    "Where": lambda: node_model("Where", [SHORT == 0, PAGE, TABLE[1:2]]),
+    "Pad": lambda: node_model("Pad", [TABLE[:2], np.int64([-1, 9999])], mode="edge"),
+    "Slice": lambda: node_model(
+        "Slice", [np.array(["b", "a" * 1000] * 2000, object), *np.int64([[0], [4000], [0], [2]])]
+    ),
+    "LabelEncoder": lambda: node_model("LabelEncoder", [SHORT], keys_int64s=[0, 1], values_strings=[*TABLE[:2]], **ML),
+    "LinearClassifier": lambda: node_model(
+        "LinearClassifier",
+        [SHORT[:, None].astype(np.float32)],
+        outputs=2,
+        coefficients=[0.0, 1.0],
+        intercepts=[0.0, 0.0],
+        classlabels_strings=[*TABLE[:2]],
+        **ML,
+    ),
+}
+
+
+@pytest.mark.parametrize("name", FRUGAL)
+def test_text_that_is_not_picked_does_not_count(name):
+    picked = run(*FRUGAL[name](), memory=2**20)[0]
+    assert picked.size >= 2000
+    assert set(picked.flat) == {"b"}
+
+
+def test_text_that_is_repeated_counts_as_often():
+    assert_exact(run(*node_model("Tile", [TABLE, np.int64([3])]), memory=2**21)[0], np.tile(TABLE, 3))
 
 
 def test_text_that_is_dropped_stops_counting():
