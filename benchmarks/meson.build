@@ -5,3 +5,7 @@ if google_benchmark.found()
              dependencies: [minimal_dep, google_benchmark, cpp.find_library('benchmark_main'), dependency('threads')],
              override_options: optimization, build_by_default: false)
 endif
+
+# The one measurement of growth.py that the command line cannot make. It reads glibc's heap counters.
+executable('idle_buffers', 'idle_buffers.cpp', dependencies: [loader_dep, kernels_dep],
+           override_options: ['optimization=0'], build_by_default: false)
