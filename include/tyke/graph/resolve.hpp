@@ -45,13 +45,13 @@ class TypeResolver {
     TYKE_TRY(check_arguments(schema, node.outputs(), true));
     TYKE_TRY(check_attributes(schema, node));
     TYKE_TRY(drop_empty_auto_pad(node, options_));
-    if (node.is("Concat")) TYKE_TRY(report_misshapen_empty_parts(node, options_));
+    if (is_op(node, OpName::Concat)) TYKE_TRY(report_misshapen_empty_parts(node, options_));
     TypeBindings bindings(node, schema, options_);
     for (std::size_t i = 0; i < node.inputs().size(); ++i)
       TYKE_TRY(bindings.bind(*schema.input(i), *node.inputs()[i]));
     TYKE_TRY(check_related_types(node));
 
-    const bool has_body = node.attribute("body") != nullptr || node.op_type == "If";
+    const bool has_body = node.attribute("body") != nullptr || is_op(node, OpName::If);
     TYKE_TRY(has_body ? infer_from_bodies(node) : infer_outputs(node, schema, bindings));
     for (std::size_t i = 0; i < node.outputs().size(); ++i) {
       TYKE_TRY(bindings.bind(*schema.output(i), *node.outputs()[i]));
@@ -145,11 +145,12 @@ class TypeResolver {
 
   /// If, Loop, Scan and SequenceMap.
   [[gnu::cold]] Status infer_from_bodies(Node& node) const {
-    if (node.op_type == "If") return infer_from_branches(node);
+    if (is_op(node, OpName::If)) return infer_from_branches(node);
     Graph& body = *node.attribute("body")->graphs.front();
-    const bool loop = node.op_type == "Loop";
-    const bool map = node.op_type == "SequenceMap";
-    const std::size_t skipped = node.op_type == "Scan" && node.since_version() < 9 ? 1 : 0;  // sequence_lens
+    const bool loop = is_op(node, OpName::Loop);
+    const bool map = is_op(node, OpName::SequenceMap);
+    const std::size_t skipped =
+        is_op(node, OpName::Scan) && node.since_version() < 9 ? 1 : 0;  // sequence_lens
     const std::size_t inputs = std::max<std::size_t>(node.inputs().size() - skipped, loop ? 2 : 0);
     const std::size_t first_output = loop ? 1 : 0;  // after the condition
     const std::size_t first_state = loop ? 2 : 0;

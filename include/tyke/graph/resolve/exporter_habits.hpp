@@ -102,7 +102,7 @@ inline Status drop_empty_auto_pad(Node& node, const ResolveOptions& options) {
 /// The shape that the model states for a value, with -1 for each open extent.
 inline std::optional<Shape> stated_shape(const NodeArg* value) {
   while (value->outer() != nullptr) value = value->outer();
-  if (const Node* maker = value->producer(); maker != nullptr && maker->is("Constant")) {
+  if (const Node* maker = value->producer(); maker != nullptr && is_op(*maker, OpName::Constant)) {
     if (const Attribute* given = maker->attribute("value")) return given->tensors.front().tensor.shape();
   }
   if (value->shape() == nullptr) return std::nullopt;

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "tyke/graph/node.hpp"
+#include "tyke/graph/node_traits.hpp"
 
 namespace tyke::detail {
 
@@ -52,9 +52,10 @@ inline ElementType element_type_in(const Attribute& attribute) {
     const bool unset = attribute.name == "output_dtype" && attribute.integer == 0;
     if (!unset && is_among(attribute.name, "to dtype output_dtype output_datatype")) return &attribute;
   }
-  return node.op_type == "LayerNormalization" || node.op_type == "SimplifiedLayerNormalization"
-             ? node.attribute("stash_type")
-             : nullptr;
+  using enum OpName;
+  const bool gives_statistics =
+      is_op(node, {LayerNormalization, SimplifiedLayerNormalization, tyke_LayerNormalization});
+  return gives_statistics ? node.attribute("stash_type") : nullptr;
 }
 
 [[gnu::cold]] inline Result<ValueType> type_named_by(const Attribute& attribute) {
@@ -72,46 +73,49 @@ inline ElementType element_type_in(const Attribute& attribute) {
 
 [[gnu::cold]] inline Result<ValueType> ml_output_type(const Node& node) {
   using enum ElementType;
+  using enum OpName;
   const ValueType first = input_type(node, 0);
   const Attribute* labels = node.attribute("classlabels_strings");
   const bool strings = labels != nullptr && !labels->strings.empty();
-  if (node.op_type.ends_with("Classifier")) return ValueType{strings ? string : int64};
-  if (node.op_type == "ZipMap") {
+  if (is_op(node, {ai_onnx_ml_LinearClassifier, ai_onnx_ml_SVMClassifier, ai_onnx_ml_TreeEnsembleClassifier}))
+    return ValueType{strings ? string : int64};
+  if (is_op(node, ai_onnx_ml_ZipMap)) {
     return ValueType{float32, strings ? Container::string_map_sequence : Container::int64_map_sequence};
   }
-  if (node.op_type == "CastMap") {
+  if (is_op(node, ai_onnx_ml_CastMap)) {
     const std::string_view target = node.string("cast_to", "TO_FLOAT");
     if (!is_among(target, "TO_FLOAT TO_STRING TO_INT64")) {
       return invalid("attribute 'cast_to' is '{}', but must be TO_FLOAT, TO_STRING or TO_INT64", target);
     }
     return ValueType{target == "TO_FLOAT" ? float32 : target == "TO_STRING" ? string : int64};
   }
-  if (node.op_type == "LabelEncoder" && node.since_version() > 1)
+  if (is_op(node, ai_onnx_ml_LabelEncoder) && node.since_version() > 1)
     return type_of_sole_attribute(node, "values_");
-  if (node.op_type == "DictVectorizer" || !first.known()) return ValueType{first.element};
+  if (is_op(node, ai_onnx_ml_DictVectorizer) || !first.known()) return ValueType{first.element};
   return ValueType{first.element == string ? int64 : string};
 }
 
 /// The type of an output whose variable no input has, and for which the spec allows several types.
 [[gnu::cold]] inline Result<ValueType> free_output_type(const Node& node, std::size_t output) {
   using enum Container;
-  const std::string_view op = node.op_type;
+  using enum OpName;
   const ValueType first = input_type(node, 0);
   if (node.domain == "ai.onnx.ml") return ml_output_type(node);
-  if (op == "Constant") return type_of_sole_attribute(node, "");
-  if (op == "Gradient") return ValueType{};
-  if (is_among(op, "LinearAttention MultiHeadAttention")) {
+  if (is_op(node, Constant)) return type_of_sole_attribute(node, "");
+  if (is_op(node, ai_onnx_preview_training_Gradient)) return ValueType{};
+  if (is_op(node, {LinearAttention, com_microsoft_MultiHeadAttention})) {
     // Nothing but its declaration can give the state or the scores another type than the query's.
     const ElementType declared = node.outputs()[output]->value_type().element;
     return declared == ElementType::float32 || narrow_floats.contains(declared) ? ValueType{declared} : first;
   }
-  if (is_among(op, "Adagrad Adam Momentum")) {
+  if (is_op(node, {ai_onnx_preview_training_Adagrad, ai_onnx_preview_training_Adam,
+                   ai_onnx_preview_training_Momentum})) {
     // The inputs are R, T, n tensors, n gradients and the state; the outputs are the tensors and the state.
     const std::size_t inputs = node.inputs().size();
     const std::size_t tensors = inputs - std::min(inputs, 2 + node.outputs().size());
     return input_type(node, 2 + output + (output < tensors ? 0 : tensors));
   }
-  if (op == "Optional") {
+  if (is_op(node, Optional)) {
     const Attribute* declared = node.attribute("type");
     if (node.input(0) == nullptr && declared == nullptr)
       return invalid("it needs an input or the attribute 'type'");
@@ -123,21 +127,24 @@ inline ElementType element_type_in(const Attribute& attribute) {
   ValueType type{first.element};
   if (const Attribute* named = type_attribute(node)) {
     TYKE_ASSIGN(type, type_named_by(*named));
-  } else if (const Attribute* value = node.attribute("value"); value != nullptr && op == "ConstantOfShape") {
+  } else if (const Attribute* value = node.attribute("value");
+             value != nullptr && is_op(node, ConstantOfShape)) {
     type.element = element_type_in(*value);
-  } else if (op == "QuantizeLinear") {
+  } else if (is_op(node, QuantizeLinear)) {
     type.element = ElementType::uint8;
-  } else if (op == "DequantizeLinear") {
+  } else if (is_op(node, DequantizeLinear)) {
     type = input_type(node, 1);
-  } else if (op == "Multinomial") {
+  } else if (is_op(node, Multinomial)) {
     type.element = ElementType::int32;
-  } else if (op.ends_with("Window") || op.ends_with("LayerNormalization") ||
-             is_among(op, "ConstantOfShape MelWeightMatrix RandomNormal RandomUniform SequenceEmpty")) {
+  } else if (is_op(node, {BlackmanWindow, ConstantOfShape, HammingWindow, HannWindow, LayerNormalization,
+                          MelWeightMatrix, RandomNormal, RandomUniform, SequenceEmpty,
+                          SimplifiedLayerNormalization, com_microsoft_SkipLayerNormalization,
+                          com_microsoft_SkipSimplifiedLayerNormalization, tyke_LayerNormalization})) {
     type.element = ElementType::float32;
   }
   const bool holds_sequence = first.container == sequence || first.container == optional_sequence;
-  if (is_among(op, "SequenceConstruct SequenceEmpty SplitToSequence") ||
-      (op == "OptionalGetElement" && holds_sequence)) {
+  if (is_op(node, {SequenceConstruct, SequenceEmpty, SplitToSequence}) ||
+      (is_op(node, OptionalGetElement) && holds_sequence)) {
     type.container = sequence;
   }
   return type;
@@ -146,8 +153,10 @@ inline ElementType element_type_in(const Attribute& attribute) {
 /// These operators have no way to ask for a narrow float, so their float output is one where it is declared
 /// so.
 [[gnu::cold]] inline ValueType narrowed_as_declared(const Node& node, const NodeArg& output, ValueType type) {
-  const bool may_narrow = type == ValueType{ElementType::float32} &&
-                          is_among(node.op_type, "CastMap DictVectorizer LabelEncoder TfIdfVectorizer");
+  using enum OpName;
+  const bool may_narrow =
+      type == ValueType{ElementType::float32} &&
+      is_op(node, {ai_onnx_ml_CastMap, ai_onnx_ml_DictVectorizer, ai_onnx_ml_LabelEncoder, TfIdfVectorizer});
   const ElementType declared = output.value_type().element;
   return may_narrow && narrow_floats.contains(declared) ? ValueType{declared} : type;
 }
@@ -156,10 +165,10 @@ inline ElementType element_type_in(const Attribute& attribute) {
 [[gnu::cold]] inline Status check_related_types(const Node& node) {
   ValueType expected;
   ValueType actual;
-  if (node.op_type == "SequenceInsert") {
+  if (is_op(node, OpName::SequenceInsert)) {
     expected.element = input_type(node, 0).element;
     actual = input_type(node, 1);
-  } else if (const Attribute* named = node.op_type == "QuantizeLinear" ? type_attribute(node) : nullptr) {
+  } else if (const Attribute* named = is_op(node, OpName::QuantizeLinear) ? type_attribute(node) : nullptr) {
     TYKE_ASSIGN(expected, type_named_by(*named));
     actual = input_type(node, 2);
   }

@@ -7,7 +7,7 @@
 #include <span>
 #include <string>
 
-#include "tyke/graph/node.hpp"
+#include "tyke/graph/node_traits.hpp"
 #include "tyke/graph/resolve_options.hpp"
 
 namespace tyke::detail {
@@ -116,7 +116,7 @@ class TypeBindings {
                     type.known() ? formatted("{}", type) : to_string(value.type()), allowed(variable));
       // Exporters wrote integer constants long before opset 9 allowed them.
       const bool runs =
-          variable.supported(type.container).contains(type.element) || node_.op_type == "Constant";
+          variable.supported(type.container).contains(type.element) || is_op(node_, OpName::Constant);
       TYKE_TRY(runs ? beyond_the_spec(node_, refusal, options_) : refusal);
     }
     if (shared && binding.type.known()) {
