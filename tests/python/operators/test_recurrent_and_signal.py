@@ -102,7 +102,10 @@ def test_a_long_prime_transform_is_quick():
 
 
 @needs("STFT")
-def test_a_negative_real_bin_has_the_angle_pi():
-    [y] = run_node("STFT", [np.array([[-3, 1, -2, 0]], np.float32), *scalars(1)])
-    assert_close(y[0, 0], np.array([[-4, 0], [-1, -1], [-6, 0]], np.float32), 0, 1e-15)
-    assert (y[0, 0, [0, 2], 1] > 0).all()
+@pytest.mark.parametrize("length", [4, 20, 202])
+def test_the_first_and_middle_bins_of_a_real_signal_are_real(length):
+    x = Maker("real", thorough=True)("float", (16, length))
+    [y] = run_node("STFT", [x, *scalars(1)])
+    ends = y[:, 0, [0, -1]]
+    assert_close(ends[..., 0], np.fft.rfft(x.astype(np.float64))[:, [0, -1]].real.astype(np.float32), 1e-6, 1e-6)
+    assert_exact(ends[..., 1], zeros(16, 2))

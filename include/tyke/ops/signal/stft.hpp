@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cmath>
-
 #include "tyke/compute/math/fourier.hpp"
 #include "tyke/core/operator.hpp"
 
@@ -56,19 +54,14 @@ struct STFT {
     };
     const auto store = [&](std::size_t frame, const detail::Phasor<double>* spectrum) {
       for (std::size_t i = 0; i < bins; ++i) {
-        const bool on_axis = parts == 1 && (i == 0 || 2 * i == plan.length);
-        detail::store_phasor(on_axis ? above_the_cut(spectrum[i].real) : spectrum[i],
-                             &output[2 * (frame * bins + i)], 2);
+        detail::Phasor<double> bin = spectrum[i];
+        // These bins of a real signal are real. Rounding noise there would decide between the phases pi and
+        // -pi.
+        if (parts == 1 && (i == 0 || 2 * i == plan.length)) bin = {bin.real, 0};
+        detail::store_phasor(bin, &output[2 * (frame * bins + i)], 2);
       }
     };
     return detail::fourier_transform<double>(context, output.shape().count(0, 2), plan.length, load, store);
-  }
-
- private:
-  /// PyTorch gives a negative real bin the angle pi, but exports `angle` in a form that gives -pi unless the
-  /// imaginary part is positive. A part far below rounding error keeps vocoders as they were trained.
-  static detail::Phasor<double> above_the_cut(double real) {
-    return {real, real < 0 && std::isfinite(real) ? real * -0x1p-60 : 0};
   }
 };
 
