@@ -4,6 +4,8 @@
 #include <cstdio>
 #include <cstdlib>
 #include <future>
+#include <map>
+#include <optional>
 #include <sstream>
 #include <string>
 #include <vector>
@@ -61,7 +63,36 @@ struct Options {
   std::size_t callers = 1;  ///< Threads that run the session at once. The reply has the outputs of each.
   bool discard = false;     ///< The reply has no outputs.
   bool shapes = false;      ///< Nothing runs. The reply is one string, with what the shape rules claim.
+  bool program = false;     ///< The reply ends with one more output: the text of the graph as it runs.
+  std::optional<KernelRegistry> kernels{};
 };
+
+/// The built-in kernels as a build of this selection would have them. `list` reads "Add:float:int8,Not".
+KernelRegistry selected_kernels(const std::string& list) {
+  std::map<std::string, ElementSet> selected;
+  std::istringstream uses(list);
+  for (std::string use; std::getline(uses, use, ',');) {
+    std::istringstream words(use);
+    std::string word;
+    std::getline(words, word, ':');
+    ElementSet& types = selected[word];
+    while (std::getline(words, word, ':')) types = types | ElementSet{element_type_from_name(word)};
+  }
+  std::vector<detail::KernelEntry> entries;
+  for (const auto& row : detail::spec::operators) {
+    const detail::spec::Schema schema{&detail::spec::schemas[row.schemas.first]};
+    const auto types = selected.find(detail::spelling_of(schema.domain(), schema.name()));
+    if (types == selected.end()) continue;
+    for (const detail::KernelEntry& entry : builtin_kernels().candidates(schema.domain(), schema.name())) {
+      const KernelDef& def = entry.def;
+      KernelDefBuilder narrow(def.name());
+      narrow.domain(def.domain()).versions(def.since(), def.until()).deterministic(def.deterministic());
+      narrow.data_types(def.data_types() & types->second);
+      entries.emplace_back(entry).def = narrow.build();
+    }
+  }
+  return {entries, {}};
+}
 
 Result<Options> parse_options(const std::string& words) {
   Options options;
@@ -83,6 +114,10 @@ Result<Options> parse_options(const std::string& words) {
       options.session.limits.trips = std::stoull(value);
     } else if (name == "callers") {
       options.callers = std::stoul(value);
+    } else if (name == "kernels") {
+      options.kernels = selected_kernels(value);
+    } else if (name == "program") {
+      options.program = true;
     } else if (name == "discard") {
       options.discard = true;
     } else if (name == "shapes") {
@@ -109,11 +144,26 @@ Result<std::vector<Output>> report_shapes(Model& model) {
   return std::vector<Output>{{0, reply.SerializeAsString()}};
 }
 
+/// A line for each node, with its operator, the types of its inputs and the names of its attributes.
+std::string program_text(const Graph& graph) {
+  std::string text;
+  for (const Node* node : graph.nodes()) {
+    text += detail::spelling_of(node->domain, node->op_type);
+    for (const NodeArg* input : node->inputs())
+      text += input->exists() ? detail::formatted(" {}", input->value_type()) : " -";
+    for (const Attribute& attribute : node->attributes) text += " " + attribute.name;
+    text += '\n';
+    for (const Graph* subgraph : node->subgraphs()) text += program_text(*subgraph);
+  }
+  return text;
+}
+
 Result<std::vector<Output>> answer(const Request& request) {
   TYKE_ASSIGN(const Options options, parse_options(request.options));
   TYKE_ASSIGN(Model model, parse_model(request.model));
   if (options.shapes) return report_shapes(model);
-  TYKE_ASSIGN(const Session session, Session::create(std::move(model), builtin_kernels(), options.session));
+  const KernelRegistry& kernels = options.kernels ? *options.kernels : builtin_kernels();
+  TYKE_ASSIGN(const Session session, Session::create(std::move(model), kernels, options.session));
   std::vector<Value> inputs;
   for (const std::string& bytes : request.inputs) {
     const bool declared = inputs.size() < session.inputs().size();
@@ -132,6 +182,12 @@ Result<std::vector<Output>> answer(const Request& request) {
       TYKE_ASSIGN(std::string bytes, serialize_value(results[i], type));
       outputs.push_back({kind_of(type), std::move(bytes)});
     }
+  }
+  if (options.program) {
+    TYKE_ASSIGN(Tensor text, Tensor::allocate(ElementType::string, {}));
+    text.elements<std::string>()[0] = program_text(session.graph());
+    TYKE_ASSIGN(std::string bytes, serialize_value(text));
+    outputs.push_back({0, std::move(bytes)});
   }
   return outputs;
 }

@@ -21,7 +21,7 @@ def main() -> int:
         sys.exit(f"add {', '.join(sorted(unlisted))} to src/families.txt")
     headers = spec_table.generate() | case_table.generate() | operator_lists.generate(INCLUDE, families)
     files = {INCLUDE / name: text for name, text in headers.items()}
-    files[ROOT / "tools" / "tyke" / "function_bodies.hpp"] = function_bodies.generate()
+    files[ROOT / "tools" / "tyke" / "holes" / "function_bodies.hpp"] = function_bodies.generate()
     stale = False
     for path, text in files.items():
         if path.exists() and path.read_text() == text:

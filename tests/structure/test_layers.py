@@ -6,6 +6,7 @@ import re
 import pytest
 
 from compiling import HEADERS, INCLUDE
+from harness import REPOSITORY
 
 LAYERS = ["types", "spec", "core", "platform", "compute", "ops", "registry", "graph", "runtime", "io"]
 
@@ -81,3 +82,20 @@ def test_outside_code_stays_in_its_folder(library):
     assert (
         edges(lambda header, included: included.startswith(library) and not header.startswith(OUTSIDE[library])) == []
     )
+
+
+# The headers of libraries that have no folder of their own in their path.
+LIBRARY_HEADERS = {"immintrin.h", "arm_neon.h", "jpeglib.h", "jerror.h", "png.h", "openjpeg.h", "tiffio.h"}
+LIBRARY_FOLDERS = ("tyke/", "webp/", "CLI/", "nlohmann/", *(name for name in OUTSIDE if name.endswith("/")))
+
+
+def test_system_headers_stand_in_platform_alone():
+    """C++'s own headers have no `.h`, so any that has one and is no known library's belongs to the system."""
+    sources = [path for folder in ("include", "src", "tools/tyke") for path in (REPOSITORY / folder).rglob("*.[ch]pp")]
+    found = {
+        path.parent
+        for path in sources
+        for name in re.findall(r"^#\s*include <(.*\.h)>", path.read_text(), re.MULTILINE)
+        if name not in LIBRARY_HEADERS and not name.startswith(LIBRARY_FOLDERS)
+    }
+    assert found == {INCLUDE / "tyke/platform"}

@@ -2,7 +2,7 @@
 #include <string>
 
 #include "command.hpp"
-#include "files.hpp"
+#include "io/files.hpp"
 #include "print.hpp"
 #include "tyke/graph/convert_floats.hpp"
 
@@ -32,11 +32,13 @@ class Convert : public Command {
     if (!conversion_targets.contains(options_.to)) {
       return detail::fail_long(Code::bad_argument, "--to: '{}' is none of {}", type_, conversion_targets);
     }
-    TYKE_ASSIGN(Model model, read_model(model_));
+    OutputFiles files;
+    TYKE_ASSIGN(Model model, read_model_to_rewrite(model_, output_, files));
     const int opset = model.opset();
     const Result<ConversionReport> done = convert_floats(model, options_);
     if (!done.ok()) return detail::within(model_, done.status());
-    TYKE_TRY(write_model(model, output_, external_data_));
+    TYKE_TRY(cli::add_model(files, model, output_, external_data_));
+    TYKE_TRY(files.commit());
     print("constants converted to {}: {}", options_.to, done->constants);
     if (opset != 0 && model.opset() != opset) print("opset raised from {} to {}", opset, model.opset());
     show(*done);

@@ -1,12 +1,12 @@
 #include <CLI/CLI.hpp>
-#include <charconv>
-#include <csignal>
 #include <cstdio>
 #include <map>
 #include <new>
 
 #include "command.hpp"
+#include "numbers.hpp"
 #include "print.hpp"
+#include "tyke/platform/interrupts.hpp"
 
 namespace tyke::cli {
 namespace {
@@ -24,6 +24,19 @@ std::multimap<int, Entry>& commands() {
 
 CLI::Option* shown_as(CLI::Option* option, const char* placeholder) {
   return option->get_positional() ? option->required()->type_name("") : option->type_name(placeholder);
+}
+
+/// Adds an option whose text `parse` turns into an optional value. `expected` ends the sentence "'TEXT' is no
+/// ...".
+template <class Number, class Parse>
+CLI::Option* add_parsed(CLI::App& app, const char* name, Number& value, const char* help,
+                        const std::string& expected, Parse parse) {
+  const auto read = [=, &value](const std::string& text) {
+    const std::optional<Number> number = parse(text);
+    if (!number) throw CLI::ValidationError(name, detail::formatted("'{}' is no {}", text, expected));
+    value = *number;
+  };
+  return app.add_option_function<std::string>(name, read, help);
 }
 
 Result<int> dispatch(int argc, char** argv) {
@@ -51,7 +64,7 @@ Result<int> dispatch(int argc, char** argv) {
   for (const auto& [rank, entry] : commands()) {
     if (app.got_subcommand(entry.name)) return entry.command->run();
   }
-  return detail::fail_long(Code::bad_argument, "no command was given\n\n{}", app.help());
+  return Status::with_long_message(Code::bad_argument, "no command was given\n\n" + app.help());
 }
 
 }  // namespace
@@ -74,23 +87,21 @@ void Flags::add(const char* name, const char* placeholder, std::vector<std::stri
 }
 
 void Flags::add(const char* name, const char* placeholder, double& value, const char* help) {
-  shown_as(app_.add_option(name, value, help), placeholder);
+  shown_as(add_parsed(app_, name, value, help, "number such as 2 or 0.5", parse_number<double>), placeholder);
 }
 
 void Flags::add(const char* name, const char* placeholder, std::uint64_t& value, const char* help,
                 std::uint64_t least, std::uint64_t most) {
-  const auto read = [=, &value](const std::string& text) {
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-    if (error != std::errc() || end != text.data() + text.size() || value < least || value > most) {
-      throw CLI::ValidationError(
-          name, detail::formatted("'{}' is no whole number from {} to {}", text, least, most));
-    }
+  const auto parse = [=](const std::string& text) {
+    const auto number = parse_number<std::uint64_t>(text);
+    return number && *number >= least && *number <= most ? number : std::nullopt;
   };
-  shown_as(app_.add_option_function<std::string>(name, read, help), placeholder);
+  const std::string expected = detail::formatted("whole number from {} to {}", least, most);
+  shown_as(add_parsed(app_, name, value, help, expected, parse), placeholder);
 }
 
 void Flags::add_size(const char* name, std::uint64_t& value, const char* help) {
-  app_.add_option(name, value, help)->transform(CLI::AsSizeValue(false).description(""))->type_name("SIZE");
+  add_parsed(app_, name, value, help, "size such as 4096, 512MB or 1.5GB", parse_size)->type_name("SIZE");
 }
 
 void Flags::require(const char* name) { app_.get_option(name)->required(); }
@@ -102,7 +113,7 @@ void Flags::footer(const std::string& text) { app_.footer(text); }
 int main(int argc, char** argv) {
   using tyke::Code;
   using tyke::cli::report;
-  std::signal(SIGXFSZ, SIG_IGN);  // a file past the size limit is then a failed write, which is cleaned up
+  tyke::detail::InterruptDelay::install();
   try {
     const tyke::Result<int> exit_code = tyke::cli::dispatch(argc, argv);
     if (!exit_code.ok()) return report(exit_code.status());

@@ -1,10 +1,9 @@
 #include <map>
 
-#include "files.hpp"
+#include "io/files.hpp"
 #include "print.hpp"
 #include "sessions.hpp"
 #include "tyke/graph/dot.hpp"
-#include "tyke/io/output_file.hpp"
 
 namespace tyke::cli {
 namespace {
@@ -62,14 +61,16 @@ class Optimize : public Command {
   }
 
   Result<int> run() override {
-    TYKE_ASSIGN(Model model, read_model(model_));
+    OutputFiles files;
+    TYKE_ASSIGN(Model model, read_model_to_rewrite(model_, output_, files));
     Census census;
     census.count_before(model.graph);
     const Result<PassReport> rewrites = session_.optimize(model);
     if (!rewrites.ok()) return detail::within(model_, rewrites.status());
     census.count_after(model.graph);
-    TYKE_TRY(write_model(model, output_, external_data_));
-    if (!dot_.empty()) TYKE_TRY(write_file(dot_, to_dot(model.graph)));
+    TYKE_TRY(cli::add_model(files, model, output_, external_data_));
+    if (!dot_.empty()) TYKE_TRY(files.add(dot_, to_dot(model.graph)));
+    TYKE_TRY(files.commit());
 
     census.show();
     print("rewrites by pass");

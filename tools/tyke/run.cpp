@@ -1,9 +1,9 @@
 #include <filesystem>
 
-#include "files.hpp"
+#include "io/files.hpp"
 #include "print.hpp"
 #include "sessions.hpp"
-#include "values.hpp"
+#include "values/values.hpp"
 
 namespace tyke::cli {
 namespace {
@@ -23,22 +23,28 @@ class Run : public Command {
     TYKE_ASSIGN(const Session session, session_.open(model_));
     TYKE_ASSIGN(const std::vector<NamedValue> inputs, inputs_.read(session));
     TYKE_ASSIGN(const std::vector<Value> outputs, session.run_named(inputs));
-    std::error_code error;
-    if (!output_folder_.empty()) std::filesystem::create_directories(output_folder_, error);
-    if (error)
-      return detail::fail_long(Code::run_failed, "cannot make the folder '{}': {}", output_folder_,
-                               error.message());
-    for (std::size_t i = 0; i < outputs.size(); ++i) {
-      const NodeArg& declared = *session.outputs()[i];
-      if (!output_folder_.empty()) {
-        TYKE_TRY(write_value(outputs[i], detail::formatted("{}/output_{}.pb", output_folder_, i), declared));
-      }
-      print("{}: {}", printable(declared.name()), summarize(outputs[i]));
-    }
+    if (!output_folder_.empty()) TYKE_TRY(write_outputs(session, outputs));
+    for (std::size_t i = 0; i < outputs.size(); ++i)
+      print("{}: {}", printable(session.outputs()[i]->name()), summarize(outputs[i]));
     return 0;
   }
 
  private:
+  Status write_outputs(const Session& session, const std::vector<Value>& outputs) const {
+    std::error_code error;
+    std::filesystem::create_directories(output_folder_, error);
+    if (error) {
+      return detail::fail_long(Code::run_failed, "cannot make the folder '{}': {}", output_folder_,
+                               error.message());
+    }
+    OutputFiles files;
+    for (std::size_t i = 0; i < outputs.size(); ++i) {
+      const std::string path = detail::formatted("{}/output_{}.pb", output_folder_, i);
+      TYKE_TRY(add_value(files, outputs[i], path, *session.outputs()[i]));
+    }
+    return files.commit();
+  }
+
   std::string model_;
   std::string output_folder_;
   InputFlags inputs_;

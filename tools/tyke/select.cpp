@@ -2,13 +2,13 @@
 #include <cctype>
 #include <filesystem>
 
-#include "files.hpp"
+#include "io/files.hpp"
 #include "print.hpp"
 #include "selection/model_needs.hpp"
 #include "selection/ort_config.hpp"
+#include "selection/selection_header.hpp"
 #include "sessions.hpp"
-#include "tyke/io/input_file.hpp"
-#include "tyke/io/output_file.hpp"
+#include "tyke/platform/input_file.hpp"
 
 namespace tyke::cli {
 namespace {
@@ -17,25 +17,6 @@ bool has_config_extension(const std::filesystem::path& path) {
   std::string ending = path.extension();
   for (char& letter : ending) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
   return ending == ".config" || ending == ".cfg" || ending == ".txt";
-}
-
-std::string selection_header(const Selection& selection) {
-  std::string text =
-      "// A selection of tyke's kernels, written by `tyke select`. Build with -Dconfig=FILE or "
-      "TYKE_CONFIG=FILE.\n"
-      "// Each line is an operator with the types of its data; indices, shapes and conditions keep all "
-      "theirs.\n"
-      "#define TYKE_CONFIG_FORMAT 1\n"
-      "#define TYKE_CONFIG_KERNELS(use)";
-  for (std::size_t i = 0; i < Selection::operator_count; ++i) {
-    const auto op = static_cast<OpName>(i);
-    if (!selection.has(op)) continue;
-    const detail::spec::Schema schema{&detail::spec::schemas[detail::spec::operators[i].schemas.first]};
-    const ElementSet types = selection.types_of(op);
-    text += detail::formatted(" \\\n  use({}{}{})", detail::spelling_of(schema.domain(), schema.name()),
-                              types.empty() ? "" : ", ", types);
-  }
-  return text + '\n';
 }
 
 class SelectCommand : public Command {
@@ -66,21 +47,20 @@ class SelectCommand : public Command {
     TYKE_ASSIGN(options.session, session_.options());
     for (const std::string& path : sources_) TYKE_TRY(read_source(path, options));
     TYKE_ASSIGN(const std::size_t count, format_ == "ort" ? write_config(options) : write_header(options));
+    TYKE_TRY(files_.commit());
     for (const std::string& note : skipped) print("left out: {}", note);
-    print("{}: {} operators", output_, count);
+    print("{}: {} operators", printable(output_), count);
     return 0;
   }
 
  private:
   Status read_source(const std::string& path, const NeedsOptions& options) {
-    if (std::error_code error; std::filesystem::equivalent(path, output_, error)) {
-      return detail::fail_long(Code::bad_argument, "the output would overwrite '{}', which is read", path);
-    }
     if (!has_config_extension(path)) {
-      TYKE_ASSIGN(Model model, read_model(path));
+      TYKE_ASSIGN(Model model, read_model(path, files_));
       models_.push_back({path, std::move(model)});
       return {};
     }
+    files_.protect(path);
     TYKE_ASSIGN(const auto file, detail::InputFile::open(path, Code::bad_argument));
     const Status status = read_ort_config(file->bytes(), requirements_, options.skipped);
     return status.ok() ? status : detail::within(path, status);
@@ -88,14 +68,14 @@ class SelectCommand : public Command {
 
   Result<std::size_t> write_config(const NeedsOptions& options) {
     for (const NamedModel& model : models_) TYKE_TRY(add_spelt_operators(model, options, requirements_));
-    TYKE_TRY(write_file(output_, write_ort_config(requirements_)));
+    TYKE_TRY(files_.add(output_, write_ort_config(requirements_)));
     return requirements_.size();
   }
 
-  Result<std::size_t> write_header(const NeedsOptions& options) const {
+  Result<std::size_t> write_header(const NeedsOptions& options) {
     TYKE_ASSIGN(const Selection selection,
                 select_for_sessions(models_, options, selection_of(requirements_)));
-    TYKE_TRY(write_file(output_, selection_header(selection)));
+    TYKE_TRY(files_.add(output_, selection_header(selection)));
     std::size_t count = 0;
     for (std::size_t i = 0; i < Selection::operator_count; ++i)
       count += selection.has(static_cast<OpName>(i)) ? 1U : 0U;
@@ -109,6 +89,7 @@ class SelectCommand : public Command {
   SessionFlags session_;
   std::vector<NamedModel> models_;
   Requirements requirements_;
+  OutputFiles files_;
 };
 
 const CommandEntry select_command(70, "select",

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "command.hpp"
+#include "io/inputs.hpp"
 #include "tyke/runtime/session.hpp"
 
 namespace tyke::cli {
@@ -42,7 +43,9 @@ struct InputFlags {
   std::string folder;                    ///< Holds input_N.pb for those that are not assigned.
 
   void declare(Flags& flags);
-  Result<std::vector<NamedValue>> read(const Session& session) const;
+  Result<std::vector<NamedValue>> read(const Session& session) const {
+    return read_inputs(session, assignments, folder);
+  }
 };
 
 }  // namespace tyke::cli

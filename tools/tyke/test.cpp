@@ -1,68 +1,9 @@
-#include <algorithm>
-#include <filesystem>
-#include <nlohmann/json.hpp>
-
-#include "files.hpp"
+#include "cases/cases.hpp"
 #include "print.hpp"
 #include "sessions.hpp"
-#include "tyke/io/input_file.hpp"
-#include "values.hpp"
 
 namespace tyke::cli {
 namespace {
-
-namespace fs = std::filesystem;
-
-bool is_there(const fs::path& path) {
-  std::error_code error;
-  return fs::exists(path, error);
-}
-
-std::vector<std::string> folders_in(const std::string& folder, std::string_view prefix = {}) {
-  std::vector<std::string> found;
-  std::error_code error;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
-    if (entry.is_directory(error) && entry.path().filename().string().starts_with(prefix))
-      found.push_back(entry.path().string());
-  }
-  std::ranges::sort(found);
-  return found;
-}
-
-/// A folder with a model.onnx is a case. Any other is searched for cases, three levels deep.
-void find_cases(const std::string& folder, std::vector<std::string>& cases, int levels = 3) {
-  if (is_there(fs::path(folder) / "model.onnx")) return cases.push_back(folder);
-  if (levels == 0) return;
-  for (const std::string& inner : folders_in(folder)) find_cases(inner, cases, levels - 1);
-}
-
-Result<Tolerance> read_tolerance(const std::string& path) {
-  Tolerance tolerance;
-  if (!is_there(path)) return tolerance;
-  TYKE_ASSIGN(const auto file, detail::InputFile::open(path));
-  try {
-    const nlohmann::json settings = nlohmann::json::parse(file->bytes());
-    return Tolerance{settings.value("rtol", tolerance.relative), settings.value("atol", tolerance.absolute)};
-  } catch (const nlohmann::json::exception& error) {
-    return detail::fail_long(Code::bad_argument, "{}: {}", path, error.what());
-  }
-}
-
-/// How the results differ from a data set's; empty if they do not.
-Result<std::string> run_data_set(const Session& session, const std::string& folder, Tolerance tolerance) {
-  TYKE_ASSIGN(const std::vector<NamedValue> inputs, InputFlags{{}, folder}.read(session));
-  TYKE_ASSIGN(const std::vector<Value> outputs, session.run_named(inputs));
-  const auto expected_file = [&](std::size_t i) { return detail::formatted("{}/output_{}.pb", folder, i); };
-  for (std::size_t i = 0; i < outputs.size(); ++i) {
-    const NodeArg& declared = *session.outputs()[i];
-    TYKE_ASSIGN(const Value expected, read_value(expected_file(i), declared.value_type()));
-    const std::string found = difference(outputs[i], expected, tolerance);
-    if (!found.empty()) return detail::formatted("output {} '{}': {}", i, printable(declared.name()), found);
-  }
-  return is_there(expected_file(outputs.size()))
-             ? detail::formatted("the model has only {} outputs", outputs.size())
-             : std::string();
-}
 
 class Test : public Command {
  public:
@@ -87,7 +28,8 @@ class Test : public Command {
     int exit_code = 0;
     std::size_t passed = 0;
     for (const std::string& folder : cases) {
-      const Result<std::string> mismatch = run_case(folder);
+      const Result<std::string> mismatch =
+          run_case(folder, [&](const std::string& path) { return session_.open(path); });
       if (!mismatch.ok()) {
         print("ERROR {}", printable(folder));
         const int code = report(mismatch.status());
@@ -105,20 +47,6 @@ class Test : public Command {
   }
 
  private:
-  Result<std::string> run_case(const std::string& folder) const {
-    TYKE_ASSIGN(const Tolerance tolerance, read_tolerance(folder + "/data.json"));
-    TYKE_ASSIGN(const Session session, session_.open(folder + "/model.onnx"));
-    const std::vector<std::string> data_sets = folders_in(folder, "test_data_set_");
-    if (data_sets.empty())
-      return detail::fail_long(Code::bad_argument, "'{}' has no folder test_data_set_N", folder);
-    for (const std::string& data_set : data_sets) {
-      TYKE_ASSIGN(const std::string mismatch, run_data_set(session, data_set, tolerance));
-      if (!mismatch.empty())
-        return detail::formatted("{}: {}", fs::path(data_set).filename().string(), mismatch);
-    }
-    return std::string();
-  }
-
   std::vector<std::string> folders_;
   SessionFlags session_;
 };

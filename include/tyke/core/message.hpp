@@ -19,6 +19,7 @@ namespace detail {
 /// Writes text into a fixed buffer, and counts what does not fit.
 struct TextSink {
   std::span<char> buffer;
+  bool escapes_newlines = false;  ///< Of the parts, so that a name in a failure cannot forge a line.
   std::size_t length = 0;
 
   [[gnu::noinline]] void write(std::string_view text) {
@@ -82,7 +83,9 @@ class MessagePart {
     sink.write({text, std::to_chars(text, text + sizeof text, value, std::chars_format::general, 7).ptr});
   }
   static void print_text(const MessagePart& part, TextSink& sink) {
-    sink.write({static_cast<const char*>(part.data_), static_cast<std::size_t>(part.number_)});
+    const std::string_view text(static_cast<const char*>(part.data_), static_cast<std::size_t>(part.number_));
+    if (!sink.escapes_newlines) return sink.write(text);
+    for (const char& c : text) sink.write(c == '\n' ? std::string_view("\\x0a") : std::string_view(&c, 1));
   }
   static void print_numbers(const MessagePart& part, TextSink& sink) {
     sink.write("[");
@@ -137,17 +140,18 @@ class MessagePart {
 [[gnu::cold, gnu::noinline]] inline Status failure(Code code, const char* pattern,
                                                    std::initializer_list<MessagePart> parts) {
   char text[Status::message_capacity];
-  TextSink sink{text};
+  TextSink sink{text, true};
   write_message(sink, pattern, parts);
   return {code, {text, std::min(sink.length, sizeof text)}};
 }
 
 [[gnu::noinline]] inline std::string format_parts(const char* pattern,
-                                                  std::initializer_list<MessagePart> parts) {
-  TextSink measure;
+                                                  std::initializer_list<MessagePart> parts,
+                                                  bool escape_newlines) {
+  TextSink measure{{}, escape_newlines};
   write_message(measure, pattern, parts);
   std::string text(measure.length, '\0');
-  TextSink sink{text};
+  TextSink sink{text, escape_newlines};
   write_message(sink, pattern, parts);
   return text;
 }
@@ -155,12 +159,12 @@ class MessagePart {
 /// The message as a string of any length. The name `format` would clash with the standard's.
 template <class... Parts>
 std::string formatted(const char* pattern, const Parts&... parts) {
-  return format_parts(pattern, {parts...});
+  return format_parts(pattern, {parts...}, false);
 }
 
 [[gnu::cold, gnu::noinline]] inline Status long_failure(Code code, const char* pattern,
                                                         std::initializer_list<MessagePart> parts) {
-  return Status::with_long_message(code, format_parts(pattern, parts));
+  return Status::with_long_message(code, format_parts(pattern, parts, true));
 }
 
 /// Like `fail`, but never cuts the message. For code outside kernels, whose messages hold paths and names.
@@ -171,13 +175,15 @@ Status fail_long(Code code, const char* pattern, const Parts&... parts) {
 
 /// The same failure, with `where` and a colon before its message.
 [[gnu::cold, gnu::noinline]] inline Status within(std::string_view where, const Status& status) {
-  return fail_long(status.code(), "{}: {}", where, status.message());
+  return Status::with_long_message(status.code(),
+                                   format_parts("{}: ", {where}, true).append(status.message()));
 }
 
 }  // namespace detail
 
 /// A failure whose message is `pattern` with each "{}" replaced by the next part: a number, text, an
-/// element type or set of them, a `ValueType`, a `Shape` or other int64 list. Needs no heap.
+/// element type or set of them, a `ValueType`, a `Shape` or other int64 list. A newline in a part is
+/// written as `\x0a`. Needs no heap.
 template <class... Parts>
 Status fail(Code code, const char* pattern, const Parts&... parts) {
   return detail::failure(code, pattern, {parts...});

@@ -185,6 +185,8 @@ class Graph {
     Node& made = add_node(source.op_type, node_inputs, node_outputs, source.domain);
     made.name = source.name;
     made.overload = source.overload;
+    made.origin = source.origin;
+    made.channels_last = source.channels_last;
     made.annotations = source.annotations;
     made.opset = source.opset;
     made.opset_is_pinned = source.opset_is_pinned;

@@ -41,6 +41,12 @@ class Node {
   std::shared_ptr<const MetaDef> meta_def;
   std::shared_ptr<const Graph> body;
 
+  /// Not for hosts. If a rewrite made this node, messages name the file's nodes in its place: see
+  /// `stand_for`.
+  std::string origin;
+  /// Not for hosts. Lowering moved the channel axis of this node's computed operands to the end.
+  bool channels_last = false;
+
   NodeIndex index() const { return index_; }
 
   /// The opset in which the operator's definition last changed, or `opset` if there is no schema.
@@ -133,10 +139,21 @@ class Node {
 
 /// Names a node in a message: "node 'add_3' (Add, opset 14)".
 [[gnu::cold]] inline std::string describe(const Node& node) {
+  if (!node.origin.empty()) return node.origin;
   const std::string label =
       node.name.empty() ? detail::formatted("{}", node.index()) : detail::formatted("'{}'", node.name);
   return detail::formatted("node {} ({}{}{}, opset {})", label, node.domain, node.domain.empty() ? "" : ".",
                            node.op_type, node.opset);
 }
+
+namespace detail {
+
+/// Makes messages about `made` name the nodes whose work it does, from `first` to `last`. Either may be
+/// `made` itself, before its operator is changed.
+inline void stand_for(Node& made, const Node& first, const Node& last) {
+  made.origin = &first == &last ? describe(first) : formatted("{} to {}", describe(first), describe(last));
+}
+
+}  // namespace detail
 
 }  // namespace tyke

@@ -52,13 +52,17 @@ class PassSet {
   static constexpr PassSet none() { return {}; }
   static constexpr PassSet all() { return of_bits((1U << pass_count) - 1); }
 
-  /// Reads names separated by commas, from left to right: "all", "none" (or "on", "off"), a pass to add, or
-  /// "no_" and a pass to take away. A list that starts by taking away starts from all.
+  /// Reads names separated by commas or spaces, from left to right: "all", "none" (or "on", "off"), a pass to
+  /// add, or "no_" and a pass to take away. A list that starts by taking away starts from all.
   static Result<PassSet> parse(std::string_view list) {
+    const auto skip_separators = [&] {
+      list.remove_prefix(std::min(list.find_first_not_of(", "), list.size()));
+    };
+    skip_separators();
     PassSet set = list.starts_with("no_") ? all() : none();
-    while (!list.empty()) {
-      const std::string_view word = list.substr(0, list.find(','));
-      list.remove_prefix(std::min(word.size() + 1, list.size()));
+    for (; !list.empty(); skip_separators()) {
+      const std::string_view word = list.substr(0, list.find_first_of(", "));
+      list.remove_prefix(word.size());
       const bool remove = word.starts_with("no_");
       std::size_t index = 0;
       while (index < pass_count && name_of(static_cast<Pass>(index)) != word.substr(remove ? 3 : 0)) ++index;

@@ -8,6 +8,7 @@
 #include <onnx/shape_inference/implementation.h>
 // clang-format on
 
+#include <algorithm>
 #include <cstddef>
 #include <exception>
 #include <new>
@@ -16,7 +17,12 @@
 
 #include "tyke/core/function_ref.hpp"
 #include "tyke/graph/resolve.hpp"
+#include "tyke/io/external_data.hpp"
+#include "tyke/io/external_tensors.hpp"
+#include "tyke/io/file_kind.hpp"
 #include "tyke/io/model_writer.hpp"
+#include "tyke/io/weight_splitter.hpp"
+#include "tyke/platform/input_file.hpp"
 
 namespace tyke {
 namespace detail {
@@ -28,7 +34,9 @@ namespace detail {
   } catch (const std::bad_alloc&) {
     return fail(Code::run_failed, "out of memory");
   } catch (const std::exception& error) {
-    return fail_long(Code::invalid_model, "ONNX's {}: {}", what, error.what());
+    std::string text = error.what();
+    std::ranges::replace(text, '\n', ' ');
+    return fail_long(Code::invalid_model, "ONNX's {}: {}", what, text);
   }
 }
 
@@ -57,9 +65,22 @@ namespace detail {
 
 }  // namespace detail
 
-/// Runs ONNX's checker, with its strict shape inference, on a file and its external data.
+/// Runs ONNX's checker, with its strict shape inference, on a file. Its external data must lie where
+/// `load_model` accepts it: ONNX's own rule refuses every link, and so the Hugging Face cache.
 [[gnu::cold]] inline Status check_model_file(const std::string& path) {
-  return detail::calling_onnx("checker", [&] { detail::proto::checker::check_model(path, true); });
+  TYKE_ASSIGN(const auto file, detail::InputFile::open(path, Code::invalid_model));
+  const detail::ModelFolder folder = detail::ModelFolder::of_file(path);
+  return detail::catching_out_of_memory([&]() -> Status {
+    detail::proto::ModelProto message;
+    if (!detail::parse(message, file->bytes(), detail::WeightSplitter::max_depth))
+      return invalid("not an ONNX model: {}", detail::what_it_looks_like(file->bytes()));
+    for (std::string* location : detail::external_locations(message)) {
+      TYKE_ASSIGN(const std::string data_path, folder.locate(*location));
+      TYKE_TRY(detail::InputFile::open(data_path, Code::invalid_model).status());
+      *location = "#checked";  // ONNX takes a location that starts with '#' for data in memory
+    }
+    return detail::calling_onnx("checker", [&] { detail::proto::checker::check_model(message, true); });
+  });
 }
 
 /// The same for a model in memory, of less than 2 GB.

@@ -1,25 +1,15 @@
 #pragma once
 
-#include <cstdlib>
-#include <memory>
+#include <algorithm>
+#include <cstddef>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "tyke/core/message.hpp"
+#include "tyke/platform/paths.hpp"
 
 namespace tyke::detail {
-
-/// The absolute path with its links resolved; empty if there is no such file.
-[[gnu::cold]] inline std::string real_path(const std::string& path) {
-  const std::unique_ptr<char, void (*)(void*)> resolved(::realpath(path.c_str(), nullptr), std::free);
-  return resolved ? resolved.get() : "";
-}
-
-/// With its final slash.
-inline std::string folder_of(const std::string& path) {
-  const std::size_t slash = path.rfind('/');
-  return slash == std::string::npos ? "./" : path.substr(0, slash + 1);
-}
 
 /// The folder in which a model's external data must lie.
 ///
@@ -43,6 +33,9 @@ class ModelFolder {
     return folder;
   }
 
+  /// Makes `locate` append each path that it finds to a list.
+  void note_paths_in(std::vector<std::string>& paths) { located_ = &paths; }
+
   /// The real path of the file that a tensor names as its location.
   [[gnu::cold]] Result<std::string> locate(const std::string& location) const {
     if (named_.empty()) {
@@ -61,6 +54,7 @@ class ModelFolder {
       return fail_long(Code::invalid_model, "its external data '{}' is missing from '{}'", location, named_);
     }
     if (!path.starts_with(named_) && !path.starts_with(real_)) return outside;
+    if (located_ != nullptr) located_->push_back(path);
     return path;
   }
 
@@ -79,6 +73,7 @@ class ModelFolder {
 
   std::string named_;
   std::string real_;
+  std::vector<std::string>* located_ = nullptr;
 };
 
 }  // namespace tyke::detail

@@ -36,15 +36,20 @@ namespace detail {
   });
 }
 
+inline Result<Model> read_model_file(const std::string& path, const ModelFolder& folder,
+                                     const LoadOptions& options) {
+  TYKE_ASSIGN(const auto file, InputFile::open(path));
+  Result<Model> model = read_model(file->bytes(), file, folder, options);
+  file->close();
+  if (!model.ok()) return within(path, model.status());
+  return model;
+}
+
 }  // namespace detail
 
 /// Reads an `.onnx` file and its external data. The model is as the file has it: not yet resolved.
 [[gnu::cold]] inline Result<Model> load_model(const std::string& path, const LoadOptions& options = {}) {
-  TYKE_ASSIGN(const auto file, detail::InputFile::open(path));
-  Result<Model> model = detail::read_model(file->bytes(), file, detail::ModelFolder::of_file(path), options);
-  file->close();
-  if (!model.ok()) return detail::within(path, model.status());
-  return model;
+  return detail::read_model_file(path, detail::ModelFolder::of_file(path), options);
 }
 
 /// Reads a serialised ModelProto. The model keeps no reference to `bytes`.

@@ -22,7 +22,7 @@ inline constexpr std::string_view magic = "\x93NUMPY";
 constexpr char letter_of(ElementType type) {
   using enum ElementType;
   if (type == boolean) return 'b';
-  if (type == float16 || type == float32 || type == float64) return 'f';
+  if (type == float8e5m2 || type == float16 || type == float32 || type == float64) return 'f';
   if (type == complex64 || type == complex128) return 'c';
   if (packed_types.contains(type)) return 0;
   return signed_integers.contains(type) ? 'i' : unsigned_integers.contains(type) ? 'u' : '\0';
@@ -103,17 +103,26 @@ inline std::string_view value_of(std::string_view dictionary, std::string_view k
   return header;
 }
 
-/// NumPy saves the types of ml_dtypes as bytes of no stated meaning, which only `expected` can supply.
+/// NumPy saves ml_dtypes' float8e5m2 as a float of one byte. It saves their other types as bytes of no stated
+/// meaning, which only `expected` can supply.
 inline ElementType type_of(const Header& header, ElementType expected) {
   if (header.letter == 'S' || header.letter == 'U') return ElementType::string;
   for (const ElementType type : ElementSet::all()) {
     if (letter_of(type) == header.letter && header.letter != 0 && bits_of(type) == header.item_bytes * 8)
       return type;
   }
-  const bool untyped = header.letter == 'V' || header.letter == 'f';
   const bool fits =
       bits_of(expected) != 0 && letter_of(expected) == 0 && byte_size(expected, 1) == header.item_bytes;
-  return untyped && fits ? expected : ElementType::undefined;
+  return header.letter == 'V' && fits ? expected : ElementType::undefined;
+}
+
+/// Whether each byte is a code of this packed type. A signed code may have its sign extended.
+inline bool holds_codes_of(ElementType type, std::string_view bytes) {
+  const int codes = 1 << bits_of(type);
+  const int least = signed_integers.contains(type) ? -codes / 2 : 0;
+  return std::ranges::all_of(bytes, [&](char byte) {
+    return static_cast<signed char>(byte) >= least && static_cast<signed char>(byte) < codes;
+  });
 }
 
 inline void append_utf8(std::string& text, std::uint32_t code) {
@@ -170,6 +179,12 @@ inline void read_item(const Header& header, std::string_view item, Tensor& tenso
   TYKE_ASSIGN(const npy::Header header, npy::read_header(bytes));
   TYKE_ASSIGN(const std::size_t count, detail::checked_count(header.shape, Code::bad_argument));
   const ElementType type = npy::type_of(header, expected);
+  if (type == ElementType::undefined && header.letter == 'V') {
+    return fail(
+        Code::bad_argument,
+        "its elements are untyped ('V{}'), and NumPy does not save {} so; a .pb file can state the type",
+        header.item_bytes, expected == ElementType::undefined ? "a known type" : name_of(expected));
+  }
   if (type == ElementType::undefined || header.item_bytes == 0) {
     return fail(Code::bad_argument, "ONNX has no type like NumPy's '{}{}'",
                 std::string_view(&header.letter, 1), header.item_bytes);
@@ -178,6 +193,8 @@ inline void read_item(const Header& header, std::string_view item, Tensor& tenso
     return npy::damaged("shape {} needs {} elements of {} bytes, but there are {} bytes", header.shape, count,
                         header.item_bytes, bytes.size());
   }
+  if (detail::packed_types.contains(type) && !npy::holds_codes_of(type, bytes))
+    return fail(Code::bad_argument, "its untyped bytes are not all values of {}", type);
   TYKE_ASSIGN(Tensor tensor, Tensor::allocate(type, header.shape));
   if (bits_of(type) >= 8 && type != ElementType::boolean && !header.big_endian && !header.fortran_order) {
     bytes.copy(static_cast<char*>(tensor.data()), bytes.size());

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "tyke/io/model_writer.hpp"
+#include "tyke/io/output_files.hpp"
 
 namespace tyke {
 
@@ -40,6 +41,31 @@ namespace detail {
   });
 }
 
+/// Adds the model's file to `files`, and its data file if it needs one.
+inline Status add_model(OutputFiles& files, const Model& model, const std::string& path,
+                        const SaveOptions& options) {
+  constexpr std::size_t smallest_external = 1024;
+  std::size_t tensor_bytes = tensor_bytes_in(model.graph);
+  for (const Function& function : model.functions) tensor_bytes += tensor_bytes_in(function.body);
+  if (tensor_bytes <= options.max_embedded_bytes) {
+    TYKE_ASSIGN(const std::string bytes, serialize_with(model, {}));
+    return files.add(path, bytes);
+  }
+  // If `path` is a link, the data lies beside the file that it leads to. A reader looks beside the link
+  // first.
+  const std::string data_path = destination_of(path) + ".data";
+  const std::string location = file_name_of(data_path);
+  if (const std::string other = real_path(folder_of(path) + location);
+      !other.empty() && other != destination_of(data_path)) {
+    return fail_long(Code::bad_argument, "the link '{}' would be read with the data in '{}', not in '{}'",
+                     path, other, data_path);
+  }
+  TYKE_ASSIGN(OutputFile* const data, files.add(data_path));
+  TYKE_ASSIGN(const std::string bytes, serialize_with(model, {data, location, smallest_external}));
+  if (data->size() == 0) files.drop_last();
+  return files.add(path, bytes);
+}
+
 }  // namespace detail
 
 /// The model as a serialised ModelProto, with all its tensors inside.
@@ -49,17 +75,9 @@ inline Result<std::string> serialize_model(const Model& model) { return detail::
 /// first.
 [[gnu::cold]] inline Status save_model(const Model& model, const std::string& path,
                                        const SaveOptions& options = {}) {
-  std::size_t tensor_bytes = detail::tensor_bytes_in(model.graph);
-  for (const Function& function : model.functions) tensor_bytes += detail::tensor_bytes_in(function.body);
-  detail::OutputFile data(path + ".data");
-  const std::string location = path.substr(path.rfind('/') + 1) + ".data";
-  const detail::ModelWriter::External external{
-      &data, tensor_bytes > options.max_embedded_bytes ? location : "", 1024};
-  TYKE_ASSIGN(const std::string bytes, detail::serialize_with(model, external));
-  detail::OutputFile file(path);
-  TYKE_TRY(file.write(bytes));
-  if (data.size() != 0) TYKE_TRY(data.commit());
-  return file.commit();
+  detail::OutputFiles files;
+  TYKE_TRY(detail::add_model(files, model, path, options));
+  return files.commit();
 }
 
 }  // namespace tyke

@@ -3,10 +3,10 @@
 #include <string>
 #include <string_view>
 
-#include "tyke/io/input_file.hpp"
 #include "tyke/io/npy.hpp"
 #include "tyke/io/output_file.hpp"
 #include "tyke/io/value_proto.hpp"
+#include "tyke/platform/input_file.hpp"
 
 namespace tyke {
 

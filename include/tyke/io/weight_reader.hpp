@@ -11,10 +11,10 @@
 
 #include "tyke/graph/stored_tensor.hpp"
 #include "tyke/io/external_data.hpp"
-#include "tyke/io/input_file.hpp"
 #include "tyke/io/load_options.hpp"
 #include "tyke/io/tensor_proto.hpp"
 #include "tyke/io/weight_splitter.hpp"
+#include "tyke/platform/input_file.hpp"
 
 namespace tyke::detail {
 

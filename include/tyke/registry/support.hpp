@@ -74,11 +74,17 @@ inline Support support(const KernelRegistry& kernels, const Cell& cell) {
 }
 
 /// Visits each element type on each type variable of each version of each operator, whether allowed or not.
+/// Arguments of one fixed type count only where the operator has no others, as NonMaxSuppression.
 inline void each_cell(FunctionRef<void(const Cell&)> visit) {
   for (const detail::spec::SchemaRow& row : detail::spec::schemas) {
     const detail::spec::Schema schema{&row};
+    const auto is_fixed = [&](std::size_t i) {
+      return schema.variable(i).role() == detail::spec::Role::fixed;
+    };
+    bool all_fixed = true;
+    for (std::size_t i = 0; i < schema.variable_count(); ++i) all_fixed = all_fixed && is_fixed(i);
     for (std::size_t i = 0; i < schema.variable_count(); ++i) {
-      if (schema.variable(i).role() == detail::spec::Role::fixed) continue;
+      if (is_fixed(i) && !all_fixed) continue;
       for (const ElementType type : ElementSet::all()) {
         visit({schema.domain(), schema.name(), schema.since(), schema.variable(i).name(), type});
       }

@@ -141,14 +141,14 @@ class Engine {
     state.profile = options.profile;
     if (state.profile != nullptr) start_profile(*state.profile);
     const Status status = run_steps(state, main);
-    if (status.code() == Code::invalid_model) TYKE_TRY(blame_inputs(state));
+    if (status.code() == Code::invalid_model) return blame(state, status);
     return status.ok() ? collect_outputs(state, graph.outputs(), options.output_buffers, outputs) : status;
   }
 
-  [[gnu::cold]] Status blame_inputs(const RunState& state) const {
+  [[gnu::cold]] Status blame(const RunState& state, const Status& refusal) const {
     std::vector<Value> given;
     for (const Slot slot : program_.routines.front().inputs) given.push_back(state.values[slot]);
-    return check_symbols(model_.graph.inputs(), given);
+    return blame_inputs(model_.graph, given, *state.failed_node, refusal);
   }
 
   [[gnu::cold]] void start_profile(std::vector<NodeTime>& profile) const {

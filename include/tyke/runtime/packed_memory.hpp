@@ -5,11 +5,8 @@
 #include <memory>
 #include <new>
 
-#if defined(__linux__)
-#include <sys/mman.h>
-#endif
-
 #include "tyke/core/tensor.hpp"
+#include "tyke/platform/pages.hpp"
 
 namespace tyke::detail {
 
@@ -39,9 +36,7 @@ class PackedMemory {
     void* const memory = ::operator new(bytes, alignment, std::nothrow);
     if (memory == nullptr) return false;
     block_.reset(memory, [](void* block) { ::operator delete(block, alignment); });
-#if defined(MADV_HUGEPAGE)
-    ::madvise(memory, bytes, MADV_HUGEPAGE);
-#endif
+    prefer_huge_pages(memory, bytes);
     size_ = bytes;
     used_ = 0;
     return true;

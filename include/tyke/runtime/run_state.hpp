@@ -74,6 +74,7 @@ struct RunState {
   std::vector<const Tensor*> host_buffers;  ///< The output buffers that have elements, by address.
   std::vector<NodeTime>* profile = nullptr;
   double profiled_seconds = 0;
+  const Node* failed_node = nullptr;  ///< After a failed step: its node, or the outermost that holds it.
   std::function<Status(const Step&, const Call&, const Status&)> observer;  ///< Sees each step's outcome.
 };
 

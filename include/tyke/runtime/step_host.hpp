@@ -16,6 +16,7 @@
 #include "tyke/core/copy_elements.hpp"
 #include "tyke/core/text_bytes.hpp"
 #include "tyke/core/value_host.hpp"
+#include "tyke/runtime/failures.hpp"
 #include "tyke/runtime/run_state.hpp"
 #include "tyke/runtime/value_checks.hpp"
 
@@ -256,15 +257,6 @@ class StepHost final : Host, ValueHost, StopSignal {
   ++time.calls;
   state.profiled_seconds = before + seconds;
   return {};
-}
-
-/// Names the node and its first inputs' types and shapes.
-[[gnu::cold]] inline Status failure_of(const RunState& state, const Step& step, const Status& status) {
-  std::string operands;
-  for (const Slot slot : std::span(step.inputs).first(std::min<std::size_t>(step.inputs.size(), 8))) {
-    operands += (operands.empty() ? " on " : ", ") + describe(state.values[slot]);
-  }
-  return within(describe(*step.node) + operands, status);
 }
 
 /// The routine's inputs must be in their slots, where its outputs then are.

@@ -6,31 +6,31 @@
 #include <condition_variable>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <mutex>
 #include <thread>
 #include <vector>
 
-#if defined(__linux__)
-#include <sched.h>
-#endif
-
 #include "tyke/core/executor.hpp"
+#include "tyke/platform/threads.hpp"
 
 namespace tyke {
 
 /// An `Executor` whose caller works too. Its threads start at first use, spin briefly between jobs, since the
 /// next node's is usually microseconds away, and then sleep. While it is busy other callers work alone.
+/// In the child of a `fork` it starts new threads.
 class ThreadPool final : public Executor {
  public:
   static constexpr std::size_t max_threads = 1024;
 
   /// `threads` counts the caller; 0 means one for each available core.
   explicit ThreadPool(std::size_t threads = 0)
-      : shares_(std::min(threads != 0 ? threads : available_cores(), max_threads)) {}
+      : shares_(std::min(threads != 0 ? threads : detail::available_cores(), max_threads)) {}
   ThreadPool(const ThreadPool&) = delete;
   ThreadPool& operator=(const ThreadPool&) = delete;
 
   ~ThreadPool() {
+    if (owner_ != 0 && owner_ != detail::process_id()) forget_threads();
     stopping_ = true;
     publish(generation_step);
     for (std::thread& thread : threads_) thread.join();
@@ -43,7 +43,7 @@ class ThreadPool final : public Executor {
       for (std::size_t index = 0; index < count; ++index) task(index, 0);
       return;
     }
-    if (!started_) start_threads();
+    if (owner_ != detail::process_id()) start_threads();
     for (std::size_t worker = 0; worker < shares_.size(); ++worker) {
       shares_[worker].next.store(count * worker / shares_.size(), std::memory_order_relaxed);
       shares_[worker].end = count * (worker + 1) / shares_.size();
@@ -69,25 +69,16 @@ class ThreadPool final : public Executor {
   static constexpr std::uint32_t generation_step = open << 1;
   static constexpr std::chrono::microseconds spin_time{500};
 
-  static std::size_t available_cores() {
-#if defined(__linux__)
-    cpu_set_t cores;
-    if (sched_getaffinity(0, sizeof cores, &cores) == 0) return static_cast<std::size_t>(CPU_COUNT(&cores));
-#endif
-    return std::max(std::thread::hardware_concurrency(), 1U);
-  }
-
   /// Yields now and then, in case the thread that is waited for needs this core.
   static void relax(unsigned spins) {
     if (spins % 256 == 255) std::this_thread::yield();
-#if defined(__x86_64__) || defined(__i386__)
-    __builtin_ia32_pause();
-#endif
+    detail::pause_spinning();
   }
 
   /// If the system refuses a thread, the others take its shares.
   [[gnu::cold]] void start_threads() {
-    started_ = true;
+    if (owner_ != 0) forget_threads();
+    owner_ = detail::process_id();
 #if defined(__cpp_exceptions)
     try {
 #endif
@@ -98,6 +89,18 @@ class ThreadPool final : public Executor {
       return;
     }
 #endif
+  }
+
+  /// The child of a `fork` has none of the threads, but its copies of the mutex and the condition variable
+  /// still count them. Joining those threads or destroying these would wait for ever, so new objects
+  /// overwrite them.
+  void forget_threads() {
+    for (std::thread& thread : threads_) std::construct_at(&thread);
+    threads_.clear();
+    std::construct_at(&mutex_);
+    std::construct_at(&wake_);
+    sleepers_ = 0;
+    state_ = 0;
   }
 
   void publish(std::uint32_t change) {
@@ -150,7 +153,7 @@ class ThreadPool final : public Executor {
   std::atomic<std::uint32_t> sleepers_{0};
   std::atomic<bool> busy_{false};
   std::atomic<bool> stopping_{false};
-  bool started_ = false;
+  int owner_ = 0;  // the process that started the threads
   std::mutex mutex_;
   std::condition_variable wake_;
 };

@@ -146,13 +146,16 @@ def test_external_data(offset, tmp_path):
 def test_the_hugging_face_cache_loads(tmp_path):
     snapshot = tmp_path / "snapshots/main/onnx"
     snapshot.mkdir(parents=True)
+    proto = external(location="model.onnx_data")
+    proto.graph.output[0].CopyFrom(onnx.helper.make_tensor_value_info("w", TensorProto.FLOAT, W.shape))
     for name, blob, content in (
-        ("model.onnx", "aa", external(location="model.onnx_data")),
+        ("model.onnx", "aa", proto),
         ("model.onnx_data", "bb", W.tobytes()),
     ):
         save(content, tmp_path / "blobs", blob)
         (snapshot / name).symlink_to(f"../../../blobs/{blob}")
     assert_exact(run_file(snapshot / "model.onnx", [])[0], W)
+    tyke("check", snapshot / "model.onnx", "--onnx")
 
 
 @pytest.mark.parametrize(
@@ -271,8 +274,10 @@ def test_npy_orders(dtype, tmp_path):
         np.zeros((0, 3), np.float32),
         np.array([1.5, -2], ml_dtypes.bfloat16),
         np.array([1, -2, 3], ml_dtypes.int4),
+        np.array([1.5, -2], ml_dtypes.float8_e5m2),
+        np.array([1.5, -2], ml_dtypes.float8_e4m3fn),
     ],
-    ids=["scalar", "empty", "bfloat16", "int4"],
+    ids=["scalar", "empty", "bfloat16", "int4", "float8e5m2", "float8e4m3fn"],
 )
 def test_npy_edges(array, tmp_path):
     assert_exact(through_npy(array, npy(array), tmp_path), array)
@@ -282,6 +287,23 @@ def test_npy_edges(array, tmp_path):
 def test_npy_strings(order, tmp_path):
     words = np.array(["", "naïve", "€𝄞"], f"{order}U5")
     assert through_npy(words.astype(object), npy(words), tmp_path).tolist() == words.tolist()
+
+
+@pytest.mark.parametrize(
+    ("stored", "declared", "cause"),
+    [
+        ("float8_e5m2", "float8_e4m3fn", "is float8e5m2[2]"),
+        ("float8_e5m2", "int4", "is float8e5m2[2]"),
+        ("float8_e4m3fn", "float8_e5m2", "untyped"),
+        ("float8_e4m3fn", "int4", "not all values of int4"),
+        ("bfloat16", "float8_e4m3fn", "untyped"),
+    ],
+)
+def test_npy_of_another_narrow_type(stored, declared, cause, tmp_path):
+    x = np.array([1.5, 3], getattr(ml_dtypes, stored))
+    np.save(tmp_path / "x.npy", x)
+    save(model([], {"x": np.zeros(2, getattr(ml_dtypes, declared))}, "x"), tmp_path)
+    assert cause in tyke("run", "model.onnx", "--input", "x=x.npy", exit_code=Code.BAD_ARGUMENT, cwd=tmp_path).stderr
 
 
 def npy_with_header(text):

@@ -43,6 +43,15 @@ def test_help(command):
         (["--threads", "two"], "--threads"),
         (["--passes", "fuse_nothing"], "fuse_nothing"),
         (["--time-limit", "nan"], "--time-limit"),
+        (["--time-limit", "0,1"], "'0,1'"),
+        (["--time-limit", "1s"], "'1s'"),
+        (["--trip-limit", "1,5"], "'1,5'"),
+        (["--memory-limit", "1,5GB"], "'1,5GB'"),
+        (["--memory-limit", "1.5"], "'1.5'"),
+        (["--memory-limit=-1MB"], "'-1MB'"),
+        (["--memory-limit", "GB"], "'GB'"),
+        (["--memory-limit", "2GBs"], "'2GBs'"),
+        (["--memory-limit", "16EB"], "'16EB'"),
         ([], "'x'"),
         (["--input", "x"], "NAME=FILE"),
         (["--input", "x=nowhere.npy"], "nowhere.npy"),
@@ -54,6 +63,31 @@ def test_help(command):
 )
 def test_a_mistake_is_named(case, flags, cause):
     assert cause in tyke("run", "model.onnx", *flags, exit_code=Code.BAD_ARGUMENT, cwd=case).stderr
+
+
+@pytest.mark.parametrize(
+    ("size", "enough"),
+    [("1.5MB", True), ("1.5 MiB", True), ("1536k", True), ("1_572_864", True), ("1.1MB", False), ("0.001gb", False)],
+)
+def test_a_size_may_have_a_fraction_and_a_unit(size, enough, tmp_path):
+    path = save(negation(np.zeros(5 << 16, np.float32)), tmp_path)  # 1.25 MB
+    done = tyke("bench", path, "--runs", 1, "--memory-limit", size, exit_code=0 if enough else Code.RUN_FAILED)
+    assert enough or "memory limit" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("passes", "folds", "fuses"),
+    [
+        ("fold_constants, fuse_matmul", True, True),
+        (" fuse_matmul ,", False, True),
+        (" no_fuse_conv , no_fuse_matmul", True, False),
+    ],
+)
+def test_a_list_of_passes_may_have_spaces(passes, folds, fuses, tmp_path):
+    nodes = [node("Neg", "w", "n"), node("MatMul", "x,n", "p"), node("Relu", "p", "y")]
+    path = save(model(nodes, {"x": X}, "y", {"w": X.T}), tmp_path)
+    report = tyke("optimize", path, "-o", tmp_path / "out.onnx", "--passes", passes).stdout
+    assert ("fold_constants" in report, "fuse_matmul" in report) == (folds, fuses)
 
 
 def test_no_command_and_no_model(tmp_path):
@@ -92,6 +126,26 @@ def test_names_stay_text(tmp_path):
     assert done.stdout.startswith(r'../a=b\x1b[2J"\x0a\xc2\x9b2: ')
     assert "\x1b" not in tyke("run", path, exit_code=Code.BAD_ARGUMENT).stderr
     assert json.loads(tyke("bench", path, "--runs", 1, "--profile", "--json").stdout)["nodes"][0]["op"] == "Neg"
+
+
+FORGED = "a\nforged"
+
+
+@pytest.mark.parametrize(
+    "proto",
+    [
+        negation(name=FORGED),
+        model([node("Neg", [FORGED], "y")], {}, "y"),
+        model([node(FORGED, "x", "y", domain=FORGED)], {}, {"y": X}, {"x": X}),
+        model([node("Neg", "x", "y", **{FORGED: 1})], {}, "y", {"x": X}),
+        model([onnx.helper.make_node("Add", ["x", "w"], ["y"], FORGED)], {}, "y", {"x": X, "w": X[0, :2]}),
+        model([node("Conv", "x,x", "y", auto_pad=FORGED)], {}, "y", {"x": X[None]}),
+    ],
+    ids=["input", "value", "operator", "attribute", "node", "text of an attribute"],
+)
+def test_a_name_cannot_start_a_line_of_a_message(proto, tmp_path):
+    [line] = tyke("run", save(proto, tmp_path), exit_code=None).stderr.splitlines()
+    assert r"a\x0aforged" in line
 
 
 def test_a_failed_write_leaves_the_old_file(tmp_path):

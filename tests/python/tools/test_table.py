@@ -39,6 +39,12 @@ def test_full_has_every_cell_of_every_version(cells):
     assert {cell["op"] for cell in cells if cell["in_spec"] and not cell["built"]} == {"Gradient"}
 
 
+def test_every_version_of_every_operator_is_listed(cells):
+    schemas = onnx.defs.get_all_schemas_with_history()
+    versions = {(schema.domain or "ai.onnx", schema.name, schema.since_version) for schema in schemas}
+    assert versions - {key(cell)[:3] for cell in cells if cell["in_spec"]} == set()
+
+
 def test_narrow_floats_are_built_wherever_float_is_and_nothing_else(cells):
     beyond = {key(cell) for cell in cells if cell["built"] and not cell["in_spec"]}
     assert {cell[4] for cell in beyond} == NARROW

@@ -1,5 +1,6 @@
 #include "model_needs.hpp"
 
+#include "fingerprint.hpp"
 #include "tyke/registry/builtin.hpp"
 #include "tyke/runtime/pipeline.hpp"
 
@@ -34,10 +35,25 @@ Status each_known_node(Model& model, std::vector<std::string>* skipped,
   return {};
 }
 
-/// What one session's pipeline touched.
+/// Few types with which an operator has this cell. Its own type is not enough if another argument cannot have
+/// that one: DequantizeLinear of int8 is built only together with a type for its scale.
+ElementSet types_that_build(const Cell& cell) {
+  ElementSet types = ElementSet::all();
+  const auto drop_if_spare = [&](ElementType type) {
+    if (support(Selection(types - ElementSet{type}), cell).built) types = types - ElementSet{type};
+  };
+  constexpr ElementSet usual{ElementType::float32, ElementType::int8};
+  for (const ElementSet group : {types - usual, usual}) {
+    for (const ElementType type : group) drop_if_spare(type);
+  }
+  return types;
+}
+
+/// What the sessions' pipelines touched, and what they made.
 struct Usage {
-  Selection ran;    ///< While folding, or left in the graph.
-  Selection asked;  ///< Kernels that a pass asked for, whether or not its rewrite lasted.
+  Selection ran;                        ///< While folding, or left in the graph.
+  Selection asked;                      ///< Kernels that a pass asked for, whether or not its rewrite lasted.
+  std::vector<std::size_t> programs{};  ///< The fingerprint of each model's final graph.
 };
 
 /// Follows the pipeline as a build of `built` would run it.
@@ -56,8 +72,10 @@ Status trace_usage(const NamedModel& named, const NeedsOptions& options, const S
     const auto schema = detail::spec::find_schema(domain, op, detail::spec::newest_opset(domain));
     if (!schema) return false;
     const std::string_view variable = schema->variable(schema->leading_variable()).name();
-    const bool has = support(built, {domain, op, schema->since(), variable, type}).built;
-    if (has) usage.asked = usage.asked.with(op_name_of(domain, op), {type});
+    const Cell cell{domain, op, schema->since(), variable, type};
+    const bool has = support(built, cell).built;
+    if (has && !support(usage.asked, cell).built)
+      usage.asked = usage.asked.with(op_name_of(domain, op), types_that_build(cell));
     return has;
   };
   context.keep = [&](const Node& node) {
@@ -70,6 +88,7 @@ Status trace_usage(const NamedModel& named, const NeedsOptions& options, const S
   if (status.ok())
     status = each_known_node(model, options.skipped,
                              [&](const Node& node) { usage.ran = with_node(usage.ran, node); });
+  usage.programs.push_back(fingerprint_of(model.graph));
   return status.ok() ? status : detail::within(named.path, status);
 }
 
@@ -127,15 +146,24 @@ Status add_spelt_operators(const NamedModel& named, const NeedsOptions& options,
 Result<Selection> select_for_sessions(std::span<const NamedModel> models, const NeedsOptions& options,
                                       Selection base) {
   TYKE_ASSIGN(const Usage in_full, usage_of(models, options, Selection(tyke::Profile::full), {base, {}}));
-  // A smaller build may miss a step on the way to the same graph. Then it gets the kernels of those steps,
-  // and after that whatever is still left in a graph, until it needs no more than it has.
-  Selection selection = in_full.ran;
-  while (true) {
-    TYKE_ASSIGN(const Usage usage, usage_of(models, options, selection, {selection, {}}));
-    if (usage.ran == selection) return selection;
-    const Selection with_steps = united(selection, in_full.asked);
-    selection = with_steps != selection ? with_steps : usage.ran;
+  const auto suffices = [&](const Selection& selection) {
+    const Result<Usage> usage = usage_of(models, options, selection, {selection, {}});
+    return usage.ok() && usage->programs == in_full.programs;
+  };
+  if (suffices(in_full.ran)) return in_full.ran;
+  // Some rewrite on the way depends on a kernel that is not in the end result. With all that the passes asked
+  // for, they decide as in the full build. Each of those that turns out to make no difference is dropped
+  // again.
+  Selection selection = united(in_full.ran, in_full.asked);
+  for (std::size_t i = 0; i < Selection::operator_count; ++i) {
+    const auto op = static_cast<OpName>(i);
+    for (const ElementType type : in_full.asked.types_of(op) - in_full.ran.types_of(op)) {
+      Selection smaller = selection.without(op, {type});
+      if (smaller.types_of(op).empty() && !in_full.ran.has(op)) smaller = smaller.without(op);
+      if (suffices(smaller)) selection = smaller;
+    }
   }
+  return selection;
 }
 
 Selection selection_of(const Requirements& requirements) {

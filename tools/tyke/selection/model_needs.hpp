@@ -27,7 +27,7 @@ struct NeedsOptions {
 /// Adds the model's operators as it spells them, with its functions inlined.
 Status add_spelt_operators(const NamedModel& model, const NeedsOptions& options, Requirements& requirements);
 
-/// `base`, and what a session needs to fold, fuse and run each model in a build of the result.
+/// `base`, and what a build needs in order to make the same program of each model as the full build does.
 Result<Selection> select_for_sessions(std::span<const NamedModel> models, const NeedsOptions& options,
                                       Selection base);
 

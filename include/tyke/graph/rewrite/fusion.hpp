@@ -28,6 +28,7 @@ inline bool replace_match(Rewriter& r, const Pattern& pattern, Node& start,
     if (!newest_schema(replacement->op).standard() &&
         !r.has_kernel(replacement->op, element_type_of_value(replacement->inputs[0])))
       return false;
+    stand_for(match.last(), &start != &match.last() ? start : *match.nodes().back(), match.last());
     if (!start.name.empty()) match.last().name = start.name;
     r.become(match.last(), std::move(*replacement));
     return true;

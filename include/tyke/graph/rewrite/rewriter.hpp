@@ -190,6 +190,7 @@ class Rewriter {
 
   /// Makes a node compute its first output in another way. It keeps its place in the graph's order.
   void become(Node& node, Replacement replacement) {
+    if (!node.op_type.empty()) stand_for(node, node, node);
     const spec::Schema schema = newest_schema(replacement.op);
     if (schema.domain() == "tyke") model.import_opset("tyke", 1);
     node.domain = schema.domain();
@@ -221,6 +222,7 @@ class Rewriter {
   Node& add_node(Replacement what, const Node& origin) {
     Node& node = add_node(std::move(what), graph.new_arg(origin.outputs()[0]->name()));
     node.name = origin.name;
+    stand_for(node, origin, origin);
     return node;
   }
 

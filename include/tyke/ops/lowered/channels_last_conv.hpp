@@ -68,7 +68,7 @@ struct tyke_ChannelsLastConv {
     }
     if (!output_scale.empty() && std::ssize(output_scale) != conv.result()[1])
       return invalid("'output_scale' must have {} numbers", conv.result()[1]);
-    return detail::plan_sum(planner, detail::channels_last(conv.result()), residual);
+    return detail::plan_channels_last_sum(planner, conv.result(), residual);
   }
 
   Status run(Context& context, const State& state, const Plan& conv, Out<float> y) const {

@@ -54,7 +54,7 @@ struct tyke_ChannelsLastQLinearConv {
         return invalid("a residual needs its own and the sum's scale and zero point");
       TYKE_TRY(detail::check_parameters(planner, {input}));
     }
-    return detail::plan_sum(planner, detail::channels_last(conv.result()), residual);
+    return detail::plan_channels_last_sum(planner, conv.result(), residual);
   }
 
   Status run(Context& context, const State& filters, const Plan& conv, In<> x, Out<uint8> y) const {

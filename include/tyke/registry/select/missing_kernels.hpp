@@ -26,14 +26,14 @@ class MissingKernels {
   /// A node that tyke cannot run in any build.
   [[gnu::cold]] void add_unsupported(std::string_view op, std::string_view node, std::string_view reason) {
     unsupported_ = true;
-    add_line(std::string(op), formatted("{}: {}", node, reason));
+    add_line(std::string(op), format_parts("{}: {}", {node, reason}, true));
   }
 
   /// A node that another selection would run. `cells` reads "T = int32".
   [[gnu::cold]] void add_not_built(std::string_view op, std::string_view node, std::string_view cells,
                                    ElementSet data_types, std::string_view feature) {
     add_line(formatted("{} {}", op, cells),
-             formatted("{}: {} with {} is not in this build", node, op, cells));
+             format_parts("{}: {} with {} is not in this build", {node, op, cells}, true));
     add_word(ops_, op);
     if (!feature.empty()) add_word(features_, feature);
     types_ = types_ | data_types;

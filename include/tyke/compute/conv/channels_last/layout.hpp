@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 
+#include "tyke/compute/elementwise/residual.hpp"
 #include "tyke/core/shape.hpp"
 #include "tyke/types/isa.hpp"
 
@@ -18,6 +19,14 @@ inline Shape channels_first(Shape shape) {
 inline Shape channels_last(Shape shape) {
   if (shape.rank() > 2) std::rotate(shape.begin() + 1, shape.begin() + 2, shape.end());
   return shape;
+}
+
+/// `plan_sum` for a channels-last output. `result` has its channels first, and so have the shapes in a
+/// failure.
+inline Status plan_channels_last_sum(Planner& planner, const Shape& result, std::size_t residual) {
+  if (planner.has_input(residual) && planner.shape(residual).rank() == result.rank())
+    TYKE_TRY(broadcast_shapes(result, channels_first(planner.shape(residual))).status());
+  return plan_sum(planner, channels_last(result), residual);
 }
 
 }  // namespace tyke::detail::inline TYKE_ISA

@@ -86,14 +86,20 @@ class Twins {
   const Twin& obtain(const Node& reader, NodeArg& value, std::size_t rank, std::size_t channels) {
     if (const Twin* const twin = find(&value)) return *twin;
     note_pixels(value, rank);
-    NodeArg* const wide = is_half(type_of(&value)) ? add(reader, cast_to(&value, ElementType::float32)).output() : &value;
-    return twins_[&value] = {add(reader, transposition(wide, rank, true)).output(), rank, channels, pixels_, false};
+    const auto convert = [&](Replacement step) {
+      Node& node = add(reader, std::move(step));
+      node.channels_last = false;
+      return node.output();
+    };
+    NodeArg* const wide = is_half(type_of(&value)) ? convert(cast_to(&value, ElementType::float32)) : &value;
+    return twins_[&value] = {convert(transposition(wide, rank, true)), rank, channels, pixels_, false};
   }
 
   /// Adds a node for the work of `origin`, with a new output. It goes again if nothing comes to read that.
   Node& add(const Node& origin, Replacement what) {
     if (what.opset == 0 && newest_schema(what.op).standard()) what.opset = lowering_opset;
     Node& node = r_.add_node(std::move(what), origin);
+    node.channels_last = true;
     maybe_unread_.push_back(node.output());
     return node;
   }

@@ -7,7 +7,7 @@
 #include <limits>
 #include <vector>
 
-#include "print.hpp"
+#include "../print.hpp"
 #include "tyke/compute/convert/convert.hpp"
 
 namespace tyke::cli {

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <thread>
+
+#if defined(__linux__)
+#include <sched.h>
+#endif
+#if defined(__unix__) || defined(__APPLE__)
+#include <pthread.h>
+#include <unistd.h>
+#endif
+
+namespace tyke::detail {
+
+/// The cores that this thread may run on.
+inline std::size_t available_cores() {
+#if defined(__linux__)
+  cpu_set_t cores;
+  if (sched_getaffinity(0, sizeof cores, &cores) == 0) return static_cast<std::size_t>(CPU_COUNT(&cores));
+#endif
+  return std::max(std::thread::hardware_concurrency(), 1U);
+}
+
+/// Tells the CPU that this thread is waiting in a loop.
+inline void pause_spinning() {
+#if defined(__x86_64__) || defined(__i386__)
+  __builtin_ia32_pause();
+#endif
+}
+
+/// Differs between a process and its child by `fork`. Only the first call asks the system.
+inline int process_id() {
+#if defined(__unix__) || defined(__APPLE__)
+  static constinit std::atomic<int> id{0};
+  if (id.load(std::memory_order_relaxed) == 0) {
+    if (::pthread_atfork(nullptr, nullptr, [] { id = ::getpid(); }) != 0) return ::getpid();
+    id = ::getpid();
+  }
+  return id.load(std::memory_order_relaxed);
+#else
+  return 1;
+#endif
+}
+
+}  // namespace tyke::detail
