@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -178,7 +179,10 @@ template <class T>
     convolve_compactly(context, conv, operands);
     return {};
   }
-  if (conv.inputs == 1 && conv.outputs == 1) {
+  // `convolve_planes` skips the padding, whose zeros matter only to a weight that is not finite.
+  if (conv.inputs == 1 && conv.outputs == 1 &&
+      std::all_of(operands.w, operands.w + conv.groups * conv.window.taps(),
+                  [](T w) { return std::isfinite(w); })) {
     convolve_planes(context, conv, operands);
     return {};
   }

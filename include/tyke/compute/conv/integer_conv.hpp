@@ -1,11 +1,12 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 
 #include "tyke/compute/conv/channels_last/integer_filters.hpp"
-#include "tyke/compute/conv/channels_last/requantize.hpp"
+#include "tyke/compute/conv/channels_last/requantize_precisely.hpp"
 #include "tyke/compute/move/transpose.hpp"
 #include "tyke/core/operator.hpp"
 
@@ -87,9 +88,9 @@ inline Status convolve_codes(Context& context, const ConvShape& conv, IntegerCon
 
 /// The writer for QLinearConv's inputs. `real_bias`, which may be null, is added to the dequantised sums,
 /// and they are then clamped to [low, high].
-inline Result<CodeWriter> qlinear_writer(Context& context, const ConvShape& conv, void* y,
-                                         const float* real_bias = nullptr, float low = math::bottom<float>,
-                                         float high = math::top<float>) {
+inline Result<QLinearWriter> qlinear_writer(Context& context, const ConvShape& conv, void* y,
+                                            const float* real_bias = nullptr, float low = math::bottom<float>,
+                                            float high = math::top<float>) {
   const std::size_t channels = conv.groups * conv.outputs;
   const std::size_t room = channels + lanes<float>;
   TYKE_ASSIGN(std::int32_t* const bias, context.scratch<std::int32_t>(room));
@@ -101,13 +102,28 @@ inline Result<CodeWriter> qlinear_writer(Context& context, const ConvShape& conv
   const In<float> w_scale = context.input<float>(4);
   const float y_scale = context.input<float>(6)[0];
   const std::size_t step = w_scale.size() > 1 ? 1 : 0;
-  for (std::size_t i = 0; i < channels; ++i) multiplier[i] = x_scale * w_scale[i * step] / y_scale;
+  bool in_range = true;
+  bool round_scales = can_miss_ties(y_scale) && is_round_number(x_scale);
+  for (std::size_t i = 0; i < channels; ++i) {
+    const float product = x_scale * w_scale[i * step];
+    multiplier[i] = product / y_scale;
+    if (real_bias != nullptr) offset[i] = real_bias[i] / y_scale;
+    in_range = in_range && (std::isnormal(product) || w_scale[i * step] == 0) &&
+               std::isfinite(multiplier[i] + offset[i]);
+    round_scales = round_scales && is_round_number(w_scale[i * step]);
+  }
   if (const auto given = context.input<std::int32_t>(8)) std::copy_n(given.data(), channels, bias);
-  for (std::size_t i = 0; real_bias != nullptr && i < channels; ++i) offset[i] = real_bias[i] / y_scale;
   const bool bounded = low != math::bottom<float> || high != math::top<float>;
   const CodeRange range = bounded ? CodeRange::of(context.input(7), low / y_scale, high / y_scale)
                                   : CodeRange::of(context.input(7));
-  return CodeWriter{static_cast<std::uint8_t*>(y), channels, bias, multiplier, offset, range};
+  const bool deep = sums_can_wrap(ceil_div(conv.inputs, 2) * conv.window.taps());
+  return QLinearWriter{.quick = {static_cast<std::uint8_t*>(y), channels, bias, multiplier, offset, range},
+                       .x_scale = x_scale,
+                       .w_scale = w_scale.data(),
+                       .w_step = step,
+                       .real_bias = real_bias,
+                       .y_scale = y_scale,
+                       .quick_suffices = in_range && !round_scales && !deep};
 }
 
 /// Transposes each of `count` matrices.

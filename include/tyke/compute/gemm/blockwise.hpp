@@ -21,6 +21,10 @@ struct BlockwiseWeights {
   Matrix zeros{};                        ///< Likewise; if absent, the middle code.
   const std::int32_t* blocks = nullptr;  ///< The block of each row of B, if they are not in order.
 
+  /// Take the zero point, which must be a code, off each code and not off each block's sum. That costs a
+  /// little time, but a weight of zero then adds nothing, not even rounding noise.
+  bool centre_codes = false;
+
   std::size_t codes_per_word() const { return 32 / bits; }
 };
 
@@ -94,6 +98,15 @@ struct BlockwiseRow {
   float* block_sums;  ///< To apply the zero points once a block.
   std::size_t words;
 
+  /// Whether the row's products with bare codes can neither overflow nor vanish before they are scaled.
+  bool is_moderate(const BlockwiseWeights& weights) const {
+    Batch<float> peaks(0.0F);
+    for (std::size_t i = 0; i < words * weights.codes_per_word(); i += lanes<float>)
+      peaks = raise_peak(peaks, Batch<float>::load_unaligned(terms + i));
+    const float peak = xsimd::reduce_max(peaks);
+    return peak == 0 || (peak > 0x1p-60F && peak < 0x1p80F);
+  }
+
   /// `terms` holds the row, with zeros up to whole words.
   void prepare(const BlockwiseWeights& weights) const {
     const std::size_t per_word = weights.codes_per_word();
@@ -107,7 +120,10 @@ struct BlockwiseRow {
     float factors[16];
     for (std::size_t i = 0; i < 16; ++i) {
       const std::size_t code = i & (per_word - 1);
-      factors[i] = code + 1 == per_word ? 1 : float_power_of_two(-static_cast<int>(code * weights.bits));
+      const std::size_t place = weights.centre_codes   ? code % (per_word / 2)
+                                : code + 1 == per_word ? 0
+                                                       : code;
+      factors[i] = float_power_of_two(-static_cast<int>(place * weights.bits));
     }
     for (std::size_t k = 0; k < count; k += 16) {
       for (std::size_t i = 0; i < 16; ++i) terms[k + i] *= factors[i];
@@ -115,8 +131,28 @@ struct BlockwiseRow {
   }
 };
 
-/// Sets one row of a tile of sums to the row times a panel.
+/// A code of each word as a float, times its place value. The last one is shifted down, clear of the sign.
 template <std::size_t Bits>
+[[gnu::always_inline]] inline Batch<float> placed_code(Batch<std::uint32_t> words, std::size_t code) {
+  return codes_to_floats(code + 1 == 32 / Bits ? words >> (32 - Bits)
+                                               : words & (((1U << Bits) - 1) << (code * Bits)));
+}
+
+/// A code of each word less its zero point, times its place value in its half of the word. Setting the
+/// exponent of 2^23 makes the low bits a float without a conversion, which pays for the subtraction.
+template <std::size_t Bits>
+[[gnu::always_inline]] inline Batch<float> centred_code(Batch<std::uint32_t> words, std::size_t code,
+                                                        Batch<float> zero) {
+  constexpr std::size_t per_half = 16 / Bits;
+  constexpr auto exponent = std::bit_cast<std::uint32_t>(0x1p23F);
+  const std::uint32_t place = 1U << (code % per_half * Bits);
+  const Batch<std::uint32_t> half = (code < per_half ? words : words >> 16) | exponent;
+  return xsimd::bitwise_cast<float>(half & (((1U << Bits) - 1) * place | exponent)) -
+         xsimd::fma(zero, Batch<float>(static_cast<float>(place)), Batch<float>(0x1p23F));
+}
+
+/// Sets one row of a tile of sums to the row times a panel.
+template <std::size_t Bits, bool centre_codes>
 [[gnu::flatten]] void multiply_blockwise_row(const BlockwiseWeights& weights, const BlockwiseRow& row,
                                              std::size_t column, float* target) {
   constexpr std::size_t per_word = 32 / Bits;
@@ -132,9 +168,11 @@ template <std::size_t Bits>
   }
   for (std::size_t block = 0, word = 0; word < row.words; ++block) {
     Batch<float> sums[tile_vectors][2];  // Even and odd codes, to hide the latency of adding.
+    Batch<float> zeros[tile_vectors];
 #pragma GCC unroll 4
     for (std::size_t v = 0; v < tile_vectors; ++v) {
-      sums[v][0] = panel.zero(block, at[v]) * -row.block_sums[block];
+      zeros[v] = panel.zero(block, at[v]);
+      sums[v][0] = centre_codes ? 0.0F : zeros[v] * -row.block_sums[block];
       sums[v][1] = 0.0F;
     }
     for (const std::size_t end = std::min(word + block_words, row.words); word < end; ++word) {
@@ -144,10 +182,10 @@ template <std::size_t Bits>
         const auto codes = Batch<std::uint32_t>::load_unaligned(panel.words(word) + at[v]);
 #pragma GCC unroll 16
         for (std::size_t code = 0; code < per_word; ++code) {
-          const auto placed =
-              code + 1 == per_word ? codes >> (32 - Bits) : codes & (((1U << Bits) - 1) << (code * Bits));
-          sums[v][code % 2] = xsimd::fma(codes_to_floats(placed),
-                                         Batch<float>(row.terms[word * per_word + code]), sums[v][code % 2]);
+          const Batch<float> weight =
+              centre_codes ? centred_code<Bits>(codes, code, zeros[v]) : placed_code<Bits>(codes, code);
+          sums[v][code % 2] =
+              xsimd::fma(weight, Batch<float>(row.terms[word * per_word + code]), sums[v][code % 2]);
         }
       }
     }
@@ -162,9 +200,16 @@ template <std::size_t Bits>
   for (std::size_t v = 0; v < tile_vectors; ++v) totals[v].store_unaligned(target + at[v]);
 }
 
-/// Few rows take the codes straight from memory.
-inline Status gemm_blockwise_rows(Context& context, const MatrixProduct& product,
-                                  const BlockwiseWeights& weights) {
+template <bool centre_codes>
+auto blockwise_row_loop(std::size_t bits) {
+  return bits == 4   ? multiply_blockwise_row<4, centre_codes>
+         : bits == 2 ? multiply_blockwise_row<2, centre_codes>
+                     : multiply_blockwise_row<8, centre_codes>;
+}
+
+/// Few rows take the codes straight from memory. Returns false, with nothing done, if a row is too extreme.
+inline Result<bool> gemm_blockwise_rows(Context& context, const MatrixProduct& product,
+                                        const BlockwiseWeights& weights) {
   const auto scope = context.scratch_scope();
   const std::size_t padded = round_up(product.depth, 16);
   const std::size_t stride = padded + round_up(ceil_div(padded, weights.block_size), 16);
@@ -175,11 +220,11 @@ inline Status gemm_blockwise_rows(Context& context, const MatrixProduct& product
   };
   for (std::size_t row = 0; row < product.rows; ++row) {
     widen_matrix(product.a.panel(row, 0), 1, product.depth, row_at(row).terms, padded);
+    if (!row_at(row).is_moderate(weights)) return false;
     row_at(row).prepare(weights);
   }
-  const auto multiply = weights.bits == 4   ? multiply_blockwise_row<4>
-                        : weights.bits == 2 ? multiply_blockwise_row<2>
-                                            : multiply_blockwise_row<8>;
+  const auto multiply =
+      weights.centre_codes ? blockwise_row_loop<true>(weights.bits) : blockwise_row_loop<false>(weights.bits);
   const ProductGrid grid{1,         product.rows, product.columns, product.depth,
                          tile_rows, tile_rows,    panel_columns};
   split_product(context, grid, [&](const ProductPart& part, std::size_t /*worker*/) {
@@ -191,13 +236,16 @@ inline Status gemm_blockwise_rows(Context& context, const MatrixProduct& product
                   {0, column, product.rows, std::min(panel_columns, product.columns - column)}, product.y);
     }
   });
-  return {};
+  return true;
 }
 
 /// Computes a product whose B is `weights`, on the context's threads.
 [[gnu::noinline]] inline Status gemm_blockwise(Context& context, MatrixProduct product,
                                                const BlockwiseWeights& weights) {
-  if (product.rows <= 2 && weights.blocks == nullptr) return gemm_blockwise_rows(context, product, weights);
+  if (product.rows <= 2 && weights.blocks == nullptr) {
+    TYKE_ASSIGN(const bool done, gemm_blockwise_rows(context, product, weights));
+    if (done) return {};
+  }
   const auto dequantize = weights.bits == 4   ? dequantize_panel<4>
                           : weights.bits == 2 ? dequantize_panel<2>
                                               : dequantize_panel<8>;

@@ -37,15 +37,24 @@ namespace tyke::detail::inline TYKE_ISA {
 #endif
 }
 
-/// The larger of `peak`, which is not negative, and |x|. A quiet NaN in `x` is passed over.
-[[gnu::always_inline]] inline Batch<float> raise_peak(Batch<float> peak, Batch<float> x) {
+/// The larger of |a| and |b|. If either is NaN, it may be that or the other.
+[[gnu::always_inline]] inline Batch<float> larger_magnitude(Batch<float> a, Batch<float> b) {
 #if defined(TYKE_DETAIL_LANES_AVX512) && defined(__AVX512DQ__)
   constexpr int larger_magnitude_without_sign = 0b1011;
   // Without optimisation g++ spells this intrinsic as a macro that converts its own mask.
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wsign-conversion"
-  return _mm512_range_ps(peak, x, larger_magnitude_without_sign);
+  return _mm512_maskz_range_ps(0xFFFF, a, b, larger_magnitude_without_sign);
 #pragma GCC diagnostic pop
+#else
+  return lanes_at_least(xsimd::abs(a), xsimd::abs(b));
+#endif
+}
+
+/// The same for a `peak` that is not negative, which saves some CPUs an instruction.
+[[gnu::always_inline]] inline Batch<float> raise_peak(Batch<float> peak, Batch<float> x) {
+#if defined(TYKE_DETAIL_LANES_AVX512) && defined(__AVX512DQ__)
+  return larger_magnitude(peak, x);
 #else
   return lanes_at_least(peak, xsimd::abs(x));
 #endif

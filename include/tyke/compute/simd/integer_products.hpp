@@ -3,11 +3,15 @@
 // Multiplies the narrow integers that share a 32-bit lane, and adds their products to that lane of a sum.
 // Products are exact and sums wrap: no instruction here saturates.
 
+#include <cstddef>
 #include <cstdint>
 
 #include "tyke/compute/simd/narrow_lanes.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {
+
+/// So many products of bytes less their zero points, each up to 255 * 255, have a sum that fits in int32.
+inline constexpr std::size_t exact_byte_products = 32768;
 
 inline Batch<std::int32_t> add_wrapping(Batch<std::int32_t> a, Batch<std::int32_t> b) {
   return xsimd::bitwise_cast<std::int32_t>(xsimd::bitwise_cast<std::uint32_t>(a) +

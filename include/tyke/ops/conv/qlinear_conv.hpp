@@ -34,7 +34,7 @@ struct QLinearConv {
 
   static Status run(Context& context, const State& filters, const Plan& conv, Out<> y) {
     TYKE_ASSIGN(uint8* const y_last, context.scratch<uint8>(y.size()));
-    TYKE_ASSIGN(const detail::CodeWriter writer, detail::qlinear_writer(context, conv, y_last));
+    TYKE_ASSIGN(const detail::QLinearWriter writer, detail::qlinear_writer(context, conv, y_last));
     return detail::convolve_codes_channels_first<Bits<1>>(context, conv, detail::qlinear_inputs, filters,
                                                           writer.sink(), y_last);
   }

@@ -67,21 +67,29 @@ struct ByteTensorProduct {
   const PackedBytes& packed_b;
   const ProductStacks& stacks;
 
-  /// Computes one matrix of the result.
+  /// One matrix of the result.
+  IntegerProduct describe(std::size_t index) const {
+    const ByteMatrix a_zeros = matrix_of(a_zero, row_parameters(a_zero.shape), index);
+    const ByteMatrix b_zeros = matrix_of(b_zero, column_parameters(b_zero.shape), index);
+    return {stacks.y.rows,
+            matrix_of(a, stacks.a, index),
+            packed_b,
+            {a_zeros.data, a_zeros.row_stride},
+            {b_zeros.data, b_zeros.column_stride}};
+  }
+
+  /// The matrix of an operand that goes into one matrix of the result.
+  ByteMatrix matrix_of(const TensorView& tensor, const MatrixStack& stack, std::size_t index) const {
+    return bytes_at(tensor, stack, stack.offset(stacks.y, index));
+  }
+
+  /// Computes one matrix of the result, in sums that wrap.
   [[gnu::noinline]] Status multiply(Context& context, std::size_t index, IntegerSink sink) const {
     const auto scope = context.scratch_scope();
-    const auto at = [&](const TensorView& tensor, const MatrixStack& stack) {
-      return bytes_at(tensor, stack, stack.offset(stacks.y, index));
-    };
-    const ByteMatrix a_zeros = at(a_zero, row_parameters(a_zero.shape));
-    const ByteMatrix b_zeros = at(b_zero, column_parameters(b_zero.shape));
-    IntegerProduct product{stacks.y.rows,
-                           at(a, stacks.a),
-                           packed_b,
-                           {a_zeros.data, a_zeros.row_stride},
-                           {b_zeros.data, b_zeros.column_stride}};
+    IntegerProduct product = describe(index);
     if (!packed_b) {
-      TYKE_ASSIGN(product.b, pack_bytes(context, at(b, stacks.b), stacks.b.rows, stacks.y.columns));
+      TYKE_ASSIGN(product.b,
+                  pack_bytes(context, matrix_of(b, stacks.b, index), stacks.b.rows, stacks.y.columns));
     }
     return gemm_integer(context, product, sink);
   }

@@ -11,7 +11,8 @@
 
 namespace tyke::ops::inline TYKE_ISA {
 
-/// MaxPool or AveragePool with the channels last. Without `kernel_shape` the window is the whole image.
+/// MaxPool or AveragePool with the channels last. Without `kernel_shape` the window is the whole image,
+/// and the average of an empty one is 0, or with `count_include_pad` NaN, as from ReduceMean.
 struct tyke_ChannelsLastPool {
   static constexpr OpId id{"ChannelsLastPool", "tyke"};
   using Plan = detail::Window;
@@ -91,7 +92,7 @@ struct tyke_ChannelsLastPool {
     const auto channels = static_cast<std::size_t>(x.shape().back());
     const std::size_t pixels = x.size() / y.size();
     const std::size_t strips = detail::ceil_div(channels, width);
-    const double divisor = average ? std::max(static_cast<double>(pixels), 1.0) : 1;
+    const double divisor = average && (pixels != 0 || count_include_pad) ? static_cast<double>(pixels) : 1;
     context.parallel_for(
         x.shape().extent(0) * strips, pixels * width, [&](std::size_t begin, std::size_t end, std::size_t) {
           for (std::size_t task = begin; task < end; ++task) {

@@ -58,7 +58,7 @@ struct tyke_ChannelsLastQLinearConv {
   }
 
   Status run(Context& context, const State& filters, const Plan& conv, In<> x, Out<uint8> y) const {
-    TYKE_ASSIGN(detail::CodeWriter writer,
+    TYKE_ASSIGN(detail::QLinearWriter writer,
                 detail::qlinear_writer(context, conv, y.data(), context.input<float>(real_bias).data(),
                                        activation.low(), activation.high()));
     const auto convolve = [&] {
@@ -68,18 +68,19 @@ struct tyke_ChannelsLastQLinearConv {
     if (!other) return convolve();
 
     const Shape shape = detail::channels_last(conv.result());
-    const detail::CodeSum sum = describe_sum(context);
+    const detail::SumScales scales{context.input<float>(y_scale)[0], context.input<float>(residual_scale)[0],
+                                   context.input<float>(sum_scale)[0]};
+    const detail::CodeSum sum = describe_sum(context, scales);
     if (other.shape() == shape) {
-      writer.sum = sum;
+      writer.add(sum, scales);
       return convolve();
     }
-    TYKE_ASSIGN(writer.y, context.scratch<uint8>(shape.count()));
+    TYKE_ASSIGN(writer.quick.y, context.scratch<uint8>(shape.count()));
     TYKE_TRY(convolve());
     const int32 own_zero = detail::ByteCodes(context.input(7))[0];
     for (std::size_t i = 0; i < y.size(); ++i) {
-      const int32 own = (writer.y[detail::broadcast_source(i, shape, y.shape())] ^ sum.flip) - own_zero;
-      const int32 code = other[detail::broadcast_source(i, other.shape(), y.shape())];
-      y[i] = static_cast<uint8>(sum.codes(static_cast<float>(own), code).get(0));
+      const int32 own = (writer.quick.y[detail::broadcast_source(i, shape, y.shape())] ^ sum.flip) - own_zero;
+      y[i] = scales.code(sum, own, other[detail::broadcast_source(i, other.shape(), y.shape())]);
     }
     return {};
   }
@@ -95,14 +96,13 @@ struct tyke_ChannelsLastQLinearConv {
     real_bias
   };
 
-  detail::CodeSum describe_sum(const Context& context) const {
+  detail::CodeSum describe_sum(const Context& context, const detail::SumScales& scales) const {
     const detail::ByteCodes other(context.input(residual));
-    const float scale = context.input<float>(sum_scale)[0];
     return {.other = other.data,
             .flip = other.flip,
             .other_zero = detail::ByteCodes(context.input(residual_zero_point))[0],
-            .own_weight = context.input<float>(y_scale)[0] / scale,
-            .other_weight = context.input<float>(residual_scale)[0] / scale,
+            .own_weight = scales.own / scales.sum,
+            .other_weight = scales.other / scales.sum,
             .range = detail::CodeRange::of(context.input(sum_zero_point),
                                            sum_relu ? 0 : detail::math::bottom<float>)};
   }

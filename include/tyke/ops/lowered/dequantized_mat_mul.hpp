@@ -126,6 +126,7 @@ struct tyke_DequantizedMatMul {
     if (!weights.words) {
       TYKE_ASSIGN(weights, pack_integers(context, b, scales, context.input(zero)));
     }
+    weights.centre_codes = true;
     const detail::FloatProducts products(product, format, format);
     for (std::size_t index = 0; index < products.count() && !context.stopped(); ++index) {
       detail::MatrixProduct each = products.first();

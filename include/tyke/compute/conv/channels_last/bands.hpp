@@ -33,6 +33,9 @@ struct SumBlock {
   std::size_t stride;
   IndexRange pixels;
   IndexRange channels;
+
+  /// The true values of integer sums that are deep enough to have wrapped, laid out like them; else null.
+  const std::int64_t* unwrapped = nullptr;
 };
 
 template <class Word>

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
+#include <type_traits>
 
 #include "tyke/compute/conv/channels_last/panels.hpp"
 #include "tyke/compute/conv/conv_shape.hpp"
@@ -46,6 +48,32 @@ void pack_panel(std::size_t index, std::size_t outputs, std::size_t depth, std::
   }
 }
 
+/// Whether the sum over a window of so many words, each a pair of codes, can pass 32 bits.
+constexpr bool sums_can_wrap(std::size_t words) { return 2 * words > exact_byte_products; }
+
+/// As `whole.send`, but adds up in `totals` slices of the window whose sums cannot wrap. `totals` has room
+/// for as many as `whole.sums`.
+inline void send_in_slices(const PanelProduct<std::int32_t>& whole, std::int64_t* totals,
+                           const SumSink<std::int32_t>& sink, IndexRange pixels, IndexRange channels) {
+  constexpr std::size_t runs_at_once = exact_byte_products / 2 / chunk_rows;
+  const auto for_each_sum = [&](auto visit) {
+    for (std::size_t first = 0; first < pixels.size() * panel_columns; first += panel_columns) {
+      for (std::size_t at = first; at < first + whole.width; ++at) visit(totals[at], whole.sums[at]);
+    }
+  };
+  std::fill_n(totals, pixels.size() * panel_columns, 0);
+  PanelProduct<std::int32_t> slice = whole;
+  for (std::size_t run = 0; run < whole.runs.size(); run += runs_at_once) {
+    if (whole.context.stopped()) return;
+    slice.runs = whole.runs.subspan(run, std::min(runs_at_once, whole.runs.size() - run));
+    slice.keep();
+    for_each_sum([](std::int64_t& total, std::int32_t sum) { total += sum; });
+    for (const WordRun each : slice.runs) slice.first_weight += (each.last - each.first) * whole.width;
+  }
+  for_each_sum([](std::int64_t total, std::int32_t& sum) { sum = static_cast<std::int32_t>(total); });
+  sink.store({whole.sums, panel_columns, pixels, channels, totals});
+}
+
 /// Any convolution with an input channel. The source has the words of one group after those of another.
 template <class Word>
 Status convolve_dense(Context& context, const ConvShape& conv, const PixelSource<Word>& source,
@@ -76,6 +104,10 @@ Status convolve_dense(Context& context, const ConvShape& conv, const PixelSource
   const std::size_t room =
       (bands.most_pixels() + (weights.widen != nullptr ? chunk_rows : 0)) * panel_columns;
   TYKE_ASSIGN(Word* const memory, context.scratch<Word>(room * workers));
+  std::int64_t* totals = nullptr;
+  if (std::is_integral_v<Word> && sums_can_wrap(depth * taps)) {
+    TYKE_ASSIGN(totals, context.scratch<std::int64_t>(room * workers));
+  }
 
   const std::size_t cost = bands.most_pixels() * depth * taps * all_panels / shares;
   context.parallel_for_until_stopped(
@@ -107,7 +139,14 @@ Status convolve_dense(Context& context, const ConvShape& conv, const PixelSource
                 .sums = sums,
                 .lookahead = lookahead.empty() ? nullptr : &lookahead};
             const std::size_t first = group * conv.outputs + channels.first;
-            product.send(sink, {nullptr, 0, band.pixels, {first, first + channels.size()}});
+            const IndexRange outputs{first, first + channels.size()};
+            if constexpr (std::is_integral_v<Word>) {
+              if (totals != nullptr) {
+                send_in_slices(product, totals + worker * room, sink, band.pixels, outputs);
+                continue;
+              }
+            }
+            product.send(sink, {nullptr, 0, band.pixels, outputs});
           }
         }
       });

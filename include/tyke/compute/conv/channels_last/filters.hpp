@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
 
 #include "tyke/compute/conv/channels_last/dense.hpp"
@@ -14,6 +16,7 @@ struct Filters {
   PanelWeights<Word> weights{};
   Status (*algorithm)(Context&, const ConvShape&, const PixelSource<Word>&, const PanelWeights<Word>&,
                       SumSink<Word>) = nullptr;
+  bool finite_depthwise = false;  ///< The weights are depthwise and finite, so padding adds nothing.
 
   Status convolve(Context& context, const ConvShape& conv, const PixelSource<Word>& source,
                   SumSink<Word> sink) const {
@@ -58,7 +61,9 @@ template <class Word, class Phase, class Weight>
 Result<Filters<Word>> depthwise_filters(Phase& phase, const FilterShape& shape, Weight weight) {
   TYKE_ASSIGN(Word* const packed, filter_memory<Word>(phase, depthwise_words(shape.groups, shape.taps)));
   pack_depthwise(shape.groups, shape.taps, weight, packed);
-  return Filters<Word>{{packed}, &convolve_depthwise<Word>};
+  const bool finite = std::all_of(packed, packed + depthwise_words(shape.groups, shape.taps),
+                                  [](Word each) { return std::isfinite(each); });
+  return Filters<Word>{{packed}, &convolve_depthwise<Word>, finite};
 }
 
 /// Packs each `weight(channel, word, tap)` for `depth` words, in the type that it returns.

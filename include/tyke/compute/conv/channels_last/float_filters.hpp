@@ -57,7 +57,7 @@ inline Result<Filters<float>> float_filters(Preparer& preparer, const FilterShap
 inline Status convolve_floats(Context& context, const ConvShape& conv, const Filters<float>& filters,
                               const FloatReader& reader, const FloatWriter& writer) {
   const PixelSource<float> source = reader.source();
-  const bool done = conv.inputs == 1 && conv.outputs == 1 && source.in_place != nullptr &&
+  const bool done = filters.finite_depthwise && source.in_place != nullptr &&
                     convolve_depthwise_rows(context, conv, source.in_place,
                                             static_cast<const float*>(filters.weights.data), writer);
   return done ? Status() : filters.convolve(context, conv, source, writer.sink());

@@ -126,7 +126,7 @@ Result<Filters<std::int32_t>> integer_filters(Phase& phase, const FilterShape& s
   const auto weight = [=](std::size_t channel, std::size_t input, std::size_t tap) {
     return input < shape.inputs ? codes[shape.index(channel, input, tap)] - zeros[channel * zero_step] : 0;
   };
-  if (shape.is_depthwise()) {
+  if (shape.is_depthwise() && !sums_can_wrap(shape.taps)) {
     return depthwise_filters<std::int32_t>(phase, shape, [&](std::size_t channel, std::size_t tap) {
       return pair_of(weight(channel, 0, tap), 0);
     });

@@ -37,7 +37,11 @@ Result<Filters<typename Form::Word>> winograd_filters(Phase& phase, std::size_t 
   constexpr std::size_t at_once = 8;
   constexpr std::size_t taps = 9;
   const std::size_t rows = depth * Winograd<Form>::points;
-  TYKE_ASSIGN(Word* const packed, filter_memory<Word>(phase, packed_words(1, outputs, rows)));
+  constexpr bool guarded = Winograd<Form>::guarded;
+  using Taps = WinogradTaps<Form::outputs>;
+  using Guard = WinogradGuard<Form::outputs>;
+  const std::size_t words = guarded ? Guard(outputs, depth).floats() : packed_words(1, outputs, rows);
+  TYKE_ASSIGN(Word* const packed, filter_memory<Word>(phase, words));
   const Panels panels(outputs);
   phase.parallel_for(
       panels.count(), rows * panel_columns, [&](std::size_t begin, std::size_t end, std::size_t) {
@@ -58,9 +62,16 @@ Result<Filters<typename Form::Word>> winograd_filters(Phase& phase, std::size_t 
             }
             Winograd<Form>::transform_weights(by_tap, at_once * width, count * width,
                                               packed + channels.first * rows + first * width, depth * width);
+            for (std::size_t tap = 0; guarded && tap < taps; ++tap) {
+              if (Taps::is_corner(tap)) continue;
+              std::copy_n(by_tap + tap * at_once * width, count * width,
+                          packed + Taps(outputs, depth).offset(panel, tap) + first * width);
+            }
           }
+          if constexpr (guarded) Guard(outputs, depth, packed).survey(panel, packed);
         }
       });
+  if constexpr (guarded) Guard(outputs, depth, packed).merge_surveys(packed);
   return Filters<Word>{{packed}, &Winograd<Form>::convolve};
 }
 

@@ -9,7 +9,8 @@
 namespace tyke::detail::inline TYKE_ISA {
 
 // Winograd's minimal filtering F(n, 3) along one axis: n outputs from n + 2 products, as
-// output(input(data) * filter(taps)). Applied along both axes it gives an n x n block.
+// output(input(data) * filter(taps)). Applied along both axes it gives an n x n block. The float forms
+// leave the first and last tap as they are, which `WinogradTaps` relies on.
 
 template <std::size_t Size>
 using FloatVectors = std::array<Batch<float>, Size>;
@@ -91,7 +92,7 @@ struct WinogradOf4 {
       return (g[0] + point * point * g[2] + point * g[1]) *
              (0.5F / (point * point * (point * point - other * other)));
     };
-    return {g[0] * (1 / (aa * bb)), at(a, b), at(-a, b), at(b, a), at(-b, a), g[2]};
+    return {g[0], at(a, b), at(-a, b), at(b, a), at(-b, a), g[2]};
   }
 
   [[gnu::always_inline]] static FloatVectors<4> output(const FloatVectors<6>& m) {
@@ -99,7 +100,7 @@ struct WinogradOf4 {
     const Batch<float> odd_a = m[1] - m[2];
     const Batch<float> even_b = m[3] + m[4];
     const Batch<float> odd_b = m[3] - m[4];
-    return {m[0] + even_a + even_b, a * odd_a + b * odd_b, aa * even_a + bb * even_b,
+    return {m[0] * (1 / (aa * bb)) + even_a + even_b, a * odd_a + b * odd_b, aa * even_a + bb * even_b,
             m[5] + a * aa * odd_a + b * bb * odd_b};
   }
 };
