@@ -72,9 +72,9 @@ inline constexpr char text[] =
   "_qkGroupQueryAttentionaccuracy_levelweight_prepackedg_idxMatMulNBitskey_padding_maskcache_indirectionMul"
   "tiHeadAttentionQuickGeluis_packed_batchinginput_skip_bias_sumSkipLayerNormalizationSkipSimplifiedLayerNo"
   "rmalizationmarkmincharnumpad_valueseparatorstokenexpTokenizerformulak_permnan_to_zeroq_permstackv_permy_"
-  "permactivation_paramspixelsinput_reluresidualshiftChannelsLastConvaverageChannelsLastPoolsum_relutensor("
-  "int32)residual_scaleresidual_zero_pointsum_scalesum_zero_pointreal_biasChannelsLastQLinearConvtrans_atra"
-  "ns_bTBcodesDequantizedMatMulFusedConvFusedMatMulScaledMatMulInteger";
+  "permactivation_paramspixelsinput_reluoutput_scaleresidualshiftChannelsLastConvaverageChannelsLastPoolsum"
+  "_relutensor(int32)residual_scaleresidual_zero_pointsum_scalesum_zero_pointreal_biasChannelsLastQLinearCo"
+  "nvtrans_atrans_bTBcodesDequantizedMatMulFusedConvFusedMatMulScaledMatMulInteger";
 
 inline constexpr TypeSetRow type_sets[] = {
   {0xc02, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0},
@@ -640,9 +640,11 @@ inline constexpr VariableRow variables[] = {
   {{151, 2}, 36, Role::data},  // T2
   {{1105, 2}, 36, Role::data},  // T3
   {{1288, 13}, 22, Role::fixed},  // tensor(float)
-  {{6753, 13}, 37, Role::fixed},  // tensor(int32)
+  {{6765, 13}, 37, Role::fixed},  // tensor(int32)
   {{97, 1}, 21, Role::data},  // T
-  {{6868, 2}, 101, Role::data},  // TB
+  {{6880, 2}, 101, Role::data},  // TB
+  {{97, 1}, 3, Role::data},  // T
+  {{1288, 13}, 22, Role::fixed},  // tensor(float)
   {{149, 2}, 36, Role::data},  // T1
   {{151, 2}, 36, Role::data},  // T2
   {{1288, 13}, 22, Role::fixed},  // tensor(float)
@@ -1137,9 +1139,9 @@ inline constexpr ArgumentRow arguments[] = {
   {{3801, 7}, 0, Arity::optional},  // weights
   {{738, 1}, 0, Arity::single},  // W
   {{131, 1}, 1, Arity::optional},  // B
-  {{6693, 8}, 1, Arity::optional},  // residual
+  {{6705, 8}, 1, Arity::optional},  // residual
   {{311, 5}, 1, Arity::optional},  // scale
-  {{6701, 5}, 1, Arity::optional},  // shift
+  {{6713, 5}, 1, Arity::optional},  // shift
   {{98, 1}, 1, Arity::variadic},  // X
   {{6, 1}, 0, Arity::single},  // x
   {{1301, 7}, 3, Arity::single},  // x_scale
@@ -1150,26 +1152,28 @@ inline constexpr ArgumentRow arguments[] = {
   {{1364, 7}, 3, Arity::single},  // y_scale
   {{1371, 12}, 2, Arity::single},  // y_zero_point
   {{131, 1}, 4, Arity::optional},  // B
-  {{6693, 8}, 2, Arity::optional},  // residual
-  {{6766, 14}, 3, Arity::optional},  // residual_scale
-  {{6780, 19}, 2, Arity::optional},  // residual_zero_point
-  {{6799, 9}, 3, Arity::optional},  // sum_scale
-  {{6808, 14}, 2, Arity::optional},  // sum_zero_point
-  {{6822, 9}, 3, Arity::optional},  // real_bias
+  {{6705, 8}, 2, Arity::optional},  // residual
+  {{6778, 14}, 3, Arity::optional},  // residual_scale
+  {{6792, 19}, 2, Arity::optional},  // residual_zero_point
+  {{6811, 9}, 3, Arity::optional},  // sum_scale
+  {{6820, 14}, 2, Arity::optional},  // sum_zero_point
+  {{6834, 9}, 3, Arity::optional},  // real_bias
   {{100, 1}, 0, Arity::single},  // A
-  {{6870, 5}, 1, Arity::single},  // codes
+  {{6882, 5}, 1, Arity::single},  // codes
   {{797, 4}, 0, Arity::optional},  // bias
-  {{6693, 8}, 0, Arity::optional},  // residual
+  {{6705, 8}, 0, Arity::optional},  // residual
   {{311, 5}, 0, Arity::optional},  // scale
   {{1109, 4}, 1, Arity::optional},  // zero
   {{98, 1}, 0, Arity::single},  // X
   {{738, 1}, 0, Arity::single},  // W
   {{131, 1}, 0, Arity::optional},  // B
-  {{6693, 8}, 0, Arity::optional},  // residual
+  {{6705, 8}, 0, Arity::optional},  // residual
+  {{311, 5}, 1, Arity::optional},  // scale
+  {{6713, 5}, 1, Arity::optional},  // shift
   {{100, 1}, 0, Arity::single},  // A
   {{131, 1}, 0, Arity::single},  // B
   {{797, 4}, 0, Arity::optional},  // bias
-  {{6693, 8}, 0, Arity::optional},  // residual
+  {{6705, 8}, 0, Arity::optional},  // residual
   {{98, 1}, 0, Arity::single},  // X
   {{2013, 5}, 0, Arity::single},  // Scale
   {{100, 1}, 0, Arity::single},  // A
@@ -1178,7 +1182,7 @@ inline constexpr ArgumentRow arguments[] = {
   {{2206, 6}, 1, Arity::optional},  // b_zero
   {{311, 5}, 2, Arity::single},  // scale
   {{797, 4}, 2, Arity::optional},  // bias
-  {{6693, 8}, 2, Arity::optional},  // residual
+  {{6705, 8}, 2, Arity::optional},  // residual
 };
 
 inline constexpr AttributeRow attribute_rows[] = {
@@ -1883,12 +1887,13 @@ inline constexpr AttributeRow attribute_rows[] = {
   {{6660, 17}, AttributeKind::floats, false},  // activation_params
   {{6677, 6}, AttributeKind::integer, false},  // pixels
   {{6683, 10}, AttributeKind::integer, false},  // input_relu
+  {{6693, 12}, AttributeKind::floats, false},  // output_scale
   {{420, 8}, AttributeKind::string, false},  // auto_pad
   {{477, 9}, AttributeKind::integers, false},  // dilations
   {{428, 12}, AttributeKind::integers, false},  // kernel_shape
   {{440, 4}, AttributeKind::integers, false},  // pads
   {{444, 7}, AttributeKind::integers, false},  // strides
-  {{6722, 7}, AttributeKind::integer, false},  // average
+  {{6734, 7}, AttributeKind::integer, false},  // average
   {{468, 9}, AttributeKind::integer, false},  // ceil_mode
   {{451, 17}, AttributeKind::integer, false},  // count_include_pad
   {{420, 8}, AttributeKind::string, false},  // auto_pad
@@ -1900,11 +1905,11 @@ inline constexpr AttributeRow attribute_rows[] = {
   {{781, 10}, AttributeKind::string, false},  // activation
   {{6660, 17}, AttributeKind::floats, false},  // activation_params
   {{6677, 6}, AttributeKind::integer, false},  // pixels
-  {{6745, 8}, AttributeKind::integer, false},  // sum_relu
+  {{6757, 8}, AttributeKind::integer, false},  // sum_relu
   {{847, 5}, AttributeKind::floating, false},  // alpha
   {{1308, 10}, AttributeKind::integer, false},  // block_size
-  {{6854, 7}, AttributeKind::integer, false},  // trans_a
-  {{6861, 7}, AttributeKind::integer, false},  // trans_b
+  {{6866, 7}, AttributeKind::integer, false},  // trans_a
+  {{6873, 7}, AttributeKind::integer, false},  // trans_b
   {{781, 10}, AttributeKind::string, false},  // activation
   {{6660, 17}, AttributeKind::floats, false},  // activation_params
   {{420, 8}, AttributeKind::string, false},  // auto_pad
@@ -1916,13 +1921,13 @@ inline constexpr AttributeRow attribute_rows[] = {
   {{781, 10}, AttributeKind::string, false},  // activation
   {{6660, 17}, AttributeKind::floats, false},  // activation_params
   {{847, 5}, AttributeKind::floating, false},  // alpha
-  {{6854, 7}, AttributeKind::integer, false},  // trans_a
-  {{6861, 7}, AttributeKind::integer, false},  // trans_b
+  {{6866, 7}, AttributeKind::integer, false},  // trans_a
+  {{6873, 7}, AttributeKind::integer, false},  // trans_b
   {{781, 10}, AttributeKind::string, false},  // activation
   {{6660, 17}, AttributeKind::floats, false},  // activation_params
   {{118, 4}, AttributeKind::integer, false},  // axis
   {{497, 7}, AttributeKind::floating, false},  // epsilon
-  {{6861, 7}, AttributeKind::integer, false},  // trans_b
+  {{6873, 7}, AttributeKind::integer, false},  // trans_b
   {{781, 10}, AttributeKind::string, false},  // activation
   {{6660, 17}, AttributeKind::floats, false},  // activation_params
 };
@@ -2584,16 +2589,16 @@ inline constexpr SchemaRow schemas[] = {
   {239, 1, 3, 1, false, false, {447, 2}, {475, 4}, {471, 4}, {208, 1}},  // com_microsoft_SkipSimplifiedLayerNormalization-1
   {240, 1, 1, 1, false, false, {377, 1}, {0, 1}, {1, 1}, {676, 5}},  // com_microsoft_Tokenizer-1
   {241, 1, 3, 1, false, false, {449, 2}, {479, 5}, {484, 2}, {681, 10}},  // tyke_Attention-1
-  {242, 1, 6, 1, false, false, {451, 2}, {486, 6}, {156, 1}, {691, 10}},  // tyke_ChannelsLastConv-1
-  {243, 1, 1, 1, false, false, {453, 1}, {0, 1}, {1, 1}, {701, 8}},  // tyke_ChannelsLastPool-1
-  {244, 1, 8, 1, false, false, {454, 5}, {492, 15}, {91, 1}, {709, 10}},  // tyke_ChannelsLastQLinearConv-1
-  {245, 1, 2, 1, false, false, {459, 2}, {507, 6}, {1, 1}, {719, 6}},  // tyke_DequantizedMatMul-1
-  {246, 1, 2, 1, false, false, {3, 1}, {513, 4}, {1, 1}, {725, 8}},  // tyke_FusedConv-1
-  {247, 1, 2, 1, false, false, {3, 1}, {517, 4}, {1, 1}, {733, 5}},  // tyke_FusedMatMul-1
+  {242, 1, 6, 1, false, false, {451, 2}, {486, 6}, {156, 1}, {691, 11}},  // tyke_ChannelsLastConv-1
+  {243, 1, 1, 1, false, false, {453, 1}, {0, 1}, {1, 1}, {702, 8}},  // tyke_ChannelsLastPool-1
+  {244, 1, 8, 1, false, false, {454, 5}, {492, 15}, {91, 1}, {710, 10}},  // tyke_ChannelsLastQLinearConv-1
+  {245, 1, 2, 1, false, false, {459, 2}, {507, 6}, {1, 1}, {720, 6}},  // tyke_DequantizedMatMul-1
+  {246, 1, 2, 1, false, false, {461, 2}, {513, 6}, {1, 1}, {726, 8}},  // tyke_FusedConv-1
+  {247, 1, 2, 1, false, false, {3, 1}, {519, 4}, {1, 1}, {734, 5}},  // tyke_FusedMatMul-1
   {248, 1, 1, 1, false, false, {3, 1}, {0, 1}, {1, 1}, {178, 1}},  // tyke_Gelu-1
-  {249, 1, 2, 1, false, false, {3, 1}, {174, 3}, {1, 1}, {738, 2}},  // tyke_LayerNormalization-1
-  {250, 1, 2, 1, false, false, {3, 1}, {521, 2}, {1, 1}, {738, 2}},  // tyke_RMSNormalization-1
-  {251, 1, 5, 1, false, false, {461, 3}, {523, 7}, {196, 1}, {740, 3}},  // tyke_ScaledMatMulInteger-1
+  {249, 1, 2, 1, false, false, {3, 1}, {174, 3}, {1, 1}, {739, 2}},  // tyke_LayerNormalization-1
+  {250, 1, 2, 1, false, false, {3, 1}, {523, 2}, {1, 1}, {739, 2}},  // tyke_RMSNormalization-1
+  {251, 1, 5, 1, false, false, {463, 3}, {525, 7}, {196, 1}, {741, 3}},  // tyke_ScaledMatMulInteger-1
 };
 
 inline constexpr OperatorRow operators[] = {
@@ -2839,16 +2844,16 @@ inline constexpr OperatorRow operators[] = {
   {{6531, 32}, 5, {653, 1}},  // SkipSimplifiedLayerNormalization
   {{6604, 9}, 5, {654, 1}},  // Tokenizer
   {{411, 9}, 6, {655, 1}},  // Attention
-  {{6706, 16}, 6, {656, 1}},  // ChannelsLastConv
-  {{6729, 16}, 6, {657, 1}},  // ChannelsLastPool
-  {{6831, 23}, 6, {658, 1}},  // ChannelsLastQLinearConv
-  {{6875, 17}, 6, {659, 1}},  // DequantizedMatMul
-  {{6892, 9}, 6, {660, 1}},  // FusedConv
-  {{6901, 11}, 6, {661, 1}},  // FusedMatMul
+  {{6718, 16}, 6, {656, 1}},  // ChannelsLastConv
+  {{6741, 16}, 6, {657, 1}},  // ChannelsLastPool
+  {{6843, 23}, 6, {658, 1}},  // ChannelsLastQLinearConv
+  {{6887, 17}, 6, {659, 1}},  // DequantizedMatMul
+  {{6904, 9}, 6, {660, 1}},  // FusedConv
+  {{6913, 11}, 6, {661, 1}},  // FusedMatMul
   {{1651, 4}, 6, {662, 1}},  // Gelu
   {{2031, 18}, 6, {663, 1}},  // LayerNormalization
   {{2752, 16}, 6, {664, 1}},  // RMSNormalization
-  {{6912, 19}, 6, {665, 1}},  // ScaledMatMulInteger
+  {{6924, 19}, 6, {665, 1}},  // ScaledMatMulInteger
 };
 
 inline constexpr DomainRow domains[] = {
