@@ -4,7 +4,7 @@
 set -uo pipefail
 cd "$(dirname "$0")/.." || exit
 
-stages=(headers graphs models sizes address thread clang sse2 avx2 no_simd avx512 aarch64 fuzz)
+stages=(headers compatibility graphs models sizes address thread clang sse2 avx2 no_simd avx512 aarch64 fuzz)
 clang="ccache $TYKE_DEPS/clang/bin/clang++"
 fuzzers=(model npy config)
 conformance=(tests/python/operators/test_{conformance,sweep}.py)
@@ -25,6 +25,7 @@ python_tests() { pytest --quiet --numprocesses=auto --dist=worksteal "$@"; }
 conforms() { build tests/serve tests/unit_tests && "$TYKE_BUILD/tests/unit_tests" && python_tests "${conformance[@]}"; }
 
 stage_headers() { python_tests -m release tests/structure; }
+stage_compatibility() { python_tests -m release tests/compatibility; }
 stage_graphs() {
   ninja -C build tyke tests/serve && TYKE_BUILD=build python_tests tests/python/graphs/test_random_graphs.py --seeds=0-4999
 }

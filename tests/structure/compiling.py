@@ -16,6 +16,7 @@ TARGET = subprocess.check_output([*COMPILER, "-dumpmachine"], text=True).split("
 EMULATOR = [] if TARGET == platform.machine() else [f"qemu-{TARGET}"]
 FLAGS = ["-std=c++20", *([] if EMULATOR else ["-march=native"]), f"-I{INCLUDE}", f"-isystem{sys.prefix}/include"]
 FLAGS += ["-DONNX_ML=1", "-DONNX_NAMESPACE=onnx"]
+LOADER = [*shlex.split(os.environ.get("LDFLAGS", "")), "-lonnx_proto", "-lprotobuf"]  # what the loader links
 WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Wshadow", "-Werror"]
 
 

@@ -1,12 +1,10 @@
 """Each header compiles alone, and two units that include them all link."""
 
-import os
 import re
-import shlex
 
 import pytest
 
-from compiling import COMPILER, FLAGS, HEADERS, INCLUDE, WARNINGS, compile_text, includes, succeed
+from compiling import COMPILER, FLAGS, HEADERS, INCLUDE, LOADER, WARNINGS, compile_text, includes, succeed
 
 # Half of all the headers, and too slow for every change. The release test below takes these too.
 LATER = ("tyke/ops/", "tyke/registry/generated/families/")
@@ -44,6 +42,5 @@ def test_two_units_with_every_header_link(tmp_path):
     for name, source in units.items():
         done = compile_text(source, *WARNINGS, "-c", "-o", tmp_path / name)
         assert done.returncode == 0, done.stderr
-    libraries = [*shlex.split(os.environ.get("LDFLAGS", "")), "-lonnx_proto", "-lprotobuf"]
-    succeed(*COMPILER, *units, *libraries, "-o", "linked", cwd=tmp_path)
+    succeed(*COMPILER, *units, *LOADER, "-o", "linked", cwd=tmp_path)
     succeed(tmp_path / "linked")

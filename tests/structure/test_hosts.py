@@ -17,11 +17,15 @@ PRINTS = {
     "selected": "Add float\nRelu float\n",
     "loading": f"{len(onnx.load(DIGITS).graph.node)} nodes\n",
 }
+RELEASED_HOSTS = [
+    pytest.param(path, id=path.parents[1].name, marks=pytest.mark.release)
+    for path in REPOSITORY.glob("tests/compatibility/frozen/*/examples/hosts")
+]
 
 
-@pytest.fixture
-def hosts(tmp_path):
-    return shutil.copytree(REPOSITORY / "examples/hosts", tmp_path / "hosts")
+@pytest.fixture(params=[pytest.param(REPOSITORY / "examples/hosts", id="current"), *RELEASED_HOSTS])
+def hosts(request, tmp_path):
+    return shutil.copytree(request.param, tmp_path / "hosts")
 
 
 @pytest.fixture

@@ -1,0 +1,9 @@
+cmake_minimum_required(VERSION 3.24)
+project(host LANGUAGES CXX)
+
+include(FetchContent)
+FetchContent_Declare(tyke GIT_REPOSITORY "${TYKE_URL}" GIT_TAG main)
+FetchContent_MakeAvailable(tyke)
+
+add_executable(direct ../direct.cpp)
+target_link_libraries(direct PRIVATE tyke::tyke)

@@ -1,0 +1,29 @@
+"""What a release left is never edited. If a test of it fails, the fault is in tyke."""
+
+import hashlib
+
+import pytest
+
+from frozen_files import FROZEN
+from harness import REPOSITORY
+
+CHECKSUMS = {
+    "tests/compatibility/frozen/0.1.0": "",
+    "tests/structure/stored": "",
+}
+
+
+def checksum(folder):
+    digest = hashlib.sha256()
+    for name in sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()):
+        digest.update(name.encode() + hashlib.sha256((folder / name).read_bytes()).digest())
+    return digest.hexdigest()
+
+
+@pytest.mark.parametrize("folder", CHECKSUMS)
+def test_no_frozen_file_has_changed(folder):
+    assert checksum(REPOSITORY / folder) == CHECKSUMS[folder], f"restore {folder} from git"
+
+
+def test_each_release_has_a_checksum():
+    assert {path for path in FROZEN.iterdir() if path.is_dir()} <= {REPOSITORY / folder for folder in CHECKSUMS}
