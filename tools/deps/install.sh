@@ -41,27 +41,34 @@ install_environment() {
   say "installing tools/deps/$name.txt into $deps/$name"
   : >"$deps/$name.installed"
   rm -rf "${deps:?}/$name"
+  rm -f "$deps/$name-python.installed"
   [[ $name != build ]] || rm -f "$deps/python.installed"
   "$manager" create --yes --quiet --prefix "$deps/$name" --override-channels --channel conda-forge \
     --file "$root/tools/deps/$name.txt" >&2
   cp "$root/tools/deps/$name.txt" "$deps/$name.installed"
 }
 
+# install_python_packages LIST ENVIRONMENT
 install_python_packages() {
-  if is_foreign build || is_current python; then return; fi
-  say "installing tools/deps/python.txt into $deps/build"
-  "$deps/build/bin/python" -m pip install --quiet --disable-pip-version-check --root-user-action=ignore \
-    --requirement "$root/tools/deps/python.txt" >&2
-  cp "$root/tools/deps/python.txt" "$deps/python.installed"
+  local name=$1 environment=$2
+  if is_foreign "$environment" || is_current "$name"; then return; fi
+  say "installing tools/deps/$name.txt into $deps/$environment"
+  "$deps/$environment/bin/python" -m pip install --quiet --disable-pip-version-check --root-user-action=ignore \
+    --requirement "$root/tools/deps/$name.txt" >&2
+  cp "$root/tools/deps/$name.txt" "$deps/$name.installed"
 }
 
-# need LIST...: makes sure that each of build, python, lint or clang is installed. `python` goes into `build`.
+# need LIST...: makes sure that each of these lists is installed. `python` goes into `build`, and `NAME-python` into NAME.
 need() {
   local name
   {
     if type -P flock >/dev/null; then flock 9; fi
     for name in "$@"; do
-      if [[ $name == python ]]; then install_python_packages; else install_environment "$name"; fi
+      case $name in
+        python) install_python_packages python build ;;
+        *-python) install_python_packages "$name" "${name%-python}" ;;
+        *) install_environment "$name" ;;
+      esac
     done
   } 9<"$deps"
 }

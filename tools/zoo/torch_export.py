@@ -1,7 +1,7 @@
 """Exports a model of the `transformers` package with PyTorch, as its users do.
 
-This file runs on its own, in an environment with torch, transformers, timm and onnxscript. Run it with `python -P`,
-or the `transformers.py` beside it hides the package.
+`tools/dev export` runs this file in an environment of its own, and with `python -P`, since the `transformers.py`
+beside it would hide the package.
 """
 
 import argparse
