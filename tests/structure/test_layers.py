@@ -13,7 +13,7 @@ LAYERS = ["types", "spec", "core", "platform", "compute", "ops", "registry", "gr
 SUBFOLDERS = {
     "compute": ["simd", "math", "convert", "elementwise", "reduce", "move", "gemm", "conv", "attention"],
     "registry": ["bind", "select", "generated"],
-    "graph": ["resolve", "shapes", "rewrite", "passes", "lowering", "conversion"],
+    "graph": ["resolve", "shapes", "rewrite", "saving", "passes", "lowering", "conversion"],
 }
 
 # The start of an outside header's path, and the headers that may include it.
@@ -99,3 +99,10 @@ def test_system_headers_stand_in_platform_alone():
         if name not in LIBRARY_HEADERS and not name.startswith(LIBRARY_FOLDERS)
     }
     assert found == {INCLUDE / "tyke/platform"}
+
+
+def test_intrinsics_stand_in_simd_or_in_a_file_named_after_their_instruction_set():
+    intrinsic = re.compile(r"\b_mm\d*_\w+\(|\bv\w+_[fsu](8|16|32|64)\(|\b__builtin_(ia32|arm|neon)_")
+    allowed = re.compile(r"^tyke/compute/(simd/|.*_(sse2|avx2|avx512|vnni|amx|neon|wasm)\.hpp$)")
+    users = [name for name in HEADERS if intrinsic.search((INCLUDE / name).read_text())]
+    assert users and [name for name in users if not allowed.match(name)] == []

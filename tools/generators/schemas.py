@@ -38,6 +38,7 @@ class Schema:
     min_outputs: int
     deprecated: bool = False
     standard: bool = True
+    function: str = ""  # see fused_bodies.py
 
     @property
     def spelling(self) -> str:
@@ -46,13 +47,22 @@ class Schema:
 
 
 def extra(
-    domain: str, name: str, since: int, *, types: dict[str, str], inputs: str, outputs: str, attributes: str = ""
+    domain: str,
+    name: str,
+    since: int,
+    *,
+    types: dict[str, str],
+    inputs: str,
+    outputs: str,
+    attributes: str = "",
+    function: str = "",
 ) -> Schema:
     """Describes an operator in words separated by spaces.
 
     A value of `types` reads "float float16". An argument reads "X:T" or "shape:tensor(int64)", followed by
     "?" if it is optional, "*" if it is variadic, and "~" for any number of arguments, or none, whose types may
-    differ. An attribute reads "axis:int", with "!" if it is required.
+    differ. An attribute reads "axis:int", with "!" if it is required. An operator that passes leave in a saved
+    model has a `function`, in the form that fused_bodies.py describes.
     """
 
     def argument(word: str) -> Argument:
@@ -70,7 +80,7 @@ def extra(
     ins, outs = ([argument(word) for word in words.split()] for words in (inputs, outputs))
     variables = {variable: [f"tensor({t})" for t in names.split()] for variable, names in types.items()}
     fields = [attribute(word) for word in attributes.split()]
-    return Schema(domain, name, since, variables, ins, outs, fields, least(ins), least(outs), standard=False)
+    return Schema(domain, name, since, variables, ins, outs, fields, least(ins), least(outs), standard=False, function=function)
 
 
 def _from_onnx(schema: defs.OpSchema) -> Schema:

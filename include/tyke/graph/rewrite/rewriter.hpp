@@ -83,26 +83,6 @@ class Rewriter {
     return matches(node, ops) && node->output() == value ? node : nullptr;
   }
 
-  // BEGIN by name
-  bool matches(const Node* node, std::string_view operators) const {
-    return node != nullptr && is_among(node->op_type, operators) && (node->domain.empty() || node->domain == "tyke") && may_rewrite(*node);
-  }
-  Node* producer(const NodeArg* value, std::string_view operators) const {
-    Node* const node = value != nullptr ? value->producer() : nullptr;
-    return matches(node, operators) && node->output() == value ? node : nullptr;
-  }
-  Node* sole_consumer(const NodeArg* value, std::string_view operators) const {
-    Node* const node = has_uses(value, 1) ? value->consumers().front().node : nullptr;
-    return matches(node, operators) ? node : nullptr;
-  }
-  bool can_fuse(std::string_view op, const NodeArg* value) const {
-    return can_fuse(op_of(*spec::find_schema("tyke", op, 1)), value);
-  }
-  void become(Node& node, std::string_view domain, std::string_view op, std::initializer_list<NodeArg*> inputs) {
-    become(node, {op_of(*spec::find_schema(domain, op, 1)), inputs});
-  }
-  // END by name
-
   /// Whether exactly this many inputs of nodes are all that needs the value.
   static bool has_uses(const NodeArg* value, std::size_t count) {
     return value != nullptr && value->consumers().size() == count && !value->is_graph_output() &&

@@ -46,6 +46,9 @@ class AttentionLayout {
            are_stacked_alike(r_, r_.facts.shape(result), scores_);
   }
 
+  /// Whether a value that Reshapes have made from the scores has their stack again.
+  bool is_stacked_as(const NodeArg* weights) const { return are_stacked_alike(r_, r_.facts.shape(weights), scores_); }
+
   bool can_give_weights(const NodeArg& weights, ElementType type, bool was_restacked) const {
     const Extents shape = r_.facts.shape(&weights);
     const bool comes_restacked = was_restacked || is_restacked(r_, weights);
@@ -146,10 +149,9 @@ class AttentionLayout {
 
   /// The kernel repeats the heads of both keys and values, or of neither.
   static Operands read_operands(const Rewriter& r, const Node& product, NodeArg* values, OperandOptions options) {
-    const auto [is_key, takes_scale, unfolds, takes_repeats] = options;
-    Operands found{AttentionOperand(r, product.input(0), {false, takes_scale, unfolds, false}),
-                   AttentionOperand(r, product.input(1), {true, takes_scale, unfolds, takes_repeats}),
-                   AttentionOperand(r, values, {false, false, unfolds, takes_repeats})};
+    Operands found{AttentionOperand(r, product.input(0), {.takes_scale = options.takes_scale, .unfolds = options.unfolds}),
+                   AttentionOperand(r, product.input(1), {true, options.takes_scale, options.unfolds, options.takes_repeats}),
+                   AttentionOperand(r, values, {.unfolds = options.unfolds, .takes_repeats = options.takes_repeats})};
     if (found[1].repeats == found[2].repeats) return found;
     options.takes_repeats = false;
     return read_operands(r, product, values, options);

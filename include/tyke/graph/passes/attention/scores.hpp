@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -30,7 +31,7 @@ class AttentionScores {
     Extents scores;
   };
 
-  const Node* product = nullptr;  ///< Null if none was found, and then the rest means nothing.
+  Node* product = nullptr;  ///< Null if none was found, and then the rest means nothing.
   std::vector<Node*> path;        ///< The nodes from there to the Softmax, without either.
   double scale = 1;               ///< The factors that come straight after the product.
   ScoreFormula formula;           ///< All that follows those.
@@ -49,6 +50,24 @@ class AttentionScores {
     }
     spare_steps_ = ScoreFormula::capacity() - 1 - 3 * path.size();
     write_scores(softmax_input);
+  }
+
+  /// The operands, and the values of the graph that the formula reads.
+  std::vector<const NodeArg*> with_inputs(const std::vector<NodeArg*>& operands) const {
+    std::vector<const NodeArg*> all(operands.begin(), operands.end());
+    for (const Input& input : inputs) all.push_back(input.value);
+    return all;
+  }
+
+  /// Gives the formula and its inputs to a fused node that has Q, K and V. New constants are named after `related`.
+  void add_formula(Rewriter& r, Replacement& fused, const NodeArg& related) const {
+    if (formula.size() == 1) return;
+    std::vector<std::string> steps;
+    for (const ScoreStep step : formula) steps.emplace_back(name_of_step(step));
+    fused.set({"formula", std::move(steps)});
+    fused.inputs.push_back(nullptr);  // the mask
+    for (const Input& input : inputs)
+      fused.inputs.push_back(input.value != nullptr ? input.value : r.add_constant(related, input.constant));
   }
 
  private:
