@@ -75,7 +75,9 @@ BROADCASTS = {
 @case("Attention", variants=[f"{name}-{masking}" for name in BROADCASTS for masking in ("add", "where", "weights")])
 def broadcast(n, variant):
     name, masking = variant.split("-")
-    *operands, mask = ([(f"open{i}{j}", size) for j, size in enumerate(each)] for i, each in enumerate(BROADCASTS[name]))
+    *operands, mask = (
+        [(f"open{i}{j}", size) for j, size in enumerate(each)] for i, each in enumerate(BROADCASTS[name])
+    )
     q, k, v = (n.input(*axes, 4) for axes in operands)
     scores = n.scores(q, k)
     scores = n.Where(n.flags(*mask), scores, -3.0) if masking == "where" else n.Add(scores, n.input(*mask))
@@ -170,7 +172,9 @@ SMALL_MASKS = {
     "padding_added": lambda n, s, q, k: n.Add(s, n.input(1, 1, 1, n.axes[k][2])),
     "padding_by_where": lambda n, s, q, k: n.Where(n.flags(1, 1, 1, n.axes[k][2]), s, LOWEST),
     "padding_expanded": expanded_padding,
-    "padding_expanded_to_scores": lambda n, s, q, k: n.Where(n.Expand(n.Equal(padding(n, k), 0), n.Shape(s)), LOWEST, s),
+    "padding_expanded_to_scores": lambda n, s, q, k: n.Where(
+        n.Expand(n.Equal(padding(n, k), 0), n.Shape(s)), LOWEST, s
+    ),
     "causal_by_where": lambda n, s, q, k: n.Where(causal(n, q, k), s, -np.inf),
     "causal_and_padding": causal_and_padding,
     "causal_upper_triangle": lambda n, s, q, k: n.Add(triangle(n, q, k, 1, upper=1), s),

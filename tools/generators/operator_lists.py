@@ -101,7 +101,9 @@ def shard_families(families: dict[str, dict[str, list[str]]]) -> str:
 
 def generate(include: pathlib.Path, names: list[str]) -> dict[str, str]:
     families = {name: operator_headers(include / "ops" / name, include) for name in sorted(names)}
-    return {f"registry/generated/families/{name}.hpp": family_header(name, headers) for name, headers in families.items()} | {
+    return {
+        f"registry/generated/families/{name}.hpp": family_header(name, headers) for name, headers in families.items()
+    } | {
         "spec/operator_names.hpp": operator_names(),
         "registry/generated/family_list.hpp": family_list(families),
         "registry/generated/all_families.hpp": all_families(list(families)),

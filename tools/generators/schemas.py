@@ -80,7 +80,9 @@ def extra(
     ins, outs = ([argument(word) for word in words.split()] for words in (inputs, outputs))
     variables = {variable: [f"tensor({t})" for t in names.split()] for variable, names in types.items()}
     fields = [attribute(word) for word in attributes.split()]
-    return Schema(domain, name, since, variables, ins, outs, fields, least(ins), least(outs), standard=False, function=function)
+    return Schema(
+        domain, name, since, variables, ins, outs, fields, least(ins), least(outs), standard=False, function=function
+    )
 
 
 def _from_onnx(schema: defs.OpSchema) -> Schema:

@@ -30,7 +30,9 @@ class OpSet {
 
  private:
   static constexpr std::size_t word(OpName op) { return static_cast<std::size_t>(op) / 64; }
-  static constexpr std::uint64_t bit(OpName op) { return std::uint64_t{1} << static_cast<std::size_t>(op) % 64; }
+  static constexpr std::uint64_t bit(OpName op) {
+    return std::uint64_t{1} << static_cast<std::size_t>(op) % 64;
+  }
 
   std::array<std::uint64_t, (std::size(spec::operators) + 63) / 64> words_{};
 };

@@ -18,7 +18,11 @@ def operators(proto):
     inferred = onnx.shape_inference.infer_shapes(proto).graph.value_info
     integers = {each.name for each in inferred if each.type.tensor_type.elem_type == onnx.TensorProto.INT64}
     nodes = [each for each in proto.graph.node if each.op_type not in SHAPE_ARITHMETIC]
-    return sorted(re.sub(r"_\d+$", "", each.op_type) for each in nodes if not set(each.input) & integers or each.op_type in ("Reshape", "Expand"))
+    return sorted(
+        re.sub(r"_\d+$", "", each.op_type)
+        for each in nodes
+        if not set(each.input) & integers or each.op_type in ("Reshape", "Expand")
+    )
 
 
 @pytest.mark.parametrize("name", CASES)

@@ -46,7 +46,16 @@ SCHEMAS = [
         function="attention(Q, K, V, mask)",
     ),
     # The next three are the standard's operators, for models whose opset is older than they are.
-    extra("tyke", "Gelu", 1, types=FLOATS, inputs="X:T", outputs="Y:T", attributes="approximate:string", function="gelu(X)"),
+    extra(
+        "tyke",
+        "Gelu",
+        1,
+        types=FLOATS,
+        inputs="X:T",
+        outputs="Y:T",
+        attributes="approximate:string",
+        function="gelu(X)",
+    ),
     extra(
         "tyke",
         "LayerNormalization",

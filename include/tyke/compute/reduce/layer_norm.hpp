@@ -44,7 +44,9 @@ struct LayerNorm {
   /// Y is a tensor of T, or of the narrow float that `codec` converts. The other arguments may be of any
   /// float type.
   template <std::floating_point T>
-  Status run(Context& context, const Codec* codec) const { return run<T>(context, codec, context.input(0)); }
+  Status run(Context& context, const Codec* codec) const {
+    return run<T>(context, codec, context.input(0));
+  }
 
   /// The same, with `x` in place of input 0.
   template <std::floating_point T>

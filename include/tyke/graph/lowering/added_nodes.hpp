@@ -1,6 +1,7 @@
 #pragma once
 
-// Lowered graphs are never saved, so the standard operators that lowering adds need not suit the model's opset.
+// Lowered graphs are never saved, so the standard operators that lowering adds need not suit the model's
+// opset.
 
 #include "tyke/graph/rewrite/rewriter.hpp"
 

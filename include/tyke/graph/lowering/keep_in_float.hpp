@@ -1,8 +1,8 @@
 #pragma once
 
 // The spec rounds each result of a narrow float type, and a sum of squares on the way to a modest result can
-// overflow float16. This lowering keeps a value in float if a node computes it only for nodes that can work in
-// float too. A value that anything else sees is rounded for all its readers, so that they agree on it.
+// overflow float16. This lowering keeps a value in float if a node computes it only for nodes that can work
+// in float too. A value that anything else sees is rounded for all its readers, so that they agree on it.
 
 #include <algorithm>
 #include <cstddef>
@@ -27,7 +27,8 @@ class FloatKeeper {
     for (std::size_t i = nodes.size(); i-- > 0;) note_values_that_may_stay_wide(*nodes[i]);
     bool changed = false;
     for (Node* node : nodes) {
-      const bool reads_wide = std::ranges::any_of(node->inputs(), [&](const NodeArg* x) { return unrounded_.contains(x); });
+      const bool reads_wide =
+          std::ranges::any_of(node->inputs(), [&](const NodeArg* x) { return unrounded_.contains(x); });
       const bool would_round = !traits_of(*node).exact && may_stay_wide_.contains(node->output());
       if (!reads_wide && !would_round) continue;
       widen(*node);
@@ -45,7 +46,8 @@ class FloatKeeper {
     const Traits traits = traits_of(node);
     const bool computes = (traits.elementwise || traits.reduction || traits.accumulates) &&
                           std::ranges::count_if(node.outputs(), &NodeArg::exists) == 1;
-    if (!(computes || traits.exact) || traits.stepwise || is_op(node, OpName::Cast) || !is_narrow(node.output()))
+    if (!(computes || traits.exact) || traits.stepwise || is_op(node, OpName::Cast) ||
+        !is_narrow(node.output()))
       return false;
     const auto converts = [&](const NodeArg* x) {
       return !is_narrow(x) || r_.has_kernel(OpName::Cast, element_type_of_value(x));
@@ -57,9 +59,11 @@ class FloatKeeper {
   /// A node that only moves elements is worth widening only on the way to one that computes.
   bool takes_float(const Node& reader) const {
     const Traits traits = traits_of(reader);
-    if (traits.reads_shape_only) return r_.is_ours(reader) && r_.has_kernel(op_of(*reader.schema), ElementType::float32);
+    if (traits.reads_shape_only)
+      return r_.is_ours(reader) && r_.has_kernel(op_of(*reader.schema), ElementType::float32);
     if (!traits.exact) return can_widen(reader);
-    return std::ranges::any_of(reader.outputs(), [&](const NodeArg* y) { return may_stay_wide_.contains(y); });
+    return std::ranges::any_of(reader.outputs(),
+                               [&](const NodeArg* y) { return may_stay_wide_.contains(y); });
   }
 
   /// The node's readers must have been visited.
@@ -67,8 +71,11 @@ class FloatKeeper {
     for (const NodeArg* value : node.outputs()) {
       if (!is_narrow(value) || Rewriter::is_pinned(*value)) continue;
       const auto uses = value->consumers();
-      const bool is_computed_with = std::ranges::any_of(uses, [](const NodeArg::Use& use) { return !traits_of(*use.node).reads_shape_only; });
-      if (is_computed_with && std::ranges::all_of(uses, [&](const NodeArg::Use& use) { return takes_float(*use.node); }) && can_widen(node))
+      const bool is_computed_with = std::ranges::any_of(
+          uses, [](const NodeArg::Use& use) { return !traits_of(*use.node).reads_shape_only; });
+      if (is_computed_with &&
+          std::ranges::all_of(uses, [&](const NodeArg::Use& use) { return takes_float(*use.node); }) &&
+          can_widen(node))
         may_stay_wide_.insert(value);
     }
   }
@@ -99,7 +106,8 @@ class FloatKeeper {
     Node& cast = r_.add_node(cast_to(&value, ElementType::float32), reader);
     copy = cast.output();
     copy->set_type(TypeInfo(ValueType{ElementType::float32}));
-    if (value.constant() != nullptr && value.constant()->size() <= short_constant) constant_casts_.push_back(&cast);
+    if (value.constant() != nullptr && value.constant()->size() <= short_constant)
+      constant_casts_.push_back(&cast);
     return *copy;
   }
 

@@ -27,7 +27,8 @@ struct LowerScaledIntegers {
     if (element_type_of_value(match.result()) != ElementType::float32) return std::nullopt;
     const Node& node = *match.node(product);
     return activated.added_to({OpName::tyke_ScaledMatMulInteger,
-                               {node.input(0), node.input(1), node.input(2), node.input(3), match[scale], match[bias], match[residual]}},
+                               {node.input(0), node.input(1), node.input(2), node.input(3), match[scale],
+                                match[bias], match[residual]}},
                               match);
   }
 };
@@ -53,28 +54,33 @@ struct LowerNarrowProduct {
     if (const Node* const a = match.node(dequantized)) {
       NodeArg* const scale = scale_of_sums(r, node, *a, weights);
       if (scale == nullptr) return std::nullopt;
-      return Replacement{OpName::tyke_ScaledMatMulInteger,
-                         {a->input(0), weights.codes, a->input(2), weights.zero, scale, node.input(2), node.input(3)},
-                         std::move(attributes)};
+      return Replacement{
+          OpName::tyke_ScaledMatMulInteger,
+          {a->input(0), weights.codes, a->input(2), weights.zero, scale, node.input(2), node.input(3)},
+          std::move(attributes)};
     }
     attributes.emplace_back("alpha", node.floating("alpha", 1));
     attributes.emplace_back("trans_a", reads_transposed(node, 0) ? 1 : 0);
     attributes.emplace_back("block_size", weights.block_size);
-    return Replacement{OpName::tyke_DequantizedMatMul,
-                       {node.input(0), weights.codes, node.input(2), node.input(3), weights.scale, weights.zero},
-                       std::move(attributes)};
+    return Replacement{
+        OpName::tyke_DequantizedMatMul,
+        {node.input(0), weights.codes, node.input(2), node.input(3), weights.scale, weights.zero},
+        std::move(attributes)};
   }
 
  private:
   /// The factors that turn the sums of the bytes' products into the result. Null if the operands do not suit
   /// the integer kernel, or a factor is outside float's range.
-  static NodeArg* scale_of_sums(Rewriter& r, const Node& product, const Node& a, const NarrowWeights& weights) {
-    if (!is_byte(a.input(0)) || !is_byte(weights.codes) || weights.block_size != 0 || reads_transposed(product, 0))
+  static NodeArg* scale_of_sums(Rewriter& r, const Node& product, const Node& a,
+                                const NarrowWeights& weights) {
+    if (!is_byte(a.input(0)) || !is_byte(weights.codes) || weights.block_size != 0 ||
+        reads_transposed(product, 0))
       return nullptr;
     const Tensor& a_scale = *a.input(1)->constant();
     const Tensor& b_scale = *weights.scale->constant();
     if (a_scale.elements<float>().size() != 1 || b_scale.type() != ElementType::float32 ||
-        !r.has_kernel(OpName::tyke_ScaledMatMulInteger, element_type_of_value(a.input(0))) || !r.may_grow(b_scale.byte_size()))
+        !r.has_kernel(OpName::tyke_ScaledMatMulInteger, element_type_of_value(a.input(0))) ||
+        !r.may_grow(b_scale.byte_size()))
       return nullptr;
     Result<Tensor> scale = b_scale.clone();
     if (!scale.ok()) return nullptr;
@@ -104,14 +110,16 @@ struct LowerNarrowGather {
       return r.add_node(Replacement::like(node, {table, match[indices]}), node).output();
     };
     if (weights.axis != std::size_t{0}) {
-      Replacement widening = Replacement::like(*match.node(widened), {rows_of(weights.codes), weights.scale, weights.zero});
+      Replacement widening =
+          Replacement::like(*match.node(widened), {rows_of(weights.codes), weights.scale, weights.zero});
       if (weights.axis) widening.set({"axis", -1});
       return widening;
     }
     const Tensor& scales = *weights.scale->constant();
     const Tensor column({scales.type(), {scales.shape()[0], 1}, scales.view().data}, scales.owner());
     NodeArg* const numbers = r.add_node(cast_to(rows_of(weights.codes), scales.type()), node).output();
-    return Replacement{OpName::Mul, {numbers, rows_of(r.add_constant(*weights.scale, column))}, {}, lowering_opset};
+    return Replacement{
+        OpName::Mul, {numbers, rows_of(r.add_constant(*weights.scale, column))}, {}, lowering_opset};
   }
 };
 
@@ -119,8 +127,9 @@ struct LowerNarrowGather {
 /// `Pass::fuse_matmul`.
 inline Status lower_products(Model& model, const PassContext& context) {
   if (!context.passes.contains(Pass::fuse_matmul)) return {};
-  const FusionEntry lowerings[] = {fusion<LowerScaledIntegers>(Pass::fuse_matmul), fusion<LowerNarrowProduct>(Pass::fuse_matmul),
-                              fusion<LowerNarrowGather>(Pass::fuse_matmul)};
+  const FusionEntry lowerings[] = {fusion<LowerScaledIntegers>(Pass::fuse_matmul),
+                                   fusion<LowerNarrowProduct>(Pass::fuse_matmul),
+                                   fusion<LowerNarrowGather>(Pass::fuse_matmul)};
   ShapeFacts facts(model.graph);
   std::size_t growth_left = growth_allowance;
   std::size_t changes = 0;

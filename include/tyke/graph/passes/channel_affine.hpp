@@ -25,7 +25,8 @@ inline bool infers(const Node& normalization) {
 class ChannelAffine {
  public:
   /// The identity on data of this rank, whose axis 1 has the channels.
-  ChannelAffine(std::size_t channels, std::size_t rank) : scale_(channels, 1), shift_(channels, 0), rank_(rank) {}
+  ChannelAffine(std::size_t channels, std::size_t rank)
+      : scale_(channels, 1), shift_(channels, 0), rank_(rank) {}
 
   const std::vector<double>& scale() const { return scale_; }
   const std::vector<double>& shift() const { return shift_; }
@@ -42,7 +43,8 @@ class ChannelAffine {
 
   /// Goes on with a BatchNormalization, or says that it is not of this form.
   bool then_normalize(const Node& node) {
-    const Tensor* const parameters[] = {list(node.input(1)), list(node.input(2)), list(node.input(3)), list(node.input(4))};
+    const Tensor* const parameters[] = {list(node.input(1)), list(node.input(2)), list(node.input(3)),
+                                        list(node.input(4))};
     if (!infers(node) || std::ranges::count(parameters, nullptr) != 0) return false;
     const auto [scale, bias, mean, variance] = parameters;
     const double epsilon = node.floating("epsilon", 1e-5F);
@@ -90,9 +92,10 @@ class ChannelAffine {
       const double factor = scale_[channel];
       const std::size_t first = channel * row;
       Faults faults;
-      const std::size_t done = all_float ? scale_blocks(weights.elements<float>().data() + first,
-                                                        result->elements<float>().data() + first, row, factor, faults)
-                                         : 0;
+      const std::size_t done =
+          all_float ? scale_blocks(weights.elements<float>().data() + first,
+                                   result->elements<float>().data() + first, row, factor, faults)
+                    : 0;
       for (std::size_t i = first + done; i < first + row; ++i) {
         const double weight = load_number(weights, i);
         store_number(*result, i, weight * factor);
@@ -127,7 +130,8 @@ class ChannelAffine {
 
   /// Most of a network's weights pass through here when it is loaded. Compilers vectorise blocks of a fixed
   /// length at -O2. It gives the number of elements done.
-  [[gnu::hot]] static std::size_t scale_blocks(const float* from, float* to, std::size_t count, double scale, Faults& faults) {
+  [[gnu::hot]] static std::size_t scale_blocks(const float* from, float* to, std::size_t count, double scale,
+                                               Faults& faults) {
     using Limits = std::numeric_limits<float>;
     constexpr std::size_t block = 16;
     if (!(std::abs(scale) >= Limits::min() && std::abs(scale) <= Limits::max())) return 0;

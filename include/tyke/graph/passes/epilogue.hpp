@@ -17,9 +17,10 @@ namespace tyke::detail {
 class MaybeActivated {
  public:
   explicit MaybeActivated(const Pattern& x)
-      : function_(result_of({OpName::Relu, OpName::Clip, OpName::LeakyRelu, OpName::Sigmoid, OpName::Tanh,
-                             OpName::HardSigmoid, OpName::HardSwish, OpName::Gelu, OpName::tyke_Gelu, OpName::Swish},
-                            {x})),
+      : function_(result_of(
+            {OpName::Relu, OpName::Clip, OpName::LeakyRelu, OpName::Sigmoid, OpName::Tanh,
+             OpName::HardSigmoid, OpName::HardSwish, OpName::Gelu, OpName::tyke_Gelu, OpName::Swish},
+            {x})),
         gate_(result_of({OpName::Sigmoid, OpName::HardSigmoid}, {x})),
         pattern_(either({function_, x * gate_, x})) {}
 
@@ -28,11 +29,13 @@ class MaybeActivated {
   /// `fused` with the attributes that name the matched activation; nothing if they cannot.
   std::optional<Replacement> added_to(Replacement fused, const Match& match) const {
     std::optional<Named> named = Named{};
-    if (const Node* const function = match.node(function_)) named = name_function(match.rewriter(), *function);
+    if (const Node* const function = match.node(function_))
+      named = name_function(match.rewriter(), *function);
     if (const Node* const gate = match.node(gate_)) named = name_gate(*gate);
     if (!named) return std::nullopt;
     if (!named->name.empty()) fused.attributes.emplace_back("activation", named->name);
-    if (!named->parameters.empty()) fused.attributes.emplace_back("activation_params", std::move(named->parameters));
+    if (!named->parameters.empty())
+      fused.attributes.emplace_back("activation_params", std::move(named->parameters));
     return fused;
   }
 
@@ -78,7 +81,8 @@ class MaybeActivated {
   static std::optional<Named> name_gate(const Node& gate) {
     if (is_op(gate, OpName::Sigmoid)) return Named{"Swish"};
     const ElementType type = element_type_of_value(gate.output());
-    const bool is_hard_swish = is_about(gate.floating("alpha", 0), 1.0 / 6, type) && gate.floating("beta", 0.5F) == 0.5F;
+    const bool is_hard_swish =
+        is_about(gate.floating("alpha", 0), 1.0 / 6, type) && gate.floating("beta", 0.5F) == 0.5F;
     return is_hard_swish ? std::optional(Named{"HardSwish"}) : std::nullopt;
   }
 

@@ -16,7 +16,8 @@ namespace tyke::detail {
 /// Folds a run of BatchNormalizations, and of arithmetic with a constant for each channel, into the Conv or
 /// BatchNormalization before it. The run may be in a wider type, between two Casts.
 struct FoldBatchNorm {
-  Pattern source = anchor(result_of({OpName::Conv, OpName::BatchNormalization}, {Any(), AnyConstant()}).where(is_fusable_float));
+  Pattern source = anchor(
+      result_of({OpName::Conv, OpName::BatchNormalization}, {Any(), AnyConstant()}).where(is_fusable_float));
 
   Pattern pattern() const {
     constexpr std::size_t longest_run = 16;
@@ -38,9 +39,11 @@ struct FoldBatchNorm {
     const Tensor& weights = *match.start().input(1)->constant();
     if (!owns_weights(match.start()) && !r.may_grow(weights.byte_size())) return std::nullopt;
     if (r.context.resolve.log) {
-      r.context.resolve.log(Severity::warning,
-                            formatted("{} gets rounded weights, as this build lacks the kernels to do better: "
-                                      "make its selection again", describe(match.start())));
+      r.context.resolve.log(
+          Severity::warning,
+          formatted("{} gets rounded weights, as this build lacks the kernels to do better: "
+                    "make its selection again",
+                    describe(match.start())));
     }
     return with_parameters(match, affine->scaled(weights, weights.type()).tensor, *affine);
   }
@@ -51,16 +54,19 @@ struct FoldBatchNorm {
     const Node& source = match.start();
     const Tensor& weights = *source.input(1)->constant();
     const bool is_conv = is_op(source, OpName::Conv);
-    const std::size_t rank = is_conv ? weights.shape().rank() : match.rewriter().facts.shape(source.input(0)).size();
-    if (rank < 2 || weights.shape().rank() == 0 || weights.size() == 0 || !fusable_floats.contains(weights.type()) ||
-        (!is_conv && !infers(source)) || element_type_of_value(match.result()) != element_type_of_value(source.output()))
+    const std::size_t rank =
+        is_conv ? weights.shape().rank() : match.rewriter().facts.shape(source.input(0)).size();
+    if (rank < 2 || weights.shape().rank() == 0 || weights.size() == 0 ||
+        !fusable_floats.contains(weights.type()) || (!is_conv && !infers(source)) ||
+        element_type_of_value(match.result()) != element_type_of_value(source.output()))
       return std::nullopt;
 
     ChannelAffine affine(weights.shape().extent(0), rank);
     if (source.input(2) != nullptr && !affine.then_add(source.input(2))) return std::nullopt;
     for (const NodeArg* x = source.output(); x != match.result();) {
       const Node& step = *x->consumers().front().node;
-      if (!Rewriter::has_uses(x, 1) || !take_step(affine, step, x, step.output() == match.result())) return std::nullopt;
+      if (!Rewriter::has_uses(x, 1) || !take_step(affine, step, x, step.output() == match.result()))
+        return std::nullopt;
       x = step.output();
     }
     return affine;
@@ -68,7 +74,8 @@ struct FoldBatchNorm {
 
   static bool take_step(ChannelAffine& affine, const Node& step, const NodeArg* x, bool is_last) {
     if (is_op(step, OpName::BatchNormalization)) return affine.then_normalize(step);
-    if (!is_op(step, OpName::Cast)) return affine.then_apply(op_of(*step.schema), *other_input(step, x)->constant());
+    if (!is_op(step, OpName::Cast))
+      return affine.then_apply(op_of(*step.schema), *other_input(step, x)->constant());
     const ElementType to = element_type_of_value(step.output());
     return is_last || (to == ElementType::float32 && bits_of(element_type_of_value(x)) < bits_of(to));
   }
@@ -104,15 +111,17 @@ struct FoldBatchNorm {
     const Node& conv = match.start();
     const Tensor& weights = *conv.input(1)->constant();
     const auto is_tiny = [](double factor) { return factor != 0 && std::abs(factor) < 0x1p-126; };
-    if (weights.type() == ElementType::float64 || std::ranges::any_of(affine.scale(), is_tiny)) return std::nullopt;
+    if (weights.type() == ElementType::float64 || std::ranges::any_of(affine.scale(), is_tiny))
+      return std::nullopt;
     Shape by_channel{weights.shape()[0]};
     by_channel.resize(weights.shape().rank() - 1, 1);
     const Tensor scale = ChannelAffine::stored(affine.scale(), ElementType::float32, by_channel);
     const Tensor shift = ChannelAffine::stored(affine.shift(), ElementType::float32, by_channel);
-    if (!scale.view() || !shift.view() || !r.can_fuse(OpName::tyke_FusedConv, match.result())) return std::nullopt;
+    if (!scale.view() || !shift.view() || !r.can_fuse(OpName::tyke_FusedConv, match.result()))
+      return std::nullopt;
     return Replacement{OpName::tyke_FusedConv,
-                       {conv.input(0), conv.input(1), nullptr, nullptr, r.add_constant(*match.result(), scale),
-                        r.add_constant(*match.result(), shift)},
+                       {conv.input(0), conv.input(1), nullptr, nullptr,
+                        r.add_constant(*match.result(), scale), r.add_constant(*match.result(), shift)},
                        conv.attributes};
   }
 
@@ -120,24 +129,28 @@ struct FoldBatchNorm {
   static std::optional<Replacement> into_normalization(const Match& match, const ChannelAffine& affine) {
     const Node& node = match.start();
     const Tensor& scale = *node.input(1)->constant();
-    const bool any_double = scale.type() == ElementType::float64 || element_type_of_value(node.output()) == ElementType::float64;
+    const bool any_double =
+        scale.type() == ElementType::float64 || element_type_of_value(node.output()) == ElementType::float64;
     const ElementType type = any_double ? ElementType::float64 : ElementType::float32;
-    if (type != scale.type() && (node.since_version() < 15 || !match.rewriter().has_kernel(OpName::BatchNormalization, type)))
+    if (type != scale.type() &&
+        (node.since_version() < 15 || !match.rewriter().has_kernel(OpName::BatchNormalization, type)))
       return std::nullopt;
     const ChannelAffine::Scaled scaled = affine.scaled(scale, type);
     return scaled.underflows ? std::nullopt : with_parameters(match, scaled.tensor, affine);
   }
 
   /// The source with these weights, which are empty after a failure, and the shifts as its bias.
-  static std::optional<Replacement> with_parameters(const Match& match, const Tensor& weights, const ChannelAffine& affine) {
+  static std::optional<Replacement> with_parameters(const Match& match, const Tensor& weights,
+                                                    const ChannelAffine& affine) {
     if (!weights.view()) return std::nullopt;
     const Tensor bias = ChannelAffine::stored(affine.shift(), weights.type(), {weights.shape()[0]});
     if (!bias.view()) return std::nullopt;
     Rewriter& r = match.rewriter();
     const Node& source = match.start();
     const bool unchanged = &weights == source.input(1)->constant();
-    return Replacement::like(source, {source.input(0), unchanged ? source.input(1) : r.add_constant(*source.input(1), weights),
-                                      r.add_constant(*match.result(), bias), source.input(3), source.input(4)});
+    return Replacement::like(
+        source, {source.input(0), unchanged ? source.input(1) : r.add_constant(*source.input(1), weights),
+                 r.add_constant(*match.result(), bias), source.input(3), source.input(4)});
   }
 };
 

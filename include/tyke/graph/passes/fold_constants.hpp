@@ -28,14 +28,15 @@ inline bool is_better_unfolded(const Rewriter& r, const Node& node) {
 /// Whether a node dequantises the weights of convolutions of dequantised data, which lowering runs on
 /// integers.
 inline bool feeds_quantized_conv(const Rewriter& r, const Node& node) {
-  if (!is_op(node, OpName::DequantizeLinear) || !r.context.passes.contains(Pass::fuse_conv) || node.output() == nullptr)
+  if (!is_op(node, OpName::DequantizeLinear) || !r.context.passes.contains(Pass::fuse_conv) ||
+      node.output() == nullptr)
     return false;
   const auto is_quantized_conv = [&](const NodeArg::Use& use) {
     const Node* const data = use.slot == 1 && r.matches(use.node, OpName::Conv)
                                  ? r.producer(use.node->input(0), OpName::DequantizeLinear)
                                  : nullptr;
     return data != nullptr &&
-r.has_kernel(OpName::tyke_ChannelsLastQLinearConv, element_type_of_value(data->input(0)));
+           r.has_kernel(OpName::tyke_ChannelsLastQLinearConv, element_type_of_value(data->input(0)));
   };
   return std::ranges::any_of(node.output()->consumers(), is_quantized_conv);
 }
@@ -56,9 +57,9 @@ inline bool fold_constants(Rewriter& r, Node& node) {
   const auto is_tensor = [](const NodeArg* value) {
     return !value->exists() || element_type_of_value(value) != ElementType::undefined;
   };
-  if (!r.context.evaluate || !r.is_ours(node) || traits_of(node).random ||
-      !node.subgraphs().empty() || !std::ranges::all_of(node.outputs(), is_tensor) ||
-      is_better_unfolded(r, node) || feeds_quantized_conv(r, node) || keeps_weights_narrow(r, node)) {
+  if (!r.context.evaluate || !r.is_ours(node) || traits_of(node).random || !node.subgraphs().empty() ||
+      !std::ranges::all_of(node.outputs(), is_tensor) || is_better_unfolded(r, node) ||
+      feeds_quantized_conv(r, node) || keeps_weights_narrow(r, node)) {
     return false;
   }
   // Weights that are widened or dequantised may grow eightfold, since each run would otherwise repeat that.

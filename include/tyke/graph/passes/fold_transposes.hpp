@@ -26,7 +26,8 @@ struct FoldTransposes {
     if (match[swapped[0]] == nullptr && match[swapped[1]] == nullptr) return std::nullopt;
     if (!is_gemm && !r.can_fuse(OpName::tyke_FusedMatMul, match.result())) return std::nullopt;
 
-    Replacement folded = Replacement::like(product, {match[operands[0]], match[operands[1]], product.input(2)});
+    Replacement folded =
+        Replacement::like(product, {match[operands[0]], match[operands[1]], product.input(2)});
     if (!is_gemm) folded = {OpName::tyke_FusedMatMul, folded.inputs};
     for (std::size_t side = 0; side < 2; ++side) {
       const Node* const transpose = match.node(swapped[side]);

@@ -42,8 +42,8 @@ struct FuseAttention {
  private:
   /// The weights in another type or stack, or with zeros for the NaNs of rows that were wholly masked.
   static Pattern same_weights(const Pattern& x) {
-    return either({result_of(OpName::Where, {result_of(OpName::IsNaN, {x}), 0, x}), result_of(OpName::Cast, {x}),
-                   result_of(OpName::Reshape, {x}).where(is_restacked)});
+    return either({result_of(OpName::Where, {result_of(OpName::IsNaN, {x}), 0, x}),
+                   result_of(OpName::Cast, {x}), result_of(OpName::Reshape, {x}).where(is_restacked)});
   }
 
   static bool is_over_last_axis(const Rewriter& r, const NodeArg& result) {
@@ -70,7 +70,8 @@ struct FuseAttention {
       return is_op(*node, OpName::Cast) && element_type_of_value(node->output()) != type;
     };
     if (std::ranges::any_of(replaced, casts_elsewhere)) return std::nullopt;
-    const bool nan_to_zero = std::ranges::any_of(replaced, [](const Node* node) { return is_op(*node, OpName::IsNaN); });
+    const bool nan_to_zero =
+        std::ranges::any_of(replaced, [](const Node* node) { return is_op(*node, OpName::IsNaN); });
     replaced.insert(replaced.end(), found.path.begin(), found.path.end());
     replaced.push_back(found.product);
     const bool restacks = std::ranges::any_of(replaced, [&](const Node* node) {
@@ -78,19 +79,23 @@ struct FuseAttention {
     });
 
     AttentionLayout layout(r, *found.product, match[values], takes_scale, unfolds);
-    const bool in_order = unfolds ? layout.is_by_head({found.product->output(), match[weights], match[mixed]}, match[by_head])
-                                  : match[unfolded] == nullptr && (!restacks || layout.is_stacked_as(match[weights]));
+    const bool in_order =
+        unfolds ? layout.is_by_head({found.product->output(), match[weights], match[mixed]}, match[by_head])
+                : match[unfolded] == nullptr && (!restacks || layout.is_stacked_as(match[weights]));
     if (!layout.fits_kernel() || !in_order) return std::nullopt;
     const auto stack = layout.stack_for(found.meetings, match.shape(scores));
     const std::optional<NodeArg*> reported = reported_weights(r, *match[softmax], *match[weights], replaced);
-    if (!stack || !reported || (*reported != nullptr && !layout.can_give_weights(**reported, type, restacks || unfolds)))
+    if (!stack || !reported ||
+        (*reported != nullptr && !layout.can_give_weights(**reported, type, restacks || unfolds)))
       return std::nullopt;
 
     layout.pack_operands();
     const std::optional<float> scale = as_attribute(found.scale * layout.factor(), type);
-    if (!scale || (match[merged] != nullptr && !layout.merges_heads(*match.node(merged)))) return std::nullopt;
+    if (!scale || (match[merged] != nullptr && !layout.merges_heads(*match.node(merged))))
+      return std::nullopt;
     Replacement fused{OpName::tyke_Attention, layout.inputs(), layout.attributes()};
-    if (!readers_allow_fusing(replaced, found.with_inputs(fused.inputs), match.result(), *reported)) return std::nullopt;
+    if (!readers_allow_fusing(replaced, found.with_inputs(fused.inputs), match.result(), *reported))
+      return std::nullopt;
 
     layout.declare_ranks();
     if (match[merged] == nullptr) layout.set_result_order(fused, match.node(transposed));

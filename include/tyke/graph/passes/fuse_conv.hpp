@@ -19,10 +19,11 @@ struct FuseConv {
   std::optional<Replacement> replace(const Match& match) const {
     const Node& node = *match.node(conv);
     if (node.input(3) != nullptr || node.attribute("activation") != nullptr) return std::nullopt;
-    return activated.added_to({OpName::tyke_FusedConv,
-                               {node.input(0), node.input(1), node.input(2), match[residual], node.input(4), node.input(5)},
-                               node.attributes},
-                              match);
+    return activated.added_to(
+        {OpName::tyke_FusedConv,
+         {node.input(0), node.input(1), node.input(2), match[residual], node.input(4), node.input(5)},
+         node.attributes},
+        match);
   }
 };
 

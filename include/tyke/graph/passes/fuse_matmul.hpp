@@ -50,7 +50,8 @@ struct FuseMatMul {
     const Node& node = *match.node(product);
     const std::optional<double> number = match.number(factor);
     if (!number) return node.floating("alpha", 1);
-    if (node.input(2) != nullptr || node.attribute("alpha") != nullptr || !std::isnormal(*number)) return std::nullopt;
+    if (node.input(2) != nullptr || node.attribute("alpha") != nullptr || !std::isnormal(*number))
+      return std::nullopt;
     const std::optional<float> alpha = as_attribute(*number, element_type_of_value(match.result()));
     // 41 / 41 is 1, but 41 times the float nearest to 1 / 41 is less.
     const bool rounds = alpha != *number;
@@ -60,19 +61,22 @@ struct FuseMatMul {
   /// Whether a float product has room for more, and FusedMatMul can do what it does.
   static bool is_bare_enough(const Rewriter& r, const NodeArg& result) {
     const Node& node = *result.producer();
-    return is_fusable_float(r, result) && node.input(3) == nullptr && node.attribute("activation") == nullptr &&
-           node.floating("beta", 1) == 1 && (!is_op(node, OpName::Gemm) || r.facts.shape(node.input(1)).has_size(2));
+    return is_fusable_float(r, result) && node.input(3) == nullptr &&
+           node.attribute("activation") == nullptr && node.floating("beta", 1) == 1 &&
+           (!is_op(node, OpName::Gemm) || r.facts.shape(node.input(1)).has_size(2));
   }
 
   /// Whether a Reshape after a Gemm gives back the leading axes that one before it merged.
   static bool undoes_flattening(const Rewriter& r, const NodeArg& result) {
     const Node* const after = r.producer(&result, OpName::Reshape);
     const Node* const gemm = after != nullptr ? r.producer(after->input(0), OpName::Gemm) : nullptr;
-    const Node* const before = gemm != nullptr ? r.producer(gemm->input(0), {OpName::Reshape, OpName::Flatten}) : nullptr;
+    const Node* const before =
+        gemm != nullptr ? r.producer(gemm->input(0), {OpName::Reshape, OpName::Flatten}) : nullptr;
     if (before == nullptr || reads_transposed(*gemm, 0)) return false;
     Extents shape = r.facts.shape(before->input(0));
     const bool bias_by_column = gemm->input(2) == nullptr || r.facts.shape(gemm->input(2)).has_size(1);
-    if (shape.size() < 2 || !bias_by_column || !shape.from_end(0).equals(r.facts.shape(gemm->input(0)).from_end(0)))
+    if (shape.size() < 2 || !bias_by_column ||
+        !shape.from_end(0).equals(r.facts.shape(gemm->input(0)).from_end(0)))
       return false;
     shape[shape.size() - 1] = r.facts.shape(gemm->output()).from_end(0);
     return shape.equals(r.facts.shape(&result));

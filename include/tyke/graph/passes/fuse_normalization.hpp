@@ -22,7 +22,8 @@ inline std::size_t last_axes_averaged(const Rewriter& r, const Node& mean) {
     shape = Extents::of_size(Extents::capacity);
   }
   const auto is_averaged = [&](std::size_t position) {
-    return std::any_of(axes.begin(), axes.end(), [&](const Extent& axis) { return shape.position(axis) == position; });
+    return std::any_of(axes.begin(), axes.end(),
+                       [&](const Extent& axis) { return shape.position(axis) == position; });
   };
   for (std::size_t back = 1; back <= axes.size(); ++back) {
     if (back > shape.size() || !is_averaged(shape.size() - back)) return 0;
@@ -48,13 +49,15 @@ struct NormalizationCore {
     const ElementType type = element_type_of_value(x);
     const std::size_t axes = last_axes_averaged(r, *match.node(mean_square));
     const std::optional<float> rounded_epsilon = as_attribute(*match.number(epsilon), type);
-    if (axes == 0 || !rounded_epsilon || !is_parameter(r, match[scale], x, axes) || !is_parameter(r, bias, x, axes))
+    if (axes == 0 || !rounded_epsilon || !is_parameter(r, match[scale], x, axes) ||
+        !is_parameter(r, bias, x, axes))
       return std::nullopt;
     const Result<Tensor> one = number_tensor(type, 1, {1});
     if (!one.ok() || !r.has_kernel(op, type)) return std::nullopt;
-    return Replacement{op,
-                       {x, match[scale] != nullptr ? match[scale] : r.add_constant(*match.result(), *one), bias},
-                       {{"axis", -static_cast<std::int64_t>(axes)}, {"epsilon", *rounded_epsilon}}};
+    return Replacement{
+        op,
+        {x, match[scale] != nullptr ? match[scale] : r.add_constant(*match.result(), *one), bias},
+        {{"axis", -static_cast<std::int64_t>(axes)}, {"epsilon", *rounded_epsilon}}};
   }
 
  private:
@@ -66,7 +69,8 @@ struct NormalizationCore {
     const Extents data = r.facts.shape(x);
     if (!mine.all_numbers() || mine.size() > axes) return false;
     for (std::size_t i = 0; data && i < mine.size(); ++i) {
-      if (data.from_end(i).is_number() && !mine.from_end(i).is(1) && !mine.from_end(i).equals(data.from_end(i)))
+      if (data.from_end(i).is_number() && !mine.from_end(i).is(1) &&
+          !mine.from_end(i).equals(data.from_end(i)))
         return false;
     }
     return true;

@@ -7,9 +7,9 @@
 
 namespace tyke::detail {
 
-/// PyTorch gives a negative real number the angle pi, but exports `angle` in a form that gives it -pi. Vocoders
-/// were trained on the former, and meet it in the first and middle bins of an STFT. This is the one rewrite
-/// that changes what a model means: see "The phase of an STFT" in docs/behaviour.md.
+/// PyTorch gives a negative real number the angle pi, but exports `angle` in a form that gives it -pi.
+/// Vocoders were trained on the former, and meet it in the first and middle bins of an STFT. This is the one
+/// rewrite that changes what a model means: see "The phase of an STFT" in docs/behaviour.md.
 struct MendStftPhase {
   Any any_real, any_imaginary;
   AnyNumber zero, up, down;
@@ -29,12 +29,15 @@ struct MendStftPhase {
   /// Turns down where the imaginary part is below 0, in place of up where it is above.
   std::optional<Replacement> replace(const Match& match) const {
     const ElementType type = element_type_of_value(match.result());
-    const auto is_pi = [&](const AnyNumber& turn) { return is_about(*match.number(turn), std::numbers::pi, type); };
+    const auto is_pi = [&](const AnyNumber& turn) {
+      return is_about(*match.number(turn), std::numbers::pi, type);
+    };
     if (match.number(zero) != 0 || !is_pi(up) || !is_pi(down)) return std::nullopt;
     Rewriter& r = match.rewriter();
     const Node& where = match.last();
     Node& below = r.add_node(Replacement::like(*match.node(is_left), {match[imaginary], match[zero]}), where);
-    Node& turned = r.add_node(Replacement::like(where, {below.output(), match[turned_down], match[turned_up]}), where);
+    Node& turned =
+        r.add_node(Replacement::like(where, {below.output(), match[turned_down], match[turned_up]}), where);
     return Replacement::like(where, {match[is_left], turned.output(), match[angle]});
   }
 
@@ -45,7 +48,8 @@ struct MendStftPhase {
     const Node* node = value.producer();
     for (int moves = 0; moves < most_moves && node != nullptr && !is_op(*node, OpName::STFT); ++moves) {
       const Traits traits = traits_of(*node);
-      const bool moves_only = traits.view || is_op(*node, OpName::Cast) || (traits.exact && !traits.elementwise);
+      const bool moves_only =
+          traits.view || is_op(*node, OpName::Cast) || (traits.exact && !traits.elementwise);
       node = moves_only ? node->input(0)->producer() : nullptr;
     }
     return node != nullptr && is_op(*node, OpName::STFT);

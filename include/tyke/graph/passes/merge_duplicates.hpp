@@ -14,8 +14,8 @@ class DuplicateMerger {
  public:
   bool merge(Rewriter& r, Node& node) {
     key_.clear();
-    if (node.outputs().size() != 1 || node.output() == nullptr || !r.may_rewrite(node) || traits_of(node).random ||
-        !describe_work(node))
+    if (node.outputs().size() != 1 || node.output() == nullptr || !r.may_rewrite(node) ||
+        traits_of(node).random || !describe_work(node))
       return false;
     NodeArg*& earlier = results_[key_];
     if (earlier != nullptr && earlier->producer() != nullptr && !Rewriter::is_pinned(*node.output()))

@@ -78,21 +78,22 @@ inline NarrowWeights narrow_weights(const Rewriter& r, const Node* node) {
 }
 
 /// Whether the node is a product that can be lowered to take these weights, `swapped` or not, as its input 1.
-inline bool takes_narrow_weights(const Rewriter& r, const Node* node,
-                                               const NarrowWeights& weights, bool swapped = false) {
+inline bool takes_narrow_weights(const Rewriter& r, const Node* node, const NarrowWeights& weights,
+                                 bool swapped = false) {
   return weights && r.matches(node, matrix_products) && node->floating("beta", 1) == 1 &&
          weights.suits_product(reads_transposed(*node, 1) != swapped ? 1 : 0) &&
          r.can_fuse(OpName::tyke_DequantizedMatMul, node->output());
 }
 
 /// Whether the node picks rows of these weights, and can be lowered to pick them as stored.
-inline bool gathers_narrow_weights(const Rewriter& r, const Node* node,
-                                                 const NarrowWeights& weights) {
-  if (!weights || !weights.suits_gather() || !r.matches(node, OpName::Gather) || node->integer("axis", 0) != 0)
+inline bool gathers_narrow_weights(const Rewriter& r, const Node* node, const NarrowWeights& weights) {
+  if (!weights || !weights.suits_gather() || !r.matches(node, OpName::Gather) ||
+      node->integer("axis", 0) != 0)
     return false;
   return bits_of(weights.type()) >= 8 && r.has_kernel(OpName::Gather, weights.type()) &&
          (weights.axis != std::size_t{0} ||
-          (r.has_kernel(OpName::Cast, weights.type()) && r.has_kernel(OpName::Mul, element_type_of_value(node->output()))));
+          (r.has_kernel(OpName::Cast, weights.type()) &&
+           r.has_kernel(OpName::Mul, element_type_of_value(node->output()))));
 }
 
 /// Whether the node widens weights that lowering will leave narrow, so that it must not be folded.

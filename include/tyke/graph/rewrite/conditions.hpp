@@ -41,7 +41,8 @@ inline bool decides_a_step(const NodeArg& value, int nodes_between = 3) {
   return std::ranges::any_of(readers, [&](const NodeArg::Use& use) {
     const Traits traits = traits_of(*use.node);
     const NodeArg* const next = use.node->output();
-    if (traits.stepwise || (is_op(*use.node, OpName::Cast) && !float_types.contains(element_type_of_value(next))))
+    if (traits.stepwise ||
+        (is_op(*use.node, OpName::Cast) && !float_types.contains(element_type_of_value(next))))
       return true;
     return nodes_between > 0 && next != nullptr && (traits.elementwise || traits.exact) &&
            decides_a_step(*next, nodes_between - 1);

@@ -67,7 +67,8 @@ class Match {
 
   /// Whether the build could run the matched nodes after the start as they are. A stored selection may not.
   bool can_stay() const {
-    return std::ranges::all_of(nodes(), [&](const Node* each) { return each == &start_ || r_.has_kernel(*each); });
+    return std::ranges::all_of(nodes(),
+                               [&](const Node* each) { return each == &start_ || r_.has_kernel(*each); });
   }
 
  private:
@@ -98,7 +99,8 @@ class Match {
   Match(Rewriter& r, Node& start, Accept accept) : r_(r), start_(start), accept_(accept) {}
 
   /// Lists the nodes after `from` at which the pattern could end, each after those that read its result.
-  static void collect_ends(const Pattern& pattern, const Node& from, std::size_t depth, std::vector<Node*>& ends) {
+  static void collect_ends(const Pattern& pattern, const Node& from, std::size_t depth,
+                           std::vector<Node*>& ends) {
     if (depth == 0 || from.output() == nullptr || from.output()->consumers().size() > most_readers) return;
     for (const NodeArg::Use& use : from.output()->consumers()) {
       if (ends.size() >= most_ends || !is_op(*use.node, pattern->all_ops) ||
@@ -127,7 +129,8 @@ class Match {
     if (goal->value == nullptr || steps_left_ == 0) return false;
     --steps_left_;
     const Term& term = *goal->term;
-    if (const Binding* const bound = binding_of(&term)) return bound->value == goal->value && solve(goal->next);
+    if (const Binding* const bound = binding_of(&term))
+      return bound->value == goal->value && solve(goal->next);
     if (term.is_anchor && goal->value->producer() != &start_) return false;
     if (term.condition != nullptr && !term.condition(r_, *goal->value)) return false;
 
@@ -177,7 +180,8 @@ class Match {
     if (node == nullptr || std::ranges::count_if(node->outputs(), &NodeArg::exists) != 1) return false;
     const bool commutes = traits_of(*node).commutative && !goal.term->parts.empty();
     if (commutes && node->inputs().size() != 2) return false;
-    return solve_inputs(goal, *node, false) || (commutes && node->input(0) != node->input(1) && solve_inputs(goal, *node, true));
+    return solve_inputs(goal, *node, false) ||
+           (commutes && node->input(0) != node->input(1) && solve_inputs(goal, *node, true));
   }
 
   bool solve_inputs(const Goal& goal, const Node& node, bool swapped) {
@@ -199,8 +203,9 @@ class Match {
   }
 
   bool holds_start() const {
-    return last_ == &start_ ? is_matched(last_)
-                            : std::ranges::any_of(bindings_, [](const Binding& bound) { return bound.term->is_anchor; });
+    return last_ == &start_
+               ? is_matched(last_)
+               : std::ranges::any_of(bindings_, [](const Binding& bound) { return bound.term->is_anchor; });
   }
 
   /// Whether nothing outside the match needs a value inside it, unless the pattern allows that. A leaf of the
@@ -208,7 +213,9 @@ class Match {
   bool hides_inner_values() const {
     return std::ranges::all_of(bindings_, [&](const Binding& inner) {
       if (inner.term->kind != Kind::node || inner.is_shared || inner.value == result()) return true;
-      const auto is_leaf = [&](const Binding& other) { return other.term->kind == Kind::any && other.value == inner.value; };
+      const auto is_leaf = [&](const Binding& other) {
+        return other.term->kind == Kind::any && other.value == inner.value;
+      };
       const auto is_inside = [&](const NodeArg::Use& use) { return is_matched(use.node); };
       return !Rewriter::is_pinned(*inner.value) && std::ranges::none_of(bindings_, is_leaf) &&
              std::ranges::all_of(inner.value->consumers(), is_inside);

@@ -86,8 +86,9 @@ struct Any : Pattern {
 /// A value that is the same in every run.
 struct AnyConstant : Pattern {
   AnyConstant()
-      : Pattern(Term{
-            .condition = [](const Rewriter&, const NodeArg& value) { return value.constant() != nullptr; }}) {}
+      : Pattern(Term{.condition = [](const Rewriter&, const NodeArg& value) {
+          return value.constant() != nullptr;
+        }}) {}
 };
 
 /// A constant number, which `Match::number` gives.

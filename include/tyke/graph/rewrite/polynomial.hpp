@@ -34,7 +34,8 @@ inline std::optional<Cubic> product_of(const Cubic& a, const Cubic& b) {
 }
 
 /// `value` as a polynomial in `x`, if at most `depth` layers of arithmetic make it from x and numbers.
-inline std::optional<Cubic> as_cubic(const Rewriter& r, const NodeArg* value, const NodeArg* x, int depth = 6) {
+inline std::optional<Cubic> as_cubic(const Rewriter& r, const NodeArg* value, const NodeArg* x,
+                                     int depth = 6) {
   if (value == x) return Cubic{0, 1};
   if (const std::optional<double> number = r.scalar(value, x)) return Cubic{*number};
   const Node* const node = r.producer(value, {OpName::Add, OpName::Mul, OpName::Div, OpName::Pow});

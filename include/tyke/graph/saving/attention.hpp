@@ -30,9 +30,9 @@ class AttentionWriter {
     if (const auto stack = w_.node.integers("stack"); !stack.empty()) {
       NodeArg* const shape =
           w_.op("Concat", {w_.list({stack.begin(), stack.end()}), extents_of(product, {rank - 2, rank - 1})},
-             {{"axis", 0}});
-      scores =
-          reshaped_exactly(score_formula(w_.op("Reshape", {product, shape}), in_float), w_.op("Shape", {product}));
+                {{"axis", 0}});
+      scores = reshaped_exactly(score_formula(w_.op("Reshape", {product, shape}), in_float),
+                                w_.op("Shape", {product}));
     } else {
       scores = score_formula(product, in_float);
     }
@@ -102,7 +102,7 @@ class AttentionWriter {
 
   NodeArg* repeated_heads(NodeArg* x, std::int64_t repeats) {
     NodeArg* const spread = w_.opset < 13 ? w_.op("Unsqueeze", {x}, {{"axes", std::vector<std::int64_t>{2}}})
-                                        : w_.op("Unsqueeze", {x, w_.list({2})});
+                                          : w_.op("Unsqueeze", {x, w_.list({2})});
     NodeArg* const shape = w_.op("Mul", {w_.op("Shape", {x}), w_.list({1, repeats, 1, 1})});
     return reshaped_exactly(w_.op("Expand", {spread, w_.list({1, 1, repeats, 1, 1})}), shape);
   }
@@ -136,7 +136,8 @@ class AttentionWriter {
         if (on_scores) in_float = type != w_.type;
         pending.push_back(w_.cast(x[0], type));
       } else if (step == ScoreStep::lower_triangle || step == ScoreStep::upper_triangle) {
-        pending.push_back(w_.op("Trilu", {x[0], x[1]}, {{"upper", step == ScoreStep::upper_triangle ? 1 : 0}}));
+        pending.push_back(
+            w_.op("Trilu", {x[0], x[1]}, {{"upper", step == ScoreStep::upper_triangle ? 1 : 0}}));
       } else {
         pending.push_back(x[2] != nullptr ? w_.op(name_of_step(step), {x[0], x[1], x[2]})
                                           : w_.op(name_of_step(step), {x[0], x[1]}));

@@ -35,7 +35,7 @@ struct tyke_ChannelsLastConv {
   detail::Activation activation{};
   bool input_relu = false;
   std::span<const float> output_scale{};  ///< For each channel of Y, or empty.
-  std::int64_t pixels = 0;  ///< Roughly how many an image of Y has, for choosing the algorithm.
+  std::int64_t pixels = 0;                ///< Roughly how many an image of Y has, for choosing the algorithm.
 
   void attributes(AttributeReader& read) {
     detail::read_window(read, *this);
@@ -90,8 +90,9 @@ struct tyke_ChannelsLastConv {
       return detail::convolve_floats(context, conv, state.filters, reader, writer);
 
     TYKE_ASSIGN(float* const sums, context.scratch<float>(shape.count()));
-    TYKE_TRY(
-        detail::convolve_floats(context, conv, state.filters, reader, {.y = sums, .channels = writer.channels, .bias = state.bias, .factors = writer.factors}));
+    TYKE_TRY(detail::convolve_floats(
+        context, conv, state.filters, reader,
+        {.y = sums, .channels = writer.channels, .bias = state.bias, .factors = writer.factors}));
     detail::add_and_activate(context, sums, shape, other, activation, y);
     return {};
   }

@@ -20,7 +20,7 @@ struct DepthwiseRow {
   const float* inputs[largest_kernel];  ///< Null for a row of padding.
 
   const WindowAxis* along;
-  const float* weights;  ///< As `pack_depthwise` lays them out.
+  const float* weights;       ///< As `pack_depthwise` lays them out.
   const FloatWriter* writer;  ///< Its bias may be null, and its factors are not applied.
   float* y;
 };
@@ -38,7 +38,8 @@ template <std::size_t Kernel, std::size_t Stride>
   const std::size_t steps = static_cast<std::size_t>(row.along->output) + open - 1;
   for (std::size_t first = 0; first < channels; first += lanes<float>) {
     const std::size_t channel = std::min(first, channels - lanes<float>);  // the last vector overlaps
-    const Floats bias = Floats::load_unaligned(row.writer->bias != nullptr ? row.writer->bias + channel : zeros);
+    const Floats bias =
+        Floats::load_unaligned(row.writer->bias != nullptr ? row.writer->bias + channel : zeros);
     Floats weights[Kernel * Kernel];
     const float* inputs[Kernel];
     std::size_t advance[Kernel];
@@ -110,7 +111,9 @@ inline bool convolve_depthwise_rows(Context& context, const ConvShape& conv, con
       }
       loop(row);
       for (float* y = row.y; rescales && y != row.y + output_row; y += writer.channels) {
-        const auto rescale = [](Batch<float> sum, Batch<float> factor, Batch<float> term) { return xsimd::fma(sum, factor, term); };
+        const auto rescale = [](Batch<float> sum, Batch<float> factor, Batch<float> term) {
+          return xsimd::fma(sum, factor, term);
+        };
         transform_row(y, writer.channels, rescale, y, writer.factors, writer.bias);
       }
       if (rescales || !writer.activation.only_clamps()) activate(writer.activation, row.y, output_row);

@@ -102,7 +102,8 @@ struct FloatWriter {
     const std::size_t sums_stride = block.stride;
     const std::size_t first = block.pixels.first * stride + block.channels.first + column;
     const Batch<float> term = read(bias + block.channels.first + column);
-    const Batch<float> factor = factors != nullptr ? read(factors + block.channels.first + column) : Batch<float>(1);
+    const Batch<float> factor =
+        factors != nullptr ? read(factors + block.channels.first + column) : Batch<float>(1);
     const float* sums = block.sums + column;
     const float* const other = residual;
     float* const target = y;

@@ -26,7 +26,8 @@ inline bool lower_conv(Twins& twins, Node& node) {
   const std::vector<float> factors = constant_floats(node.input(4));
   const bool has_factors = node.input(4) != nullptr || node.input(5) != nullptr;
   const std::vector<float> bias = constant_floats(node.input(has_factors ? 5 : 2));
-  if (has_factors && (node.input(2) != nullptr || factors.size() != shape.extent(0) || bias.size() != factors.size()))
+  if (has_factors &&
+      (node.input(2) != nullptr || factors.size() != shape.extent(0) || bias.size() != factors.size()))
     return false;
   if (group < 1 || shape[0] % group != 0 || !has_modest_window(node, shape.axes(2))) return false;
   if (node.input(2) != nullptr && (bias.empty() || node.input(2)->constant()->shape().rank() != 1))
@@ -42,16 +43,18 @@ inline bool lower_conv(Twins& twins, Node& node) {
   NodeArg* const residual = node.input(3);
   if (residual != nullptr && residual != node.input(0) && !twins.is_obtainable(residual, shape.rank()))
     return false;
-  if (!twins.rewriter().has_kernel(OpName::tyke_ChannelsLastConv, w->type()) || !twins.convertible(w->type())) return false;
+  if (!twins.rewriter().has_kernel(OpName::tyke_ChannelsLastConv, w->type()) || !twins.convertible(w->type()))
+    return false;
 
   const Twin& x =
       twins.obtain(node, *node.input(0), shape.rank(), static_cast<std::size_t>(group) * shape.extent(1));
   const auto optional = [&](const std::vector<float>& values) {
     return values.empty() ? nullptr : twins.constant(node, values);
   };
-  std::vector<NodeArg*> inputs{node.input(1), optional(bias),
-                               residual != nullptr ? twins.obtain(node, *residual, shape.rank(), 0).value : nullptr,
-                               optional(x.affine.scale), optional(x.affine.shift)};
+  std::vector<NodeArg*> inputs{
+      node.input(1), optional(bias),
+      residual != nullptr ? twins.obtain(node, *residual, shape.rank(), 0).value : nullptr,
+      optional(x.affine.scale), optional(x.affine.shift)};
   for (NodeArg* source : x.sources()) inputs.push_back(source);
   Node& conv = twins.add(node, {OpName::tyke_ChannelsLastConv, inputs, node.attributes});
   if (has_factors) conv.set_attribute({"output_scale", factors});
@@ -76,7 +79,8 @@ inline bool lower_pool(Twins& twins, Node& node) {
   if (x == nullptr || Twins::twin_type(Twins::type_of(node.input(0))) != ElementType::float32) return false;
   const bool maximum = is_op(node, {OpName::MaxPool, OpName::GlobalMaxPool});
   const bool windowed = is_op(node, {OpName::MaxPool, OpName::AveragePool});
-  if (!maximum && !windowed && !is_op(node, OpName::GlobalAveragePool) && !averages_planes(node, x->rank)) return false;
+  if (!maximum && !windowed && !is_op(node, OpName::GlobalAveragePool) && !averages_planes(node, x->rank))
+    return false;
   const auto kernel = node.integers("kernel_shape");
   if (windowed && (kernel.empty() || !has_modest_window(node, kernel) || Shape(kernel).count() > 1024))
     return false;
@@ -139,7 +143,8 @@ inline bool lower_concat(Twins& twins, Node& node) {
   }
   // Concat skips a part without channels whatever its other extents, which a pool of each part would not.
   if (y.segments.size() > most_segments || any_may_be_empty) y.segments.clear();
-  y.value = twins.add(node, {OpName::Concat, y.segments.empty() ? parts : y.segments, {{"axis", -1}}}).output();
+  y.value =
+      twins.add(node, {OpName::Concat, y.segments.empty() ? parts : y.segments, {{"axis", -1}}}).output();
   twins.replace(node, std::move(y));
   return true;
 }
@@ -159,7 +164,8 @@ inline constexpr double largest_folded_offset = 256;
 
 /// Notes that `y` is `x * scale + shift`, so that a convolution can do that as it reads. Each list has one
 /// element, or one for each channel.
-inline void note_affine(Twin& y, const Twin& x, const std::vector<float>& scale, const std::vector<float>& shift) {
+inline void note_affine(Twin& y, const Twin& x, const std::vector<float>& scale,
+                        const std::vector<float>& shift) {
   const auto fits = [&x](const std::vector<float>& list) {
     return list.size() == 1 || list.size() == x.channels;
   };
@@ -174,7 +180,8 @@ inline void note_affine(Twin& y, const Twin& x, const std::vector<float>& scale,
     const float term = own.shift.emplace_back(shift[i % shift.size()]);
     if (!std::isfinite(factor) || !std::isfinite(term)) return;
     const bool is_zero = factor == 0 || both.scale[i] == 0;
-    composes = composes && (is_zero || std::abs(both.shift[i]) <= largest_folded_offset * std::max(1.0F, std::abs(both.scale[i])));
+    composes = composes && (is_zero || std::abs(both.shift[i]) <=
+                                           largest_folded_offset * std::max(1.0F, std::abs(both.scale[i])));
     both.scale[i] *= factor;
     both.shift[i] = both.shift[i] * factor + term;
     composes = composes && (is_zero || std::isnormal(both.scale[i])) && std::isfinite(both.shift[i]);
@@ -192,7 +199,8 @@ inline bool lower_batch_norm(Twins& twins, Node& node) {
     if (lists[i].empty() || lists[i].size() != known->channels) return false;
   }
   const Rewriter& r = twins.rewriter();
-  if (!r.has_kernel(OpName::Mul, ElementType::float32) || !r.has_kernel(OpName::Add, ElementType::float32)) return false;
+  if (!r.has_kernel(OpName::Mul, ElementType::float32) || !r.has_kernel(OpName::Add, ElementType::float32))
+    return false;
   const auto with = [&](OpName op, NodeArg* x, const std::vector<float>& list) {
     return twins.add(node, {op, {x, twins.constant(node, list)}}).output();
   };
@@ -223,7 +231,8 @@ inline bool works_on_twins(const Node& node) {
   const Traits traits = traits_of(node);
   const ElementType type = Twins::type_of(node.input(0));
   const ElementType result = Twins::type_of(node.output());
-  if (traits.quantization) return node.integer("block_size", 0) == 0 && !Twins::is_half(type) && !Twins::is_half(result);
+  if (traits.quantization)
+    return node.integer("block_size", 0) == 0 && !Twins::is_half(type) && !Twins::is_half(result);
   return traits.independent_of_layout && !traits.stepwise && type == result && !is_op(node, OpName::Cast);
 }
 

@@ -43,16 +43,17 @@ inline bool has_plain_parameters(const Node* node, std::size_t channels = 1) {
 inline Pattern byte_conversion(OpName op, const Pattern& x) {
   return result_of(op, {x}).where([](const Rewriter&, const NodeArg& result) {
     const Node* const node = result.producer();
-    if (node == nullptr || !traits_of(*node).quantization || !has_plain_parameters(node) || !is_byte(node->input(2)))
+    if (node == nullptr || !traits_of(*node).quantization || !has_plain_parameters(node) ||
+        !is_byte(node->input(2)))
       return false;
-    return Twins::type_of(is_op(*node, OpName::QuantizeLinear) ? node->input(0) : &result) == ElementType::float32;
+    return Twins::type_of(is_op(*node, OpName::QuantizeLinear) ? node->input(0) : &result) ==
+           ElementType::float32;
   });
 }
 
 /// Lets `replaced` be computed from QLinearConv's inputs, with the attributes of `conv`. Null if it cannot
 /// be.
-inline Node* add_qlinear_conv(Twins& twins, Node& replaced, const Node& conv,
-                                            std::vector<NodeArg*> inputs) {
+inline Node* add_qlinear_conv(Twins& twins, Node& replaced, const Node& conv, std::vector<NodeArg*> inputs) {
   const Tensor* const w = inputs[3]->constant();
   const Twin* const known = twins.find(inputs[0]);
   if (w == nullptr || w->shape().rank() < 3 || (known != nullptr && known->rank != w->shape().rank()))
@@ -90,21 +91,25 @@ struct LowerQuantizedConv {
     const Node& w = *match.node(weights);
     Node& y = match.last();
     const std::string_view activation = node.string("activation");
-    const bool only_clamps = activation.empty() || (match[relu] == nullptr && (activation == "Relu" || activation == "Clip"));
+    const bool only_clamps =
+        activation.empty() || (match[relu] == nullptr && (activation == "Relu" || activation == "Clip"));
     const Shape& filters = w.input(0)->constant()->shape();
     if (node.inputs().size() > 3 || !only_clamps || filters.rank() < 3 || !is_byte(w.input(0))) return false;
     const std::vector<float> bias = constant_floats(node.input(2));
-    if (!has_plain_parameters(&w, filters.extent(0)) || (node.input(2) != nullptr && bias.size() != filters.extent(0)))
+    if (!has_plain_parameters(&w, filters.extent(0)) ||
+        (node.input(2) != nullptr && bias.size() != filters.extent(0)))
       return false;
 
     constexpr std::size_t real_bias_input = 14;
-    std::vector<NodeArg*> inputs{x.input(0), x.input(1), x.input(2), w.input(0), w.input(1), w.input(2), y.input(1), y.input(2)};
+    std::vector<NodeArg*> inputs{x.input(0), x.input(1), x.input(2), w.input(0),
+                                 w.input(1), w.input(2), y.input(1), y.input(2)};
     if (!bias.empty()) {
       inputs.resize(real_bias_input);
       inputs.push_back(twins.constant(node, bias));
     }
     Node* const lowered = add_qlinear_conv(twins, y, node, std::move(inputs));
-    if (lowered != nullptr && match[relu] != nullptr) lowered->set_attribute({"activation", std::string_view("Relu")});
+    if (lowered != nullptr && match[relu] != nullptr)
+      lowered->set_attribute({"activation", std::string_view("Relu")});
     return lowered != nullptr;
   }
 };

@@ -62,7 +62,8 @@ class Twins {
   bool convertible(ElementType type) const {
     constexpr ElementSet carried{ElementType::float32, ElementType::int8, ElementType::uint8};
     return carried.contains(twin_type(type)) && r_.has_kernel(OpName::Transpose, twin_type(type)) &&
-           (!is_half(type) || (r_.has_kernel(OpName::Cast, type) && r_.has_kernel(OpName::Cast, ElementType::float32)));
+           (!is_half(type) ||
+            (r_.has_kernel(OpName::Cast, type) && r_.has_kernel(OpName::Cast, ElementType::float32)));
   }
 
   /// Null if there is none yet.
@@ -129,7 +130,8 @@ class Twins {
       NodeArg& value = *replaced_values.emplace_back(node->output());
       const Twin& twin = *find(&value);
       Replacement restored = transposition(twin.value, twin.rank, false);
-      if (is_half(type_of(&value))) restored = cast_to(add(*node, std::move(restored)).output(), type_of(&value));
+      if (is_half(type_of(&value)))
+        restored = cast_to(add(*node, std::move(restored)).output(), type_of(&value));
       maybe_unread_.insert(maybe_unread_.end(), node->inputs().begin(), node->inputs().end());
       r_.graph.set_node_inputs(*node, {});  // so that nothing is discarded while twins are still to be read
       r_.become(*node, std::move(restored));

@@ -20,34 +20,45 @@ class AttentionLayout {
   /// With `unfolds` the operands are taken from before their batch and heads were folded into one axis.
   /// Otherwise the kernel broadcasts just as the MatMuls did, and nothing needs to be proved about them.
   AttentionLayout(const Rewriter& r, const Node& product, NodeArg* values, bool takes_scale, bool unfolds)
-      : r_(r), operands_(read_operands(r, product, values, {.takes_scale = takes_scale, .unfolds = unfolds, .takes_repeats = true})),
+      : r_(r),
+        operands_(read_operands(r, product, values,
+                                {.takes_scale = takes_scale, .unfolds = unfolds, .takes_repeats = true})),
         scores_(r.facts.shape(product.output())) {
     if (!unfolds || q().rank() != 4) return;
     scores_ = Extents::of_size(4);
     for (std::size_t axis = 0; axis < 2; ++axis) scores_[axis] = q().extent(axis);
-    for (std::size_t axis = 0; axis < 2; ++axis) scores_[3 - axis] = r.facts.shape(product.output()).from_end(axis);
+    for (std::size_t axis = 0; axis < 2; ++axis)
+      scores_[3 - axis] = r.facts.shape(product.output()).from_end(axis);
   }
 
   /// Keys or values of rank 2 are rather a layer's weights, which a MatMul packs once.
   bool fits_kernel() const {
-    const auto has_rank = [](const AttentionOperand& x, std::size_t least) { return x.rank() >= least && x.rank() <= 4; };
-    return has_rank(q(), 2) && has_rank(k(), 3) && has_rank(v(), 3) && scores_.has_size(std::max(q().rank(), k().rank()));
+    const auto has_rank = [](const AttentionOperand& x, std::size_t least) {
+      return x.rank() >= least && x.rank() <= 4;
+    };
+    return has_rank(q(), 2) && has_rank(k(), 3) && has_rank(v(), 3) &&
+           scores_.has_size(std::max(q().rank(), k().rank()));
   }
 
-  /// Whether the unfolded operands have the same heads, and the matrices of each of `stacks`, and of `result`,
-  /// are in the order of those. Only the former may be folded.
+  /// Whether the unfolded operands have the same heads, and the matrices of each of `stacks`, and of
+  /// `result`, are in the order of those. Only the former may be folded.
   bool is_by_head(std::initializer_list<const NodeArg*> stacks, const NodeArg* result) const {
-    const auto has_query_heads = [&](const AttentionOperand& x) { return x.rank() == 4 && are_alike(r_, x.extent(1), scores_[1]); };
+    const auto has_query_heads = [&](const AttentionOperand& x) {
+      return x.rank() == 4 && are_alike(r_, x.extent(1), scores_[1]);
+    };
     const auto is_in_order = [&](const NodeArg* stack) {
       const Extents shape = r_.facts.shape(stack);
-      return shape.has_size(3) ? are_alike(r_, shape[0], scores_.product(0, 2)) : are_stacked_alike(r_, shape, scores_);
+      return shape.has_size(3) ? are_alike(r_, shape[0], scores_.product(0, 2))
+                               : are_stacked_alike(r_, shape, scores_);
     };
     return std::ranges::all_of(operands_, has_query_heads) && std::ranges::all_of(stacks, is_in_order) &&
            are_stacked_alike(r_, r_.facts.shape(result), scores_);
   }
 
   /// Whether a value that Reshapes have made from the scores has their stack again.
-  bool is_stacked_as(const NodeArg* weights) const { return are_stacked_alike(r_, r_.facts.shape(weights), scores_); }
+  bool is_stacked_as(const NodeArg* weights) const {
+    return are_stacked_alike(r_, r_.facts.shape(weights), scores_);
+  }
 
   bool can_give_weights(const NodeArg& weights, ElementType type, bool was_restacked) const {
     const Extents shape = r_.facts.shape(&weights);
@@ -75,7 +86,8 @@ class AttentionLayout {
       const Extents& seen = meeting.scores;
       if (seen.size() < 3 || seen.size() > 5 || !all_fit(seen)) continue;
       std::vector<std::int64_t> stack{-1};
-      for (std::size_t axis = 1; axis + 2 < seen.size() && seen[axis].is_number() && seen[axis].factor > 0; ++axis) {
+      for (std::size_t axis = 1; axis + 2 < seen.size() && seen[axis].is_number() && seen[axis].factor > 0;
+           ++axis) {
         stack.push_back(seen[axis].factor);
       }
       if (stack.size() + 2 == seen.size()) return stack;
@@ -83,7 +95,8 @@ class AttentionLayout {
     return std::nullopt;
   }
 
-  /// Takes each operand that was split from [batch, length, heads * size] in that form, if they agree on heads.
+  /// Takes each operand that was split from [batch, length, heads * size] in that form, if they agree on
+  /// heads.
   void pack_operands() {
     if (std::ranges::any_of(operands_, [](const AttentionOperand& x) { return x.rank() != 4; })) return;
     for (AttentionOperand& operand : operands_) {
@@ -99,14 +112,14 @@ class AttentionLayout {
     const Extents order = permutation_of(*reshape.input(0)->producer(), r_.facts);
     const Extents from = r_.facts.shape(reshape.input(0));
     const Extents to = r_.facts.shape(reshape.output());
-    if (heads_ == 0 || q().rank() != 3 || !from.has_size(4) || !to.has_size(3) || !order[0].is(0) || !order[1].is(2) ||
-        !from[2].is(heads_))
+    if (heads_ == 0 || q().rank() != 3 || !from.has_size(4) || !to.has_size(3) || !order[0].is(0) ||
+        !order[1].is(2) || !from[2].is(heads_))
       return false;
     const std::array equal{to[0].equals(from[0]), to[1].equals(from[1]), to[2].equals(from.product(2))};
     const std::array alike{are_alike(r_, to[0], from[0]), are_alike(r_, to[1], from[1])};
     if (std::ranges::count(equal, true) >= 2 || (alike[0] && alike[1] && equal[2])) return true;
-    // A mask might widen the batch, and the Reshape would then mix its entries. It stays for that case, unless
-    // a stored selection, which expects it to go, lacks its kernel.
+    // A mask might widen the batch, and the Reshape would then mix its entries. It stays for that case,
+    // unless a stored selection, which expects it to go, lacks its kernel.
     return !r_.has_kernel(reshape) && alike[0] && (alike[1] || equal[2]);
   }
 
@@ -148,10 +161,14 @@ class AttentionLayout {
   const AttentionOperand& v() const { return operands_[2]; }
 
   /// The kernel repeats the heads of both keys and values, or of neither.
-  static Operands read_operands(const Rewriter& r, const Node& product, NodeArg* values, OperandOptions options) {
-    Operands found{AttentionOperand(r, product.input(0), {.takes_scale = options.takes_scale, .unfolds = options.unfolds}),
-                   AttentionOperand(r, product.input(1), {true, options.takes_scale, options.unfolds, options.takes_repeats}),
-                   AttentionOperand(r, values, {.unfolds = options.unfolds, .takes_repeats = options.takes_repeats})};
+  static Operands read_operands(const Rewriter& r, const Node& product, NodeArg* values,
+                                OperandOptions options) {
+    Operands found{
+        AttentionOperand(r, product.input(0),
+                         {.takes_scale = options.takes_scale, .unfolds = options.unfolds}),
+        AttentionOperand(r, product.input(1),
+                         {true, options.takes_scale, options.unfolds, options.takes_repeats}),
+        AttentionOperand(r, values, {.unfolds = options.unfolds, .takes_repeats = options.takes_repeats})};
     if (found[1].repeats == found[2].repeats) return found;
     options.takes_repeats = false;
     return read_operands(r, product, values, options);
@@ -162,7 +179,8 @@ class AttentionLayout {
   bool meets_alike(const AttentionScores::Meeting& meeting, const Extents& seen) const {
     const Extents& mask = meeting.operand;
     if (!mask || mask.size() > seen.size() || mask.size() > meeting.scores.size()) return false;
-    const auto spanned = static_cast<std::size_t>(mask.end() - std::ranges::find_if(mask, [](const Extent& e) { return !e.is(1); }));
+    const auto spanned = static_cast<std::size_t>(
+        mask.end() - std::ranges::find_if(mask, [](const Extent& e) { return !e.is(1); }));
     for (std::size_t axis = 2; axis < spanned; ++axis) {
       if (!are_alike(r_, meeting.scores.from_end(axis), seen.from_end(axis))) return false;
     }

@@ -15,9 +15,9 @@
 namespace tyke::detail {
 
 struct OperandOptions {
-  bool is_key = false;     ///< The MatMul takes it transposed.
+  bool is_key = false;       ///< The MatMul takes it transposed.
   bool takes_scale = false;  ///< Constant factors may be taken out.
-  bool unfolds = false;    ///< Go back to where batch and heads were two axes.
+  bool unfolds = false;      ///< Go back to where batch and heads were two axes.
   bool takes_repeats = false;
 };
 
@@ -25,7 +25,8 @@ struct OperandOptions {
 class AttentionOperand {
  public:
   NodeArg* value;
-  std::vector<std::int64_t> perm;  ///< Gives [..., length, size], also for keys. Empty if the rank is unknown.
+  std::vector<std::int64_t>
+      perm;  ///< Gives [..., length, size], also for keys. Empty if the rank is unknown.
   double factor = 1;
   std::int64_t repeats = 1;
 
@@ -33,7 +34,9 @@ class AttentionOperand {
       : value(given), r_(r), options_(options) {
     start_perm(options.is_key);
     for (std::size_t step = 0; step < most_steps && !perm.empty(); ++step) {
-      if (!(skip_scaling() || skip_transpose() || skip_restacked_transpose() || skip_repeats() || skip_folding())) break;
+      if (!(skip_scaling() || skip_transpose() || skip_restacked_transpose() || skip_repeats() ||
+            skip_folding()))
+        break;
     }
   }
 
@@ -46,15 +49,17 @@ class AttentionOperand {
     return axis == 1 ? stored.times({repeats}) : stored;
   }
 
-  /// The number of heads into which a Reshape has split [batch, length, heads * size] to give the value; or 0.
+  /// The number of heads into which a Reshape has split [batch, length, heads * size] to give the value; or
+  /// 0.
   std::int64_t packed_heads() const {
     const Node* const reshape = r_.producer(value, OpName::Reshape);
     if (reshape == nullptr || perm != std::vector<std::int64_t>{0, 2, 1, 3}) return 0;
     const Extents from = shape_of(reshape->input(0));
     const Extents to = shape_of(value);
     if (!from.has_size(3) || !to[2].is_number()) return 0;
-    const bool keeps_rows = (from[0].equals(to[0]) && from[1].equals(to[1])) ||
-                            (from[2].equals(to.product(2)) && are_alike(r_, from[0], to[0]) && are_alike(r_, from[1], to[1]));
+    const bool keeps_rows =
+        (from[0].equals(to[0]) && from[1].equals(to[1])) ||
+        (from[2].equals(to.product(2)) && are_alike(r_, from[0], to[0]) && are_alike(r_, from[1], to[1]));
     return keeps_rows ? to[2].factor : 0;
   }
 
@@ -86,7 +91,8 @@ class AttentionOperand {
   }
 
   bool skip_scaling() {
-    const Rewriter::Scaled scaled = options_.takes_scale ? r_.as_scaling(value->producer()) : Rewriter::Scaled{};
+    const Rewriter::Scaled scaled =
+        options_.takes_scale ? r_.as_scaling(value->producer()) : Rewriter::Scaled{};
     if (scaled.value == nullptr || !shape_of(scaled.value).has_size(rank())) return false;
     value = scaled.value;
     factor *= scaled.factor;
@@ -125,7 +131,8 @@ class AttentionOperand {
     if (!options_.takes_repeats || repeats != 1 || rank() != 4 || !keeps_stack()) return false;
     const Node* const merge = r_.producer(value, OpName::Reshape);
     const Node* const expand = merge != nullptr ? r_.producer(merge->input(0), OpName::Expand) : nullptr;
-    const Node* const spread = expand != nullptr ? r_.producer(expand->input(0), {OpName::Unsqueeze, OpName::Reshape}) : nullptr;
+    const Node* const spread =
+        expand != nullptr ? r_.producer(expand->input(0), {OpName::Unsqueeze, OpName::Reshape}) : nullptr;
     if (spread == nullptr) return false;
     const Extents source = shape_of(spread->input(0));
     const Extents single = shape_of(spread->output());

@@ -13,8 +13,8 @@
 namespace tyke::detail {
 
 /// The graph output that holds the weights, or null if there is none. It may be any value from the Softmax
-/// to `weights`, or a restacked copy of one, whose Reshape then joins `replaced`. Nothing is returned if there
-/// are two, or if NaN is still to be taken out of it.
+/// to `weights`, or a restacked copy of one, whose Reshape then joins `replaced`. Nothing is returned if
+/// there are two, or if NaN is still to be taken out of it.
 inline std::optional<NodeArg*> reported_weights(const Rewriter& r, const NodeArg& softmax, NodeArg& weights,
                                                 std::vector<Node*>& replaced) {
   NodeArg* reported = nullptr;
@@ -24,7 +24,9 @@ inline std::optional<NodeArg*> reported_weights(const Rewriter& r, const NodeArg
     if (value->is_graph_output() && !report(value)) return std::nullopt;
     for (const NodeArg::Use& use : value->consumers()) {
       NodeArg* const copy = use.node->output();
-      if (copy == nullptr || !copy->is_graph_output() || !copy->consumers().empty() || !is_restacked(r, *copy)) continue;
+      if (copy == nullptr || !copy->is_graph_output() || !copy->consumers().empty() ||
+          !is_restacked(r, *copy))
+        continue;
       if (!report(copy)) return std::nullopt;
       replaced.push_back(use.node);
     }
@@ -47,14 +49,16 @@ inline bool readers_allow_fusing(const std::vector<Node*>& replaced, const std::
   const std::size_t made_by_replaced = dying.size();
   for (std::size_t i = 0; i < dying.size(); ++i) {
     const NodeArg& value = *dying[i];
-    if (dying.size() > most_values || value.is_captured() || (value.is_graph_output() && &value != reported) ||
-        std::ranges::find(kept, &value) != kept.end())
+    if (dying.size() > most_values || value.is_captured() ||
+        (value.is_graph_output() && &value != reported) || std::ranges::find(kept, &value) != kept.end())
       return false;
     for (const NodeArg::Use& use : value.consumers()) {
       if (std::ranges::find(replaced, use.node) != replaced.end()) continue;
-      if (!use.node->schema || !use.node->subgraphs().empty() || use.node->outputs().size() != 1) return false;
+      if (!use.node->schema || !use.node->subgraphs().empty() || use.node->outputs().size() != 1)
+        return false;
       if (i < made_by_replaced && !traits_of(*use.node).reads_shape_only) return false;
-      if (std::ranges::find(dying, use.node->outputs()[0]) == dying.end()) dying.push_back(use.node->outputs()[0]);
+      if (std::ranges::find(dying, use.node->outputs()[0]) == dying.end())
+        dying.push_back(use.node->outputs()[0]);
     }
   }
   return true;

@@ -32,14 +32,15 @@ class AttentionScores {
   };
 
   Node* product = nullptr;  ///< Null if none was found, and then the rest means nothing.
-  std::vector<Node*> path;        ///< The nodes from there to the Softmax, without either.
-  double scale = 1;               ///< The factors that come straight after the product.
-  ScoreFormula formula;           ///< All that follows those.
+  std::vector<Node*> path;  ///< The nodes from there to the Softmax, without either.
+  double scale = 1;         ///< The factors that come straight after the product.
+  ScoreFormula formula;     ///< All that follows those.
   std::vector<Input> inputs;
   std::vector<Meeting> meetings;
 
   /// `type` is that of the queries.
-  AttentionScores(const Rewriter& r, NodeArg& softmax_input, ElementType type, bool takes_scale) : r_(r), type_(type) {
+  AttentionScores(const Rewriter& r, NodeArg& softmax_input, ElementType type, bool takes_scale)
+      : r_(r), type_(type) {
     if (!find_path(softmax_input, most_path_nodes)) return;
     scaled_ = product->output();
     for (const Node* node : path) {
@@ -59,7 +60,8 @@ class AttentionScores {
     return all;
   }
 
-  /// Gives the formula and its inputs to a fused node that has Q, K and V. New constants are named after `related`.
+  /// Gives the formula and its inputs to a fused node that has Q, K and V. New constants are named after
+  /// `related`.
   void add_formula(Rewriter& r, Replacement& fused, const NodeArg& related) const {
     if (formula.size() == 1) return;
     std::vector<std::string> steps;
@@ -84,19 +86,23 @@ class AttentionScores {
   /// The step that does the node's work without losing precision, if there is one.
   std::optional<ScoreStep> step_of(const Node& node) const {
     constexpr std::pair<OpName, ScoreStep> steps[] = {
-        {OpName::Add, ScoreStep::add}, {OpName::Sum, ScoreStep::add}, {OpName::Sub, ScoreStep::subtract},
-        {OpName::Mul, ScoreStep::multiply}, {OpName::Div, ScoreStep::divide}, {OpName::Max, ScoreStep::maximum},
-        {OpName::Tanh, ScoreStep::tanh}, {OpName::Where, ScoreStep::where}, {OpName::Not, ScoreStep::logical_not},
-        {OpName::And, ScoreStep::logical_and}, {OpName::Or, ScoreStep::logical_or}, {OpName::Equal, ScoreStep::equal},
-        {OpName::Less, ScoreStep::less}, {OpName::LessOrEqual, ScoreStep::less_or_equal},
+        {OpName::Add, ScoreStep::add},         {OpName::Sum, ScoreStep::add},
+        {OpName::Sub, ScoreStep::subtract},    {OpName::Mul, ScoreStep::multiply},
+        {OpName::Div, ScoreStep::divide},      {OpName::Max, ScoreStep::maximum},
+        {OpName::Tanh, ScoreStep::tanh},       {OpName::Where, ScoreStep::where},
+        {OpName::Not, ScoreStep::logical_not}, {OpName::And, ScoreStep::logical_and},
+        {OpName::Or, ScoreStep::logical_or},   {OpName::Equal, ScoreStep::equal},
+        {OpName::Less, ScoreStep::less},       {OpName::LessOrEqual, ScoreStep::less_or_equal},
         {OpName::Greater, ScoreStep::greater}, {OpName::GreaterOrEqual, ScoreStep::greater_or_equal}};
     const NodeArg* const x = node.input(0);
     const NodeArg* const result = node.output();
     if (!r_.may_rewrite(node) || !(is_real(x) || is_bool(x) || is_int64(x))) return std::nullopt;
-    if (is_op(node, {OpName::Expand, OpName::ConstantOfShape}) && (is_real(result) || is_bool(result) || is_int64(result)))
+    if (is_op(node, {OpName::Expand, OpName::ConstantOfShape}) &&
+        (is_real(result) || is_bool(result) || is_int64(result)))
       return ScoreStep::expand;
     if (!is_real(result) && !is_bool(result)) return std::nullopt;
-    if (is_op(node, OpName::Trilu)) return node.integer("upper", 1) != 0 ? ScoreStep::upper_triangle : ScoreStep::lower_triangle;
+    if (is_op(node, OpName::Trilu))
+      return node.integer("upper", 1) != 0 ? ScoreStep::upper_triangle : ScoreStep::lower_triangle;
     if (is_op(node, OpName::Cast)) {
       const ElementType type = element_type_of_value(result);
       if (is_bool(result)) return ScoreStep::to_bool;
@@ -112,7 +118,9 @@ class AttentionScores {
   /// Searches upwards for the product, through values whose elements have one reader. A reader of their
   /// shape is for the caller to judge.
   bool find_path(const NodeArg& value, std::size_t nodes_left) {
-    const auto reads_elements = [](const NodeArg::Use& use) { return !traits_of(*use.node).reads_shape_only; };
+    const auto reads_elements = [](const NodeArg::Use& use) {
+      return !traits_of(*use.node).reads_shape_only;
+    };
     Node* const node = value.producer();
     if (node == nullptr || !is_real(&value) || Rewriter::is_pinned(value) ||
         std::ranges::count_if(value.consumers(), reads_elements) != 1)
@@ -155,7 +163,8 @@ class AttentionScores {
   /// The shape that the product, or else the last Reshape before this node of the path, gave the scores.
   Extents stacked_shape_at(const Node& node) const {
     const Node* shaper = product;
-    for (auto each = path.begin(); *each != &node; ++each) shaper = is_op(**each, OpName::Reshape) ? *each : shaper;
+    for (auto each = path.begin(); *each != &node; ++each)
+      shaper = is_op(**each, OpName::Reshape) ? *each : shaper;
     return r_.facts.shape(shaper->output());
   }
 
@@ -196,7 +205,9 @@ class AttentionScores {
 
   /// A small value costs little to store, and arithmetic after a product is left to that product's fusion.
   bool is_worth_computing(const NodeArg& value) const {
-    const auto is_product = [](const NodeArg* input) { return input->producer() != nullptr && traits_of(*input->producer()).product; };
+    const auto is_product = [](const NodeArg* input) {
+      return input->producer() != nullptr && traits_of(*input->producer()).product;
+    };
     return value.producer() != nullptr && may_be_quadratic(r_.facts.shape(&value)) &&
            std::ranges::none_of(value.producer()->inputs(), is_product);
   }
@@ -205,7 +216,8 @@ class AttentionScores {
   bool covers(const Extents& whole, const Extents& part) const {
     if (!whole || !part || part.size() > whole.size()) return false;
     for (std::size_t axis = 0; axis < part.size(); ++axis) {
-      if (!part.from_end(axis).is(1) && !r_.facts.symbols.covers(whole.from_end(axis), part.from_end(axis))) return false;
+      if (!part.from_end(axis).is(1) && !r_.facts.symbols.covers(whole.from_end(axis), part.from_end(axis)))
+        return false;
     }
     return true;
   }

@@ -35,6 +35,8 @@ inline bool is_restacked(const Rewriter& r, const NodeArg& value) {
 }
 
 /// Whether a shape's matrices may have several rows and several columns, as a mask for each query has.
-inline bool may_be_quadratic(const Extents& shape) { return !shape.from_end(0).is(1) && !shape.from_end(1).is(1); }
+inline bool may_be_quadratic(const Extents& shape) {
+  return !shape.from_end(0).is(1) && !shape.from_end(1).is(1);
+}
 
 }  // namespace tyke::detail
