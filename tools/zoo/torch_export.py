@@ -52,7 +52,7 @@ def t5_decoder_inputs(batch: int, length: int) -> Tensors:
 
 
 def whisper_decoder_inputs(batch: int, length: int) -> Tensors:
-    return {"input_ids": tokens(batch, length), "encoder_hidden_states": torch.randn(batch, 1500, 384)}
+    return text(batch, length) | {"encoder_hidden_states": torch.randn(batch, 1500, 384)}
 
 
 def pretrained(name: str, kind: Any = transformers.AutoModel) -> Callable[[], Any]:
@@ -86,7 +86,7 @@ RECIPES = {
     "whisper_decoder": Recipe(
         lambda: pretrained("openai/whisper-tiny")().decoder,
         whisper_decoder_inputs,
-        {"input_ids": ["batch", "sequence"], "encoder_hidden_states": ["batch"]},
+        {**TEXT_AXES, "encoder_hidden_states": ["batch"]},
     ),
     "detr": Recipe(
         pretrained("facebook/detr-resnet-50", transformers.AutoModelForObjectDetection), image, IMAGE_AXES, "logits"

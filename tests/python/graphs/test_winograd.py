@@ -45,12 +45,12 @@ def convolve(x, w, pad=1):
     return y
 
 
-def check(x, w, pad=1):
+def check(x, w, pad=1, sizes=None):
     """Each output's error is a small share of its own window's terms, so a window of zeros gives zero."""
     y, expected = convolve(x, w, pad), direct(x, w, pad)
     finite = np.isfinite(expected)
     np.testing.assert_array_equal(y[~finite], expected[~finite])
-    allowed = 2e-5 * direct(np.abs(x), np.abs(w), pad)[finite]
+    allowed = 2e-5 * direct(np.abs(x), np.abs(w) if sizes is None else sizes, pad)[finite]
     assert np.all(np.abs(y[finite] - expected[finite]) <= allowed)
 
 
@@ -64,10 +64,13 @@ def test_ordinary_data_keeps_the_fast_method(x, w):
 
 @pytest.mark.parametrize("value", [1e4, 1e8, -1e30, np.inf, -np.inf, np.nan])
 def test_an_extreme_value_stays_in_its_windows(x, w, value):
+    """A window that holds it may see rounding noise from its product with any tap of the filter."""
+    sizes = np.abs(w)
+    sizes[:, -1] = sizes[:, -1].max(axis=(1, 2), keepdims=True)
     for shift in range(4):
         spiked = x.copy()
         spiked[0, -1, shift::7, 3 - shift :: 9] = value
-        check(spiked, w)
+        check(spiked, w, sizes=sizes)
 
 
 def test_large_values_whose_transforms_overflow(x, w):

@@ -15,13 +15,15 @@ def last(x):
 
 @sweep("ChannelsLastConv", ulps=8)
 def channels_last_conv(make, T):
-    def case(x_shape, w_shape, attributes, residual_shape=None, cuts=(), adjusted=False, pixels=None):
+    def case(x_shape, w_shape, attributes, residual_shape=None, cuts=(), adjusted=False, pixels=None, scaled=False):
         x, w, b = make("float", x_shape), make(T, w_shape, -1, 1), make("float", w_shape[:1])
         scale, shift = (make("float", x_shape[1:2]) if adjusted else None for _ in range(2))
         given = (
             np.maximum(wide(x) * per_channel(scale, x.ndim) + per_channel(shift, x.ndim), 0) if adjusted else wide(x)
         )
-        y, magnitude = with_magnitude(conv, [given, wide(w), wide(b)], **attributes)
+        factors = make("float", w_shape[:1]) if scaled else np.ones(w_shape[0])
+        scaled_w = wide(w) * factors.reshape(-1, *[1] * (w.ndim - 1))
+        y, magnitude = with_magnitude(conv, [given, scaled_w, wide(b)], **attributes)
         if pixels:  # Winograd's terms come from a whole block
             magnitude = np.full_like(y, 4 * magnitude.max())
         residual = None if residual_shape is None else make("float", residual_shape or y.shape)
@@ -41,20 +43,23 @@ def channels_last_conv(make, T):
             constants=[0, 1],
             input_relu=int(adjusted),
             pixels=pixels,
+            output_scale=factors.tolist() if scaled else None,
             activation=None if residual is None else "Relu",
             **attributes,
         )
 
     for number, layer in enumerate(LAYERS):
         if 0 not in layer[1]:
-            yield case(*layer, residual_shape=() if number % 2 else None)
+            yield case(*layer, residual_shape=() if number % 2 else None, scaled=number % 3 == 0)
     yield case(*LAYERS[0], residual_shape=(2, 5, 1, 1), cuts=[1])
     yield case((1, 300, 1, 1), (20, 300, 1, 1), {}, residual_shape=(2, 20, 3, 3))
     yield case((1, 52, 15, 15), (40, 52, 1, 1), {}, cuts=[16, 19], adjusted=True)
     yield case((1, 16, 4, 21), (16, 1, 1, 3), {"group": 16})
     for kernel, stride in [(3, 1), (3, 2), (5, 1), (5, 2)]:
         yield case((2, 19, 6, 9), (19, 1, kernel, kernel), {"group": 19, "strides": [1, stride], "pads": [1, 3, 2, 1]})
+    yield case((1, 19, 6, 9), (19, 1, 3, 3), {"group": 19}, scaled=True)
     for pixels in (36, 10000):
+        yield case((1, 16, 9, 9), (20, 16, 3, 3), {}, pixels=pixels, scaled=True)
         yield case((2, 17, 9, 14), (70, 17, 3, 3), {"pads": [1, 1, 1, 1]}, residual_shape=(), pixels=pixels)
         yield case((1, 16, 6, 402), (16, 16, 3, 3), {}, pixels=pixels)
         yield case((1, 270, 3, 2), (16, 270, 3, 3), {"pads": [0, 2, 1, 0]}, cuts=[7], adjusted=True, pixels=pixels)

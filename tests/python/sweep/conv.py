@@ -49,6 +49,9 @@ def fused_conv(make, T):
     operands, exact = float_operands(make, T, x_shape, w_shape, w_shape[0], True)
     y, magnitude = with_magnitude(conv, exact, **attributes)
     yield Case(operands, np.maximum(y, 0), magnitude=magnitude, activation="Relu", **attributes)
+    scale, shift = make("float", (5, 1, 1)), make("float", (5, 1, 1))
+    rescaled = dict(magnitude=magnitude * np.abs(scale) + np.abs(shift), **attributes)
+    yield Case([*operands, None, scale, shift], y * scale + shift, **rescaled)
     for shape in [y.shape, (5, 1, 1), (), (3, 1, 1, 1, 11)]:
         residual = make(T, shape)
         yield Case(
