@@ -208,8 +208,9 @@ class AttentionScores {
     const auto is_product = [](const NodeArg* input) {
       return input->producer() != nullptr && traits_of(*input->producer()).product;
     };
-    return value.producer() != nullptr && may_be_quadratic(r_.facts.shape(&value)) &&
-           std::ranges::none_of(value.producer()->inputs(), is_product);
+    const Node* const node = value.producer();
+    return node != nullptr && may_be_quadratic(r_.facts.shape(&value)) &&
+           std::ranges::none_of(node->inputs(), is_product);
   }
 
   /// Whether broadcasting `whole` with `part` gives `whole`.
