@@ -42,10 +42,12 @@ endfunction()
 
 # One unit for each line of families.txt, compiled only if a host links the library.
 function(tyke_add_kernels sources)
-  add_library(tyke_kernels STATIC EXCLUDE_FROM_ALL "${sources}/builtin.cpp")
+  add_library(tyke_kernels STATIC EXCLUDE_FROM_ALL "${sources}/builtin.cpp" "${sources}/loading.cpp")
   add_library(tyke::kernels ALIAS tyke_kernels)
   target_link_libraries(tyke_kernels PUBLIC tyke_minimal)
-  target_compile_definitions(tyke_kernels PUBLIC TYKE_PRECOMPILED)
+  target_compile_definitions(tyke_kernels PUBLIC TYKE_PRECOMPILED TYKE_DETAIL_PRECOMPILED_LOADING)
+  set_source_files_properties("${sources}/loading.cpp" PROPERTIES COMPILE_OPTIONS
+    "$<$<AND:$<CONFIG:Release,RelWithDebInfo>,$<CXX_COMPILER_ID:GNU,Clang,AppleClang>>:-Os>")
   file(STRINGS "${sources}/families.txt" shards)
   foreach(shard IN LISTS shards)
     string(REGEX REPLACE "([a-z]+) ?" "#define TYKE_SHARD_\\1\n" macros "${shard}")

@@ -45,7 +45,11 @@ foreach line : fs.read('families.txt').strip().split('\n')
                            override_options: optimization + standard, build_by_default: false)
 endforeach
 
-kernels = static_library('tyke_kernels', 'builtin.cpp', cpp_args: [selection_args, '-DTYKE_PRECOMPILED'],
-                         dependencies: minimal_dep, link_with: shards,
+precompiled = ['-DTYKE_PRECOMPILED', '-DTYKE_DETAIL_PRECOMPILED_LOADING']
+for_size = get_option('optimization') in ['2', '3'] ? ['optimization=s'] : []
+loading = static_library('tyke_loading', 'loading.cpp', cpp_args: precompiled, dependencies: minimal_dep,
+                         override_options: for_size + standard, build_by_default: false)
+kernels = static_library('tyke_kernels', 'builtin.cpp', cpp_args: [selection_args, precompiled],
+                         dependencies: minimal_dep, link_with: [shards, loading],
                          override_options: optimization + standard, build_by_default: false)
-kernels_dep = declare_dependency(link_with: kernels, compile_args: '-DTYKE_PRECOMPILED', dependencies: minimal_dep)
+kernels_dep = declare_dependency(link_with: kernels, compile_args: precompiled, dependencies: minimal_dep)

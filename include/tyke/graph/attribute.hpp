@@ -32,8 +32,7 @@ struct Attribute {
   std::string reference;  ///< In a function's body, the caller's attribute that gives the value.
   std::string doc_string;
 
-  [[gnu::cold, gnu::noinline]] Attribute(std::string_view key, AttributeKind value_kind)
-      : name(key), kind(value_kind) {}
+  [[gnu::noinline]] Attribute(std::string_view key, AttributeKind value_kind) : name(key), kind(value_kind) {}
   template <std::integral Integer>
   Attribute(std::string_view key, Integer value) : Attribute(key, AttributeKind::integer) {
     integer = static_cast<std::int64_t>(value);
@@ -60,10 +59,10 @@ struct Attribute {
   }
 
   // Out of line, because each would otherwise be expanded wherever an attribute is made.
-  [[gnu::cold, gnu::noinline]] Attribute(const Attribute&) = default;
-  [[gnu::cold, gnu::noinline]] Attribute(Attribute&&) noexcept = default;
-  [[gnu::cold, gnu::noinline]] Attribute& operator=(const Attribute&) = default;
-  [[gnu::cold, gnu::noinline]] Attribute& operator=(Attribute&&) noexcept = default;
+  [[gnu::noinline]] Attribute(const Attribute&) = default;
+  [[gnu::noinline]] Attribute(Attribute&&) noexcept = default;
+  [[gnu::noinline]] Attribute& operator=(const Attribute&) = default;
+  [[gnu::noinline]] Attribute& operator=(Attribute&&) noexcept = default;
   [[gnu::cold, gnu::noinline]] ~Attribute() = default;
 
   /// ONNX leaves names that start with two underscores to tools, and operators ignore them.

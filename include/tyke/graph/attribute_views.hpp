@@ -17,7 +17,7 @@ class AttributeViews {
  public:
   AttributeViews() = default;
 
-  [[gnu::cold]] explicit AttributeViews(const Node& node) {
+  explicit AttributeViews(const Node& node) {
     std::size_t subgraph_count = 0;
     for (const Attribute& attribute : node.attributes) {
       if (!attribute.is_internal()) add(attribute, subgraph_count);

@@ -30,7 +30,7 @@ struct ConversionOptions {
 namespace detail::inline TYKE_ISA {
 
 /// The first opset at which the standard lets the model use `type` on as many nodes as it ever will.
-[[gnu::cold]] inline int opset_for(Model& model, ElementType type) {
+inline int opset_for(Model& model, ElementType type) {
   constexpr int first_with_fp8 = 19;
   constexpr int first_with_bfloat16 = 13;
   if (fp8_types.contains(type)) return std::max(model.opset(), first_with_fp8);
@@ -53,7 +53,7 @@ namespace detail::inline TYKE_ISA {
 }
 
 /// Leaves a resolved model in which every node has a schema, and every constant is an initializer.
-[[gnu::cold]] inline Status prepare_conversion(Model& model) {
+inline Status prepare_conversion(Model& model) {
   TYKE_TRY(inline_functions(model).status());
   model.import_opset({}, highest_raised_opset);
   TYKE_TRY(resolve(model));
@@ -80,7 +80,7 @@ inline namespace TYKE_ISA {
 
 /// Rewrites a float model in another type, and raises its opset if the standard needs that. An operator for
 /// which the standard lacks the type stays float between Casts. After a failure the model is unusable.
-[[gnu::cold]] inline Result<ConversionReport> convert_floats(Model& model, const ConversionOptions& options) {
+inline Result<ConversionReport> convert_floats(Model& model, const ConversionOptions& options) {
   if (!conversion_targets.contains(options.to)) {
     return fail(Code::bad_argument, "a model cannot be converted to {}, only to {}", options.to,
                 conversion_targets);

@@ -17,7 +17,7 @@ namespace detail {
 /// Some nodes of a graph, in the graph's order.
 class Part {
  public:
-  [[gnu::cold]] static Result<Part> of(const Graph& graph, std::span<const NodeIndex> indices) {
+  static Result<Part> of(const Graph& graph, std::span<const NodeIndex> indices) {
     Part part;
     if (indices.empty()) return fail(Code::bad_argument, "it has no node");
     for (const NodeIndex index : indices) {
@@ -46,7 +46,7 @@ class Part {
 
   /// How many other nodes depend on the part although they come before its last node. A path that leaves
   /// the part and returns to it goes through those, and is a failure.
-  [[gnu::cold]] Result<std::size_t> count_early_dependents() const {
+  Result<std::size_t> count_early_dependents() const {
     const std::size_t last = Linker::position(*nodes_.back());
     std::unordered_set<const void*> seen;
     std::vector<Node*> pending = nodes_;
@@ -77,7 +77,7 @@ class Fusion {
   Fusion(Model& model, Graph& graph, const Part& part, const MetaDef& definition)
       : model_(model), graph_(graph), part_(part), definition_(definition) {}
 
-  [[gnu::cold]] Result<Node*> run(SchemaSource source) {
+  Result<Node*> run(SchemaSource source) {
     if (definition_.name.empty() || definition_.since_version < 1) {
       return fail(Code::bad_argument, "its MetaDef needs a name, and a since-version of at least 1");
     }
@@ -116,7 +116,7 @@ class Fusion {
   }
 
   /// Copies the part, and checks that the `MetaDef` has all of its boundary.
-  [[gnu::cold]] Status make_body() {
+  Status make_body() {
     Graph& body = *body_;
     body.name = definition_.name;
     for (const std::string& name : definition_.inputs) {
@@ -166,7 +166,7 @@ class Fusion {
   }
 
   /// Leaves `schema_` null for an operator of the spec table.
-  [[gnu::cold]] Status choose_schema(SchemaSource source) {
+  Status choose_schema(SchemaSource source) {
     const std::string_view domain = spec::canonical_domain(definition_.domain);
     const bool in_table = !spec::versions_of(domain, definition_.name).empty();
     if (in_table && source == SchemaSource::existing) return {};
@@ -190,7 +190,7 @@ class Fusion {
     return {};
   }
 
-  [[gnu::cold]] Node& add_node(Graph& graph) const {
+  Node& add_node(Graph& graph) const {
     Node& node =
         graph.add_node(definition_.name, graph.same_names(body_->inputs()),
                        graph.same_names(body_->outputs()), spec::canonical_domain(definition_.domain));
@@ -217,8 +217,7 @@ class Fusion {
 
 /// Fills a `MetaDef`'s inputs, outputs and constant initializers from the boundary of some nodes of a
 /// resolved graph. The constants are among the inputs.
-[[gnu::cold]] inline Status describe_boundary(const Graph& graph, std::span<const NodeIndex> nodes,
-                                              MetaDef& definition) {
+inline Status describe_boundary(const Graph& graph, std::span<const NodeIndex> nodes, MetaDef& definition) {
   TYKE_ASSIGN(const detail::Part part, detail::Part::of(graph, nodes));
   definition.inputs.clear();
   definition.outputs.clear();
@@ -242,7 +241,7 @@ class Fusion {
 ///
 /// It is refused, with nothing changed, if it would make a cycle or hide a value that is used outside the
 /// part.
-[[gnu::cold]] inline Result<Node*> fuse(Model& model, Graph& graph, const IndexedSubGraph& sub_graph) {
+inline Result<Node*> fuse(Model& model, Graph& graph, const IndexedSubGraph& sub_graph) {
   if (!detail::Linker::is_sorted(graph))
     TYKE_TRY(detail::Linker({}, model.ir_version >= 4).link_root(model.graph));
   const auto attempt = [&]() -> Result<Node*> {

@@ -26,7 +26,7 @@ inline Status write_fused_body(const Node& node, int opset, Graph& body) {
 }
 
 /// The function that a node which `fuse` or a pass made stands for.
-[[gnu::cold]] inline Result<Function> function_of(const Node& node, const Model& model) {
+inline Result<Function> function_of(const Node& node, const Model& model) {
   Function function;
   function.name = node.op_type;
   function.domain = node.domain;

@@ -24,11 +24,11 @@ class Graph {
 
   Graph() = default;
   [[gnu::cold, gnu::noinline]] Graph(Graph&&) noexcept = default;
-  [[gnu::cold, gnu::noinline]] Graph& operator=(Graph&&) noexcept = default;
+  [[gnu::noinline]] Graph& operator=(Graph&&) noexcept = default;
   [[gnu::cold, gnu::noinline]] ~Graph() = default;
 
   /// Copies subgraphs too, and shares only the tensors' elements. The copy has to be resolved again.
-  [[gnu::cold]] Graph(const Graph& other) : name(other.name), annotations(other.annotations) {
+  Graph(const Graph& other) : name(other.name), annotations(other.annotations) {
     for (const auto& source : other.args_) {
       NodeArg& copy = arg(source->name());
       copy.set_type(source->type_);
@@ -63,7 +63,7 @@ class Graph {
   }
 
   /// A value with a name that the graph does not have yet, made from `hint`.
-  [[gnu::cold]] NodeArg& new_arg(std::string_view hint) {
+  NodeArg& new_arg(std::string_view hint) {
     std::string fresh;
     do {
       fresh = detail::formatted("{}/{}", hint, next_suffix_++);
@@ -89,11 +89,11 @@ class Graph {
   }
   NodeArg& add_output(std::string_view value_name) { return add_output(arg(value_name)); }
 
-  [[gnu::cold]] void set_inputs(const std::vector<NodeArg*>& values) {
+  void set_inputs(const std::vector<NodeArg*>& values) {
     for (NodeArg* old : std::exchange(inputs_, {})) old->is_input_ = false;
     for (NodeArg* value : values) add_input(*value);
   }
-  [[gnu::cold]] void set_outputs(const std::vector<NodeArg*>& values) {
+  void set_outputs(const std::vector<NodeArg*>& values) {
     for (NodeArg* old : std::exchange(outputs_, {})) old->is_output_ = false;
     for (NodeArg* value : values) add_output(*value);
   }
@@ -109,7 +109,7 @@ class Graph {
   std::span<NodeArg* const> captures() const { return captures_; }
 
   /// The values that have an initializer, in the order in which they were first named.
-  [[gnu::cold, gnu::noinline]] std::vector<NodeArg*> initializers() const {
+  [[gnu::noinline]] std::vector<NodeArg*> initializers() const {
     std::vector<NodeArg*> values;
     for (const auto& value : args_) {
       if (value->initializer_) values.push_back(value.get());
@@ -118,14 +118,14 @@ class Graph {
   }
 
   /// Unless the value is an input, whose declaration stands, it takes the tensor's type and shape.
-  [[gnu::cold, gnu::noinline]] NodeArg& set_initializer(NodeArg& value, StoredTensor stored) {
+  [[gnu::noinline]] NodeArg& set_initializer(NodeArg& value, StoredTensor stored) {
     if (!value.is_input_ || !value.has_type()) {
       value.set_type(TypeInfo::tensor(stored.tensor.type(), symbolic_shape(stored.tensor.shape())));
     }
     value.initializer_ = std::make_shared<StoredTensor>(std::move(stored));
     return value;
   }
-  [[gnu::cold, gnu::noinline]] NodeArg& set_initializer(NodeArg& value, const Tensor& tensor) {
+  [[gnu::noinline]] NodeArg& set_initializer(NodeArg& value, const Tensor& tensor) {
     return set_initializer(value, StoredTensor{tensor});
   }
   NodeArg& add_initializer(std::string_view value_name, const Tensor& tensor) {
@@ -152,9 +152,8 @@ class Graph {
   NodeIndex index_limit() const { return nodes_.size(); }
 
   /// The arguments belong to this graph. A null one is omitted.
-  [[gnu::cold, gnu::noinline]] Node& add_node(std::string_view op_type, std::span<NodeArg* const> node_inputs,
-                                              std::span<NodeArg* const> node_outputs,
-                                              std::string_view domain = {}) {
+  [[gnu::noinline]] Node& add_node(std::string_view op_type, std::span<NodeArg* const> node_inputs,
+                                   std::span<NodeArg* const> node_outputs, std::string_view domain = {}) {
     Node& made = *nodes_.emplace_back(std::make_unique<Node>());
     made.index_ = order_.emplace_back(nodes_.size() - 1);
     made.op_type = op_type;
@@ -180,8 +179,8 @@ class Graph {
   }
 
   /// Adds a node like `source`, which may belong to another graph, with its own copies of the subgraphs.
-  [[gnu::cold, gnu::noinline]] Node& add_copy(const Node& source, std::span<NodeArg* const> node_inputs,
-                                              std::span<NodeArg* const> node_outputs) {
+  [[gnu::noinline]] Node& add_copy(const Node& source, std::span<NodeArg* const> node_inputs,
+                                   std::span<NodeArg* const> node_outputs) {
     Node& made = add_node(source.op_type, node_inputs, node_outputs, source.domain);
     made.name = source.name;
     made.overload = source.overload;
@@ -201,13 +200,13 @@ class Graph {
   }
 
   /// This graph's values with the names of another graph's.
-  [[gnu::cold, gnu::noinline]] std::vector<NodeArg*> same_names(std::span<NodeArg* const> values) {
+  [[gnu::noinline]] std::vector<NodeArg*> same_names(std::span<NodeArg* const> values) {
     std::vector<NodeArg*> mine;
     for (const NodeArg* value : values) mine.push_back(&arg(value->name()));
     return mine;
   }
 
-  [[gnu::cold, gnu::noinline]] void remove_node(Node& target) {
+  [[gnu::noinline]] void remove_node(Node& target) {
     drop_reads(target, 0);
     set_node_outputs(target, {});
     --node_count_;
@@ -244,7 +243,7 @@ class Graph {
   }
 
   /// Makes the nodes that have `from` as an input read `to`. Graph outputs and subgraphs keep `from`.
-  [[gnu::cold]] void replace_uses(NodeArg& from, NodeArg& to) {
+  void replace_uses(NodeArg& from, NodeArg& to) {
     for (std::size_t i = from.uses_.size(); i-- > 0 && &from != &to;) {
       const NodeArg::Use use = from.uses_[i];
       if (use.slot < use.node->input_count_) set_node_input(*use.node, use.slot, to);
@@ -300,7 +299,7 @@ class Graph {
 };
 
 /// `root` and its subgraphs at any depth, each before those inside it.
-[[gnu::cold]] inline std::vector<Graph*> graphs_in(Graph& root) {
+inline std::vector<Graph*> graphs_in(Graph& root) {
   std::vector<Graph*> graphs{&root};
   for (std::size_t i = 0; i < graphs.size(); ++i) {
     for (const Node* node : graphs[i]->nodes()) {

@@ -21,7 +21,7 @@ class Inliner {
   Inliner(Model& model, const ResolveOptions& options, const std::function<bool(const Node&)>& keep)
       : model_(model), options_(options), keep_(keep), budget_(options.max_inlined) {}
 
-  [[gnu::cold]] Result<std::size_t> run() {
+  Result<std::size_t> run() {
     for (const Function& function : model_.functions) {
       if (!functions_.emplace(key(function.domain, function.name, function.overload), &function).second) {
         return fail_long(Code::invalid_model, "function '{}' is defined more than once", function.name);
@@ -49,7 +49,7 @@ class Inliner {
   }
 
   /// New names start with more underscores than any name in the model, so none is taken or shadowed.
-  [[gnu::cold]] void choose_prefix() {
+  void choose_prefix() {
     std::size_t most = 0;
     const auto see = [&](std::span<NodeArg* const> values) {
       for (const NodeArg* value : values) {
@@ -65,12 +65,12 @@ class Inliner {
   }
 
   /// Expands the calls in a graph and its subgraphs. `caller` is the call that the graph came from, if any.
-  [[gnu::cold]] Status expand_all(Graph& graph, const Frame* caller, std::size_t depth) {
+  Status expand_all(Graph& graph, const Frame* caller, std::size_t depth) {
     for (Node* node : graph.nodes()) TYKE_TRY(expand(graph, *node, caller, depth));
     return {};
   }
 
-  [[gnu::cold]] Status expand(Graph& graph, Node& call, const Frame* caller, std::size_t depth) {
+  Status expand(Graph& graph, Node& call, const Frame* caller, std::size_t depth) {
     if (depth > options_.max_depth) {
       return fail(Code::run_failed, "functions and subgraphs nest deeper than {}, the nesting depth limit",
                   options_.max_depth);
@@ -99,7 +99,7 @@ class Inliner {
     return {};
   }
 
-  [[gnu::cold]] Status bind_arguments(Graph& graph, Frame& frame) {
+  Status bind_arguments(Graph& graph, Frame& frame) {
     const Graph& body = frame.function.body;
     const Node& call = frame.call;
     if (call.inputs().size() > body.inputs().size() || call.outputs().size() > body.outputs().size()) {
@@ -121,21 +121,20 @@ class Inliner {
     return {};
   }
 
-  [[gnu::cold]] static NodeArg& rename(const NodeArg& value, Graph& target, const Frame& frame) {
+  static NodeArg& rename(const NodeArg& value, Graph& target, const Frame& frame) {
     if (!value.exists()) return target.arg({});
     const auto actual = frame.actuals.find(value.name());
     return target.arg(actual != frame.actuals.end() ? actual->second->name() : frame.prefix + value.name());
   }
 
-  [[gnu::cold]] static std::vector<NodeArg*> rename(std::span<NodeArg* const> values, Graph& target,
-                                                    const Frame& frame) {
+  static std::vector<NodeArg*> rename(std::span<NodeArg* const> values, Graph& target, const Frame& frame) {
     std::vector<NodeArg*> renamed;
     for (const NodeArg* value : values) renamed.push_back(&rename(*value, target, frame));
     return renamed;
   }
 
   /// Copies the nodes and initializers of a function's body, or of a subgraph in it.
-  [[gnu::cold]] Status copy_contents(const Graph& source, Graph& target, const Frame& frame) {
+  Status copy_contents(const Graph& source, Graph& target, const Frame& frame) {
     for (const NodeArg* value : source.initializers()) {
       TYKE_TRY(spend(1 + weight(*value->initializer())));
       target.set_initializer(rename(*value, target, frame), *value->initializer());
@@ -157,7 +156,7 @@ class Inliner {
     return {};
   }
 
-  [[gnu::cold]] Status copy_attribute(const Attribute& attribute, Node& copy, const Frame& frame) {
+  Status copy_attribute(const Attribute& attribute, Node& copy, const Frame& frame) {
     const Attribute* value = &attribute;
     if (!attribute.reference.empty()) {
       value = frame.call.attribute(attribute.reference);
@@ -193,7 +192,7 @@ class Inliner {
 
   // A unit of weight is a node, or about a kilobyte of what a copy duplicates. Copies of a tensor share their
   // elements only until they are folded or packed.
-  [[gnu::cold, gnu::noinline]] static std::size_t weight(const StoredTensor& stored) {
+  [[gnu::noinline]] static std::size_t weight(const StoredTensor& stored) {
     const std::uint64_t text = stored.tensor.data() != nullptr ? text_bytes(stored.tensor.view()) : 0;
     return static_cast<std::size_t>((stored.tensor.byte_size() + text) / 1024);
   }
@@ -207,7 +206,7 @@ class Inliner {
     for (const StoredTensor& stored : attribute.tensors) total += weight(stored);
     return total;
   }
-  [[gnu::cold]] static std::size_t weight(const Node& node) {
+  static std::size_t weight(const Node& node) {
     std::size_t bytes = node.name.size() + node.op_type.size() + node.domain.size() + node.overload.size() +
                         sizeof(Attribute) * node.attributes.size();
     for (const auto values : {node.inputs(), node.outputs()}) {
@@ -215,7 +214,7 @@ class Inliner {
     }
     return 1 + bytes / 1024;
   }
-  [[gnu::cold]] static std::size_t weight(const Graph& graph) {
+  static std::size_t weight(const Graph& graph) {
     std::size_t total = 1 + graph.inputs().size() + graph.declared().size();
     for (const NodeArg* value : graph.initializers()) total += 1 + weight(*value->initializer());
     for (const Node* node : graph.nodes()) {
@@ -225,7 +224,7 @@ class Inliner {
     return total;
   }
 
-  [[gnu::cold]] Status spend(std::size_t amount) {
+  Status spend(std::size_t amount) {
     if (amount > budget_) {
       return fail(Code::run_failed, "the functions expand to more than {} nodes, the inlining limit",
                   options_.max_inlined);
@@ -248,8 +247,8 @@ class Inliner {
 
 /// Replaces each call of a model-local function, but those that `keep` picks, with the function's body, and
 /// gives the number of calls. The model need not be resolved before, and has to be afterwards.
-[[gnu::cold]] inline Result<std::size_t> inline_functions(Model& model, const ResolveOptions& options = {},
-                                                          const std::function<bool(const Node&)>& keep = {}) {
+inline Result<std::size_t> inline_functions(Model& model, const ResolveOptions& options = {},
+                                            const std::function<bool(const Node&)>& keep = {}) {
   if (model.functions.empty()) return std::size_t{0};
   return detail::Inliner(model, options, keep).run();
 }

@@ -45,18 +45,18 @@ struct Model {
   std::vector<Status> mended;
 
   // Out of line, because each would otherwise be expanded wherever a model is passed on.
-  [[gnu::cold, gnu::noinline]] Model() = default;
-  [[gnu::cold, gnu::noinline]] Model(const Model&) = default;
+  [[gnu::noinline]] Model() = default;
+  [[gnu::noinline]] Model(const Model&) = default;
   [[gnu::cold, gnu::noinline]] Model(Model&&) noexcept = default;
-  [[gnu::cold, gnu::noinline]] Model& operator=(const Model&) = default;
-  [[gnu::cold, gnu::noinline]] Model& operator=(Model&&) noexcept = default;
+  [[gnu::noinline]] Model& operator=(const Model&) = default;
+  [[gnu::noinline]] Model& operator=(Model&&) noexcept = default;
   [[gnu::cold, gnu::noinline]] ~Model() = default;
 
   /// The imported version of a domain, or 0.
   int opset(std::string_view op_domain = {}) const;
 
   /// Imports a domain, unless some version of it is imported already.
-  [[gnu::cold]] void import_opset(std::string_view op_domain, int version) {
+  void import_opset(std::string_view op_domain, int version) {
     if (opset(op_domain) == 0) opsets.push_back({std::string(op_domain), version});
   }
 };

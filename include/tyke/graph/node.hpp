@@ -96,7 +96,7 @@ class Node {
   }
 
   /// Adds the attribute, or replaces the one of that name.
-  [[gnu::cold, gnu::noinline]] void set_attribute(Attribute value) {
+  [[gnu::noinline]] void set_attribute(Attribute value) {
     if (const Attribute* old = attribute(value.name)) {
       attributes[static_cast<std::size_t>(old - attributes.data())] = std::move(value);
     } else {
@@ -104,16 +104,14 @@ class Node {
     }
   }
   /// Not for hosts. Assigning the list would link several kilobytes more.
-  [[gnu::cold, gnu::noinline]] void copy_attributes(const Node& source) {
-    attributes = std::vector(source.attributes);
-  }
-  [[gnu::cold]] void remove_attribute(std::string_view key) {
+  [[gnu::noinline]] void copy_attributes(const Node& source) { attributes = std::vector(source.attributes); }
+  void remove_attribute(std::string_view key) {
     if (const Attribute* old = attribute(key))
       attributes.erase(attributes.begin() + (old - attributes.data()));
   }
 
   /// The graphs of its attributes, in the order that `Subgraph::index` counts them.
-  [[gnu::cold, gnu::noinline]] std::vector<Graph*> subgraphs() const {
+  [[gnu::noinline]] std::vector<Graph*> subgraphs() const {
     std::vector<Graph*> graphs;
     for (const Attribute& candidate : attributes) {
       for (const std::shared_ptr<Graph>& graph : candidate.graphs) graphs.push_back(graph.get());
@@ -138,7 +136,7 @@ class Node {
 };
 
 /// Names a node in a message: "node 'add_3' (Add, opset 14)".
-[[gnu::cold]] inline std::string describe(const Node& node) {
+inline std::string describe(const Node& node) {
   if (!node.origin.empty()) return node.origin;
   const std::string label =
       node.name.empty() ? detail::formatted("{}", node.index()) : detail::formatted("'{}'", node.name);

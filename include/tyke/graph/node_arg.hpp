@@ -64,7 +64,7 @@ class NodeArg {
 
   /// Adds what `other` knows. A number wins over a symbol, and a symbol over unknown. A failure changes
   /// nothing.
-  [[gnu::cold]] Status update_type_and_shape(const TypeInfo& other, const MergeOptions& options = {}) {
+  Status update_type_and_shape(const TypeInfo& other, const MergeOptions& options = {}) {
     const auto conflict = [&] {
       return detail::fail_long(Code::invalid_model, "'{}' is {}, which conflicts with {}", name_,
                                to_string(type_), to_string(other));
@@ -95,7 +95,7 @@ class NodeArg {
 
   /// Records the type that follows from the graph. It must agree with a declared one, and replaces one that
   /// was inferred before.
-  [[gnu::cold]] Status infer_type(ValueType type) {
+  Status infer_type(ValueType type) {
     if (!exists() || !type.known() || type == value_type()) return {};
     if (inferred_) type_ = TypeInfo();
     inferred_ = !has_type();

@@ -19,7 +19,7 @@ class TypeResolver {
   TypeResolver(const Model& model, const ResolveOptions& options) : model_(model), options_(options) {}
 
   /// The graph must be linked.
-  [[gnu::cold]] Status resolve(Graph& graph) const {
+  Status resolve(Graph& graph) const {
     for (NodeArg* captured : graph.captures())
       TYKE_TRY(captured->infer_type(captured->outer()->value_type()));
     for (NodeArg* input : graph.inputs()) {
@@ -33,7 +33,7 @@ class TypeResolver {
   }
 
   /// The node's inputs must have their types.
-  [[gnu::cold]] Status resolve(Node& node) const {
+  Status resolve(Node& node) const {
     TYKE_TRY(find_schema(node));
     if (!node.schema) {
       for (Graph* subgraph : node.subgraphs()) TYKE_TRY(resolve(*subgraph));
@@ -60,7 +60,7 @@ class TypeResolver {
   }
 
  private:
-  [[gnu::cold]] Status find_schema(Node& node) const {
+  Status find_schema(Node& node) const {
     if (node.domain == "ai.onnx") node.domain.clear();
     if (!node.opset_is_pinned) node.opset = model_.opset(node.domain);
     node.schema.reset();
@@ -81,7 +81,7 @@ class TypeResolver {
     return beyond_the_spec(node, invalid("the standard has no such operator at this opset"), options_);
   }
 
-  [[gnu::cold]] Status infer_outputs(Node& node, spec::Schema schema, const TypeBindings& bindings) const {
+  Status infer_outputs(Node& node, spec::Schema schema, const TypeBindings& bindings) const {
     for (Graph* subgraph : node.subgraphs()) TYKE_TRY(resolve(*subgraph));
     for (std::size_t i = 0; i < node.outputs().size(); ++i) {
       const spec::ArgumentRow& formal = *schema.output(i);
@@ -109,18 +109,18 @@ class TypeResolver {
            (a.element == b.element && content(a.container) == content(b.container));
   }
 
-  [[gnu::cold]] static Status expect_count(const char* side, std::size_t actual, std::size_t expected) {
+  static Status expect_count(const char* side, std::size_t actual, std::size_t expected) {
     if (actual == expected) return {};
     return invalid("its subgraph has {} {}, but must have {}", actual, side, expected);
   }
 
-  [[gnu::cold]] static Status expect_type(const NodeArg& value, ValueType expected) {
+  static Status expect_type(const NodeArg& value, ValueType expected) {
     if (interchangeable(value.value_type(), expected)) return {};
     return fail_long(Code::invalid_model, "its subgraph's output '{}' is {}, but must be {}", value.name(),
                      value.value_type(), expected);
   }
 
-  [[gnu::cold]] Status infer_from_branches(Node& node) const {
+  Status infer_from_branches(Node& node) const {
     const std::vector<Graph*> branches = node.subgraphs();
     for (Graph* branch : branches) {
       TYKE_TRY(unlist_constants(model_, node, *branch, 0, options_));
@@ -138,13 +138,13 @@ class TypeResolver {
     return {};
   }
 
-  [[gnu::cold]] static Status pass_on(ValueType type, NodeArg& value) {
+  static Status pass_on(ValueType type, NodeArg& value) {
     return value.value_type().known() && interchangeable(value.value_type(), type) ? Status()
                                                                                    : value.infer_type(type);
   }
 
   /// If, Loop, Scan and SequenceMap.
-  [[gnu::cold]] Status infer_from_bodies(Node& node) const {
+  Status infer_from_bodies(Node& node) const {
     if (is_op(node, OpName::If)) return infer_from_branches(node);
     Graph& body = *node.attribute("body")->graphs.front();
     const bool loop = is_op(node, OpName::Loop);
@@ -198,7 +198,7 @@ class TypeResolver {
 ///
 /// A node whose operator the spec table lacks, such as a call of a function that is not inlined, is no
 /// failure. It has no `schema`, and what depends on it has only the types that the model declares.
-[[gnu::cold]] inline Status resolve(Model& model, const ResolveOptions& options = {}) {
+inline Status resolve(Model& model, const ResolveOptions& options = {}) {
   TYKE_TRY(detail::Linker(options, model.ir_version >= 4).link_root(model.graph));
   TYKE_TRY(detail::report_mended(model, options));
   TYKE_TRY(detail::import_used_domains(model, options));

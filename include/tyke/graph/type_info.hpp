@@ -60,13 +60,13 @@ struct TypeInfo {
 
   // Out of line, because each would otherwise be expanded wherever a type is passed on.
   [[gnu::cold, gnu::noinline]] TypeInfo(const TypeInfo&) = default;
-  [[gnu::cold, gnu::noinline]] TypeInfo(TypeInfo&&) noexcept = default;
-  [[gnu::cold, gnu::noinline]] TypeInfo& operator=(const TypeInfo&) = default;
-  [[gnu::cold, gnu::noinline]] TypeInfo& operator=(TypeInfo&&) noexcept = default;
-  [[gnu::cold, gnu::noinline]] ~TypeInfo() = default;
+  [[gnu::noinline]] TypeInfo(TypeInfo&&) noexcept = default;
+  [[gnu::noinline]] TypeInfo& operator=(const TypeInfo&) = default;
+  [[gnu::noinline]] TypeInfo& operator=(TypeInfo&&) noexcept = default;
+  [[gnu::noinline]] ~TypeInfo() = default;
 
   /// The type of a value that flows between kernels, with no shape.
-  [[gnu::cold]] explicit TypeInfo(ValueType type) : element(type.element) {
+  explicit TypeInfo(ValueType type) : element(type.element) {
     if (!type.known()) return;
     leaf = Kind::tensor;
     const auto among = [&](auto... containers) { return ((type.container == containers) || ...); };
@@ -125,7 +125,7 @@ struct TypeInfo {
 };
 
 /// The shape with these extents, of which the negative ones are unknown.
-[[gnu::cold]] inline SymbolicShape symbolic_shape(std::span<const std::int64_t> extents) {
+inline SymbolicShape symbolic_shape(std::span<const std::int64_t> extents) {
   SymbolicShape shape(extents.size());
   for (std::size_t axis = 0; axis < extents.size(); ++axis) {
     if (extents[axis] >= 0) shape[axis].number = extents[axis];
@@ -134,7 +134,7 @@ struct TypeInfo {
 }
 
 /// Such as "[batch, 3, ?]".
-[[gnu::cold]] inline std::string to_string(const SymbolicShape& shape) {
+inline std::string to_string(const SymbolicShape& shape) {
   std::string text = "[";
   for (const Dimension& dimension : shape) {
     if (text.size() > 1) text += ", ";
@@ -148,7 +148,7 @@ struct TypeInfo {
 }
 
 /// Such as "seq(float[batch, 3])".
-[[gnu::cold]] inline std::string to_string(const TypeInfo& type) {
+inline std::string to_string(const TypeInfo& type) {
   using Kind = TypeInfo::Kind;
   std::string text;
   for (const TypeInfo::Layer& layer : type.layers) {

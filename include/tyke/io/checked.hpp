@@ -27,7 +27,7 @@
 namespace tyke {
 namespace detail {
 
-[[gnu::cold]] inline Status calling_onnx(const char* what, FunctionRef<void()> call) {
+inline Status calling_onnx(const char* what, FunctionRef<void()> call) {
   try {
     call();
     return {};
@@ -41,8 +41,7 @@ namespace detail {
 }
 
 /// `message` was written from `graph`, so their nodes and attributes are in the same order.
-[[gnu::cold]] inline Status merge_inferred(const proto::GraphProto& message, Graph& graph,
-                                           const MergeOptions& options) {
+inline Status merge_inferred(const proto::GraphProto& message, Graph& graph, const MergeOptions& options) {
   for (const auto* infos : {&message.input(), &message.value_info(), &message.output()}) {
     for (const proto::ValueInfoProto& info : *infos) {
       NodeArg* const value = graph.find_arg(info.name());
@@ -67,7 +66,7 @@ namespace detail {
 
 /// Runs ONNX's checker, with its strict shape inference, on a file. Its external data must lie where
 /// `load_model` accepts it: ONNX's own rule refuses every link, and so the Hugging Face cache.
-[[gnu::cold]] inline Status check_model_file(const std::string& path) {
+inline Status check_model_file(const std::string& path) {
   TYKE_ASSIGN(const auto file, detail::InputFile::open(path, Code::invalid_model));
   const detail::ModelFolder folder = detail::ModelFolder::of_file(path);
   return detail::catching_out_of_memory([&]() -> Status {
@@ -84,7 +83,7 @@ namespace detail {
 }
 
 /// The same for a model in memory, of less than 2 GB.
-[[gnu::cold]] inline Status check_model(const Model& model) {
+inline Status check_model(const Model& model) {
   detail::proto::ModelProto message;
   TYKE_TRY(detail::ModelWriter(model, message, {}).write());
   return detail::calling_onnx("checker", [&] { detail::proto::checker::check_model(message, true); });
@@ -92,8 +91,8 @@ namespace detail {
 
 /// Resolves the model, and merges the shapes that ONNX infers into its `NodeArg`s, which are then saved as
 /// `value_info`. With `merge.strict` a node whose shapes do not fit is a failure.
-[[gnu::cold]] inline Status resolve_with_shapes(Model& model, const ResolveOptions& options = {},
-                                                const MergeOptions& merge = {}) {
+inline Status resolve_with_shapes(Model& model, const ResolveOptions& options = {},
+                                  const MergeOptions& merge = {}) {
   TYKE_TRY(resolve(model, options));
   detail::proto::ModelProto message;
   TYKE_TRY(

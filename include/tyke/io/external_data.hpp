@@ -19,13 +19,13 @@ class ModelFolder {
  public:
   ModelFolder() = default;
 
-  [[gnu::cold]] static ModelFolder of_file(const std::string& model_path) {
+  static ModelFolder of_file(const std::string& model_path) {
     ModelFolder folder = at(folder_of(model_path));
     if (const std::string real = real_path(model_path); !real.empty()) folder.real_ = folder_of(real);
     return folder;
   }
 
-  [[gnu::cold]] static ModelFolder at(const std::string& path) {
+  static ModelFolder at(const std::string& path) {
     ModelFolder folder;
     folder.named_ = real_path(path);
     if (!folder.named_.empty() && !folder.named_.ends_with('/')) folder.named_ += '/';
@@ -37,7 +37,7 @@ class ModelFolder {
   void note_paths_in(std::vector<std::string>& paths) { located_ = &paths; }
 
   /// The real path of the file that a tensor names as its location.
-  [[gnu::cold]] Result<std::string> locate(const std::string& location) const {
+  Result<std::string> locate(const std::string& location) const {
     if (named_.empty()) {
       return fail_long(Code::bad_argument,
                        "its data is in the file '{}', but no folder for external data was given or found",

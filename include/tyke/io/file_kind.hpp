@@ -6,7 +6,7 @@
 namespace tyke::detail {
 
 /// What a file that is not of the expected format seems to be, as the end of a message.
-[[gnu::cold]] inline const char* what_it_looks_like(std::string_view bytes) {
+inline const char* what_it_looks_like(std::string_view bytes) {
   if (bytes.empty()) return "it is empty";
   std::string_view text = bytes.substr(bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0, 256);
   text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));

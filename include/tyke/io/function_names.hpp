@@ -26,7 +26,7 @@ class FunctionNames {
 
   /// The name, and whether it is new. Different bodies under one name become its overloads, or if `numbered`
   /// functions NAME_1, NAME_2 and so on, which older runtimes can tell apart too.
-  [[gnu::cold]] std::pair<Name, bool> name_for(const proto::FunctionProto& function, bool numbered) {
+  std::pair<Name, bool> name_for(const proto::FunctionProto& function, bool numbered) {
     const auto [found, is_new] = by_body_.try_emplace(without_names(function));
     std::size_t& count = counts_[identity(function.domain(), {function.name(), {}})];
     for (bool is_free = !is_new; !is_free; ++count) {
@@ -43,7 +43,7 @@ class FunctionNames {
   }
 
   /// The function serialised with its values numbered and its nodes unnamed.
-  [[gnu::cold]] static std::string without_names(proto::FunctionProto function) {
+  static std::string without_names(proto::FunctionProto function) {
     for (const proto::NodeProto& node : function.node()) {
       for (const proto::AttributeProto& attribute : node.attribute()) {
         if (attribute.has_g() || attribute.graphs_size() != 0)

@@ -12,8 +12,8 @@
 namespace tyke {
 namespace detail {
 
-[[gnu::cold]] inline Result<Model> read_model(std::string_view bytes, const std::shared_ptr<InputFile>& file,
-                                              const ModelFolder& folder, const LoadOptions& options) {
+inline Result<Model> read_model(std::string_view bytes, const std::shared_ptr<InputFile>& file,
+                                const ModelFolder& folder, const LoadOptions& options) {
   return catching_out_of_memory([&]() -> Result<Model> {
     WeightSplitter splitter;
     proto::ModelProto message;
@@ -53,7 +53,7 @@ inline Result<Model> read_model_file(const std::string& path, const ModelFolder&
 }
 
 /// Reads a serialised ModelProto. The model keeps no reference to `bytes`.
-[[gnu::cold]] inline Result<Model> parse_model(std::string_view bytes, const LoadOptions& options = {}) {
+inline Result<Model> parse_model(std::string_view bytes, const LoadOptions& options = {}) {
   return detail::read_model(bytes, nullptr, {}, options);
 }
 

@@ -62,8 +62,7 @@ class ModelReader {
     to.other_fields = message.SerializeAsString();
   }
 
-  [[gnu::cold]] static Status read(const Repeated<proto::OperatorSetIdProto>& imports,
-                                   std::vector<Opset>& opsets) {
+  static Status read(const Repeated<proto::OperatorSetIdProto>& imports, std::vector<Opset>& opsets) {
     constexpr int max_imports = 1024;  // each node searches them
     if (imports.size() > max_imports)
       return fail(Code::unsupported, "more than {} opsets are imported", max_imports);
@@ -115,7 +114,7 @@ class ModelReader {
     return {};
   }
 
-  [[gnu::cold]] Status add_initializer(const Result<StoredTensor>& stored, Graph& graph) {
+  Status add_initializer(const Result<StoredTensor>& stored, Graph& graph) {
     TYKE_TRY(stored.status());
     NodeArg& value = graph.arg(stored->name);
     if (value.initializer() == nullptr) {
@@ -129,7 +128,7 @@ class ModelReader {
     return {};
   }
 
-  [[gnu::cold]] Status declare(const Repeated<proto::ValueInfoProto>& infos, Graph& graph) {
+  Status declare(const Repeated<proto::ValueInfoProto>& infos, Graph& graph) {
     for (const auto& info : infos) {
       NodeArg& value = graph.arg(info.name());
       if (!value.exists()) continue;
@@ -164,7 +163,7 @@ class ModelReader {
   }
 
   /// Of several descriptions of one value the first stands, and the others must have its type.
-  [[gnu::cold]] static Status describe_value(const proto::ValueInfoProto& info, NodeArg& value) {
+  static Status describe_value(const proto::ValueInfoProto& info, NodeArg& value) {
     Result<TypeInfo> type = read_type(info.type());
     if (!type.ok()) return within(formatted("'{}'", info.name()), type.status());
     if (value.annotations.doc_string.empty() && value.annotations.metadata.empty())
@@ -179,7 +178,7 @@ class ModelReader {
     return value.update_type_and_shape(*type);
   }
 
-  [[gnu::cold]] Status read(proto::NodeProto& message, Graph& graph) {
+  Status read(proto::NodeProto& message, Graph& graph) {
     std::vector<NodeArg*> arguments;
     for (const auto* names : {&message.input(), &message.output()}) {
       for (const std::string& name : *names) arguments.push_back(&graph.arg(name));
@@ -204,7 +203,7 @@ class ModelReader {
     return {};
   }
 
-  [[gnu::cold]] Status read(Repeated<proto::AttributeProto>& messages, std::vector<Attribute>& attributes) {
+  Status read(Repeated<proto::AttributeProto>& messages, std::vector<Attribute>& attributes) {
     constexpr int max_attributes = 1024;  // finding one by name searches them
     if (messages.size() > max_attributes)
       return fail(Code::unsupported, "it has more than {} attributes", max_attributes);
@@ -235,7 +234,7 @@ class ModelReader {
     return AttributeKind::undefined;
   }
 
-  [[gnu::cold]] Status read(proto::AttributeProto& message, Attribute& attribute) {
+  Status read(proto::AttributeProto& message, Attribute& attribute) {
     if (const AttributeKind held = kind_held(message);
         held != AttributeKind::undefined && held != attribute.kind) {
       return invalid("attribute '{}' is marked as {}, but holds {}", attribute.name, name_of(attribute.kind),
@@ -259,8 +258,7 @@ class ModelReader {
   }
 
   /// Sizing the list first spares the code that would grow it.
-  [[gnu::cold]] Status read_tensors(const proto::AttributeProto& message,
-                                    std::vector<StoredTensor>& tensors) {
+  Status read_tensors(const proto::AttributeProto& message, std::vector<StoredTensor>& tensors) {
     const int single = int{message.has_t()} + int{message.has_sparse_tensor()};
     tensors = std::vector<StoredTensor>(
         static_cast<std::size_t>(single + message.tensors_size() + message.sparse_tensors_size()));
@@ -277,7 +275,7 @@ class ModelReader {
     return tensor.status();
   }
 
-  [[gnu::cold]] static Status append(const Result<TypeInfo>& type, std::vector<TypeInfo>& types) {
+  static Status append(const Result<TypeInfo>& type, std::vector<TypeInfo>& types) {
     if (type.ok()) types.push_back(*type);
     return type.status();
   }

@@ -27,7 +27,7 @@ class ModelWriter {
   ModelWriter(const Model& model, proto::ModelProto& to, External external)
       : model_(model), message_(to), external_(std::move(external)), function_names_(model) {}
 
-  [[gnu::cold]] Status write() {
+  Status write() {
     const Model& model = model_;
     proto::ModelProto& to = message_;
     write_annotations(model.annotations, to);
@@ -60,7 +60,7 @@ class ModelWriter {
     }
   }
 
-  [[gnu::cold]] Status write(const Function& function, proto::FunctionProto& to) {
+  Status write(const Function& function, proto::FunctionProto& to) {
     write_annotations(function.annotations, to);
     to.set_name(function.name);
     to.set_domain(function.domain);
@@ -82,7 +82,7 @@ class ModelWriter {
     return {};
   }
 
-  [[gnu::cold]] Status write(const Graph& graph, proto::GraphProto& to) {
+  Status write(const Graph& graph, proto::GraphProto& to) {
     write_annotations(graph.annotations, to);
     to.set_name(graph.name.empty() ? "graph" : graph.name);  // the standard asks for one
     for (const NodeArg* value : graph.inputs()) *to.add_input() = to_proto(*value);
@@ -98,7 +98,7 @@ class ModelWriter {
   }
 
   /// Makes the node a call of the function that it stands for, and adds that unless the model has its like.
-  [[gnu::cold]] Status write_as_call(const Node& node, proto::NodeProto& to) {
+  Status write_as_call(const Node& node, proto::NodeProto& to) {
     TYKE_ASSIGN(const Function function, function_of(node, model_));
     proto::FunctionProto written;
     TYKE_TRY(write(function, written));
@@ -115,7 +115,7 @@ class ModelWriter {
     return {};
   }
 
-  [[gnu::cold]] Status write(const Node& node, proto::NodeProto& to) {
+  Status write(const Node& node, proto::NodeProto& to) {
     write_annotations(node.annotations, to);
     if (node.opset_is_pinned && node.schema) {
       const auto as_saved = spec::find_schema(node.domain, node.op_type, model_.opset(node.domain));
@@ -140,7 +140,7 @@ class ModelWriter {
     return {};
   }
 
-  [[gnu::cold]] Status write(const Attribute& attribute, proto::AttributeProto& to) {
+  Status write(const Attribute& attribute, proto::AttributeProto& to) {
     const auto is = [&](AttributeKind kind) { return attribute.kind == kind; };
     to.set_name(attribute.name);
     to.set_type(static_cast<proto::AttributeProto::AttributeType>(attribute.kind));
@@ -172,14 +172,13 @@ class ModelWriter {
     return {};
   }
 
-  [[gnu::cold]] Status write(const StoredTensor& stored, const std::string& name,
-                             proto::SparseTensorProto& to) {
+  Status write(const StoredTensor& stored, const std::string& name, proto::SparseTensorProto& to) {
     for (const std::int64_t extent : stored.tensor.shape()) to.add_dims(extent);
     TYKE_TRY(write({stored.sparse->indices}, {}, *to.mutable_indices()));
     return write({stored.sparse->values, nullptr, {}, stored.annotations}, name, *to.mutable_values());
   }
 
-  [[gnu::cold]] Status write(const StoredTensor& stored, const std::string& name, proto::TensorProto& to) {
+  Status write(const StoredTensor& stored, const std::string& name, proto::TensorProto& to) {
     const Tensor& tensor = stored.tensor;
     write_annotations(stored.annotations, to);
     if (!name.empty()) to.set_name(name);

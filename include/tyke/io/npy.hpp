@@ -63,7 +63,7 @@ inline std::string_view value_of(std::string_view dictionary, std::string_view k
 }
 
 /// Reads the header, and removes it from `bytes`.
-[[gnu::cold]] inline Result<Header> read_header(std::string_view& bytes) {
+inline Result<Header> read_header(std::string_view& bytes) {
   if (!bytes.starts_with(magic) || bytes.size() < 12)
     return damaged("{}", bytes.starts_with(magic) ? "it is truncated" : what_it_looks_like(bytes));
   const int version = bytes[6];
@@ -173,8 +173,7 @@ inline void read_item(const Header& header, std::string_view item, Tensor& tenso
 
 /// The tensor in the bytes of a `.npy` file, of either byte order and either axis order. A type that NumPy
 /// lacks, such as bfloat16, is read only if it is `expected`. Damaged data is `bad_argument`.
-[[gnu::cold]] inline Result<Tensor> parse_npy(std::string_view bytes,
-                                              ElementType expected = ElementType::undefined) {
+inline Result<Tensor> parse_npy(std::string_view bytes, ElementType expected = ElementType::undefined) {
   namespace npy = detail::npy;
   TYKE_ASSIGN(const npy::Header header, npy::read_header(bytes));
   TYKE_ASSIGN(const std::size_t count, detail::checked_count(header.shape, Code::bad_argument));
@@ -209,7 +208,7 @@ inline void read_item(const Header& header, std::string_view item, Tensor& tenso
 }
 
 /// The bytes of a `.npy` file. Strings become byte strings, and the types that NumPy lacks untyped bytes.
-[[gnu::cold]] inline std::string serialize_npy(const Tensor& tensor) {
+inline std::string serialize_npy(const Tensor& tensor) {
   const std::size_t bits = bits_of(tensor.type());
   std::size_t width = std::max<std::size_t>(bits / 8, 1);
   for (const std::string& text : tensor.elements<std::string>()) width = std::max(width, text.size());

@@ -54,16 +54,15 @@ inline bool parse(google::protobuf::MessageLite& message, std::string_view bytes
   return message.ParseFromCodedStream(&stream) && stream.ConsumedEntireMessage();
 }
 
-[[gnu::cold]] inline Result<std::string> serialize(const google::protobuf::MessageLite& message) {
+inline Result<std::string> serialize(const google::protobuf::MessageLite& message) {
   if (message.ByteSizeLong() > INT_MAX)
     return fail(Code::run_failed, "the data passes protobuf's limit of 2 GB");
   return message.SerializeAsString();
 }
 
 /// Replaces the metadata. Sizing the list first spares the code that would grow it.
-[[gnu::cold]] inline void read_annotations(const std::string& doc_string,
-                                           const Repeated<proto::StringStringEntryProto>& metadata,
-                                           Annotations& to) {
+inline void read_annotations(const std::string& doc_string,
+                             const Repeated<proto::StringStringEntryProto>& metadata, Annotations& to) {
   to.doc_string = doc_string;
   to.metadata = std::vector<Annotations::Property>(static_cast<std::size_t>(metadata.size()));
   Annotations::Property* property = to.metadata.data();

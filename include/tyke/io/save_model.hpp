@@ -16,7 +16,7 @@ struct SaveOptions {
 
 namespace detail {
 
-[[gnu::cold]] inline std::size_t tensor_bytes_in(const Graph& graph) {
+inline std::size_t tensor_bytes_in(const Graph& graph) {
   const auto size_of = [](const StoredTensor& stored) {
     return stored.sparse ? stored.sparse->values.byte_size() + stored.sparse->indices.byte_size()
                          : stored.tensor.byte_size();
@@ -32,8 +32,7 @@ namespace detail {
   return bytes;
 }
 
-[[gnu::cold]] inline Result<std::string> serialize_with(const Model& model,
-                                                        const ModelWriter::External& external) {
+inline Result<std::string> serialize_with(const Model& model, const ModelWriter::External& external) {
   return catching_out_of_memory([&]() -> Result<std::string> {
     proto::ModelProto message;
     TYKE_TRY(ModelWriter(model, message, external).write());
@@ -73,8 +72,7 @@ inline Result<std::string> serialize_model(const Model& model) { return detail::
 
 /// Writes an `.onnx` file, whole or not at all. Nodes are in the graph's order, so resolve an edited model
 /// first.
-[[gnu::cold]] inline Status save_model(const Model& model, const std::string& path,
-                                       const SaveOptions& options = {}) {
+inline Status save_model(const Model& model, const std::string& path, const SaveOptions& options = {}) {
   detail::OutputFiles files;
   TYKE_TRY(detail::add_model(files, model, path, options));
   return files.commit();

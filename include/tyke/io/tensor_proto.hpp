@@ -11,7 +11,7 @@
 
 namespace tyke::detail {
 
-[[gnu::cold]] inline Result<ElementType> read_element_type(std::int64_t code) {
+inline Result<ElementType> read_element_type(std::int64_t code) {
   const ElementType type = element_type_from_code(code);
   if (type != ElementType::undefined || code == 0) return type;
   // A number a little past the last may come from a later ONNX.
@@ -20,8 +20,8 @@ namespace tyke::detail {
 }
 
 /// A tensor's type and shape, checked.
-[[gnu::cold]] inline Result<TensorView> read_layout(
-    std::int64_t code, const google::protobuf::RepeatedField<std::int64_t>& dims) {
+inline Result<TensorView> read_layout(std::int64_t code,
+                                      const google::protobuf::RepeatedField<std::int64_t>& dims) {
   TensorView view;
   TYKE_ASSIGN(view.type, read_element_type(code));
   if (!view) return invalid("it has no element type");
@@ -30,7 +30,7 @@ namespace tyke::detail {
   return view;
 }
 
-[[gnu::cold]] inline Status expect_raw_size(const TensorView& layout, std::size_t bytes) {
+inline Status expect_raw_size(const TensorView& layout, std::size_t bytes) {
   if (layout.type == ElementType::string) return invalid("strings cannot be stored as raw data");
   const std::size_t needed = byte_size(layout.type, layout.size());
   if (bytes == needed) return {};
@@ -46,8 +46,7 @@ inline void normalize_bools(Tensor& tensor) {
 }
 
 /// The elements that the message itself holds, in `raw_data` or in the field of their type.
-[[gnu::cold]] inline Result<Tensor> read_elements(const proto::TensorProto& message,
-                                                  const TensorView& layout) {
+inline Result<Tensor> read_elements(const proto::TensorProto& message, const TensorView& layout) {
   using enum ElementType;
   const std::size_t bytes = byte_size(layout.type, layout.size());
   const void* source = nullptr;
@@ -98,7 +97,7 @@ inline void normalize_bools(Tensor& tensor) {
 }
 
 /// A tensor that is whole in its message.
-[[gnu::cold]] inline Result<Tensor> read_tensor(const proto::TensorProto& message) {
+inline Result<Tensor> read_tensor(const proto::TensorProto& message) {
   TYKE_ASSIGN(const TensorView layout, read_layout(message.data_type(), message.dims()));
   if (message.has_segment()) return fail(Code::unsupported, "it is a segment of a tensor");
   if (message.data_location() == proto::TensorProto::EXTERNAL)
@@ -110,12 +109,12 @@ inline std::string_view raw_bytes(const Tensor& tensor) {
   return {static_cast<const char*>(tensor.data()), tensor.byte_size()};
 }
 
-[[gnu::cold]] inline void write_layout(const Tensor& tensor, proto::TensorProto& to) {
+inline void write_layout(const Tensor& tensor, proto::TensorProto& to) {
   to.set_data_type(static_cast<std::int32_t>(tensor.type()));
   for (const std::int64_t extent : tensor.shape()) to.add_dims(extent);
 }
 
-[[gnu::cold]] inline void write_tensor(const Tensor& tensor, proto::TensorProto& to) {
+inline void write_tensor(const Tensor& tensor, proto::TensorProto& to) {
   write_layout(tensor, to);
   for (const std::string& text : tensor.elements<std::string>()) to.add_string_data(text);
   if (tensor.type() != ElementType::string) to.mutable_raw_data()->assign(raw_bytes(tensor));

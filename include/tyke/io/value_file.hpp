@@ -11,7 +11,7 @@
 namespace tyke {
 
 /// Reads a `.npy` or `.pb` file, told apart by content. See `parse_npy` and `parse_value`.
-[[gnu::cold]] inline Result<Value> load_value(const std::string& path, ValueType declared = {}) {
+inline Result<Value> load_value(const std::string& path, ValueType declared = {}) {
   TYKE_ASSIGN(const auto file, detail::InputFile::open(path));
   if (file->bytes().starts_with(detail::npy::magic) || path.ends_with(".npy")) {
     const Result<Tensor> tensor = parse_npy(file->bytes(), declared.element);
@@ -22,8 +22,8 @@ namespace tyke {
 }
 
 /// Writes a `.npy` file if the path ends so, and otherwise a `.pb` file; whole or not at all.
-[[gnu::cold]] inline Status save_value(const Value& value, const std::string& path, ValueType declared = {},
-                                       const std::string& name = {}) {
+inline Status save_value(const Value& value, const std::string& path, ValueType declared = {},
+                         const std::string& name = {}) {
   if (path.ends_with(".npy")) {
     if (value.kind() != Value::Kind::tensor)
       return fail(Code::bad_argument, "a .npy file can hold only a tensor");

@@ -11,7 +11,7 @@
 namespace tyke {
 namespace detail {
 
-[[gnu::cold]] inline SymbolicShape read_shape(const proto::TensorShapeProto& message) {
+inline SymbolicShape read_shape(const proto::TensorShapeProto& message) {
   SymbolicShape shape(static_cast<std::size_t>(message.dim_size()));
   Dimension* dimension = shape.data();
   for (const auto& given : message.dim()) {
@@ -22,7 +22,7 @@ namespace detail {
   return shape;
 }
 
-[[gnu::cold]] inline Result<TypeInfo> read_type(const proto::TypeProto& message) {
+inline Result<TypeInfo> read_type(const proto::TypeProto& message) {
   using Kind = TypeInfo::Kind;
   TypeInfo type;
   const proto::TypeProto* at = &message;
@@ -55,7 +55,7 @@ namespace detail {
   return type;
 }
 
-[[gnu::cold]] inline void write_shape(const SymbolicShape& shape, proto::TensorShapeProto& to) {
+inline void write_shape(const SymbolicShape& shape, proto::TensorShapeProto& to) {
   for (const Dimension& dimension : shape) {
     auto& written = *to.add_dim();
     if (dimension.number) written.set_dim_value(*dimension.number);
@@ -65,7 +65,7 @@ namespace detail {
 }
 
 /// ONNX has a shape only inside a tensor type, so a shape without a type is written as a tensor's.
-[[gnu::cold]] inline void write_type(const TypeInfo& type, proto::TypeProto& to) {
+inline void write_type(const TypeInfo& type, proto::TypeProto& to) {
   using Kind = TypeInfo::Kind;
   proto::TypeProto* at = &to;
   for (const TypeInfo::Layer& layer : type.layers) {
@@ -94,14 +94,14 @@ namespace detail {
 
 }  // namespace detail
 
-[[gnu::cold]] inline Result<NodeArg> from_proto(const ONNX_NAMESPACE::ValueInfoProto& message) {
+inline Result<NodeArg> from_proto(const ONNX_NAMESPACE::ValueInfoProto& message) {
   TYKE_ASSIGN(TypeInfo type, detail::read_type(message.type()));
   NodeArg value(message.name(), std::move(type));
   detail::read_annotations(message, value.annotations);
   return value;
 }
 
-[[gnu::cold]] inline ONNX_NAMESPACE::ValueInfoProto to_proto(const NodeArg& value) {
+inline ONNX_NAMESPACE::ValueInfoProto to_proto(const NodeArg& value) {
   ONNX_NAMESPACE::ValueInfoProto message;
   message.set_name(value.name());
   if (value.has_type() || value.shape() != nullptr || !value.type().denotation.empty()) {

@@ -23,7 +23,7 @@ inline Tensor scalar_at(const Tensor& tensor, std::size_t index) {
   return Tensor({tensor.type(), {}, data + byte_size(tensor.type(), index)});
 }
 
-[[gnu::cold]] inline Result<Value> read_value(const proto::MapProto& message, ValueType declared) {
+inline Result<Value> read_value(const proto::MapProto& message, ValueType declared) {
   const bool strings = message.key_type() == proto::TensorProto::STRING ||
                        (message.key_type() == 0 && (declared.container == Container::string_map ||
                                                     declared.container == Container::string_map_sequence));
@@ -50,7 +50,7 @@ inline Tensor scalar_at(const Tensor& tensor, std::size_t index) {
   return Value::map(std::move(keys), std::move(values));
 }
 
-[[gnu::cold]] inline Result<Value> read_value(const proto::SequenceProto& message, ValueType declared) {
+inline Result<Value> read_value(const proto::SequenceProto& message, ValueType declared) {
   if (message.sequence_values_size() + message.optional_values_size() + message.sparse_tensor_values_size() !=
       0) {
     return invalid("a sequence can hold only tensors or maps");
@@ -71,12 +71,12 @@ inline Tensor scalar_at(const Tensor& tensor, std::size_t index) {
   return Value::sequence(element, std::move(items));
 }
 
-[[gnu::cold]] inline Result<Value> read_value(const proto::TensorProto& message, ValueType /*declared*/) {
+inline Result<Value> read_value(const proto::TensorProto& message, ValueType /*declared*/) {
   TYKE_ASSIGN(Tensor tensor, read_tensor(message));
   return Value(std::move(tensor));
 }
 
-[[gnu::cold]] inline Result<Value> read_value(const proto::OptionalProto& message, ValueType declared) {
+inline Result<Value> read_value(const proto::OptionalProto& message, ValueType declared) {
   if (message.has_tensor_value()) return read_value(message.tensor_value(), declared);
   if (message.has_sequence_value()) return read_value(message.sequence_value(), declared);
   if (message.has_map_value() || message.has_optional_value() || message.has_sparse_tensor_value()) {
@@ -89,7 +89,7 @@ inline void write_value(const Value& value, ValueType /*declared*/, proto::Tenso
   write_tensor(value.tensor(), to);
 }
 
-[[gnu::cold]] inline void write_value(const Value& value, ValueType /*declared*/, proto::MapProto& to) {
+inline void write_value(const Value& value, ValueType /*declared*/, proto::MapProto& to) {
   to.set_key_type(static_cast<std::int32_t>(value.keys().type()));
   for (const std::int64_t key : value.keys().elements<std::int64_t>()) to.add_keys(key);
   for (const std::string& key : value.keys().elements<std::string>()) to.add_string_keys(key);
@@ -99,7 +99,7 @@ inline void write_value(const Value& value, ValueType /*declared*/, proto::Tenso
     write_tensor(scalar_at(value.values(), i), *items.add_tensor_values());
 }
 
-[[gnu::cold]] inline void write_value(const Value& value, ValueType declared, proto::SequenceProto& to) {
+inline void write_value(const Value& value, ValueType declared, proto::SequenceProto& to) {
   const bool maps = value.items().empty() ? declared.container >= Container::int64_map_sequence
                                           : value.items()[0].kind() == Value::Kind::map;
   to.set_elem_type(maps ? proto::SequenceProto::MAP : proto::SequenceProto::TENSOR);
@@ -109,7 +109,7 @@ inline void write_value(const Value& value, ValueType /*declared*/, proto::Tenso
   }
 }
 
-[[gnu::cold]] inline void write_value(const Value& value, ValueType declared, proto::OptionalProto& to) {
+inline void write_value(const Value& value, ValueType declared, proto::OptionalProto& to) {
   if (value.kind() == Value::Kind::tensor) {
     to.set_elem_type(proto::OptionalProto::TENSOR);
     write_value(value, declared, *to.mutable_tensor_value());
@@ -134,7 +134,7 @@ auto with_message_for(Container container, const Use& use) {
 
 /// The value in a serialised message. It has the element type of the data; the declared one serves only
 /// an empty sequence or map. Damaged data is `bad_argument`.
-[[gnu::cold]] inline Result<Value> parse_value(std::string_view bytes, ValueType declared = {}) {
+inline Result<Value> parse_value(std::string_view bytes, ValueType declared = {}) {
   return detail::catching_out_of_memory([&] {
     return detail::with_message_for(declared.container, [&](auto message, const char* kind) -> Result<Value> {
       if (!detail::parse(message, bytes) || (bytes.empty() && declared.container == Container::tensor)) {
@@ -148,8 +148,8 @@ auto with_message_for(Container container, const Use& use) {
 }
 
 /// The serialised message for a value of the declared type. If that is unknown, the value's kind decides.
-[[gnu::cold]] inline Result<std::string> serialize_value(const Value& value, ValueType declared = {},
-                                                         const std::string& name = {}) {
+inline Result<std::string> serialize_value(const Value& value, ValueType declared = {},
+                                           const std::string& name = {}) {
   Container container = declared.container;
   if (container != Container::optional_tensor && container != Container::optional_sequence) {
     constexpr Container of_kind[] = {Container::optional_tensor, Container::tensor, Container::sequence,

@@ -68,8 +68,7 @@ class WeightReader {
   }
 
   /// Makes `external_` the tensor's file, and gives its part of that.
-  [[gnu::cold]] Result<std::string_view> find_external(const proto::TensorProto& message,
-                                                       std::size_t length) {
+  Result<std::string_view> find_external(const proto::TensorProto& message, std::size_t length) {
     std::string location;
     std::size_t offset = 0;
     for (const auto& entry : message.external_data()) {
@@ -91,7 +90,7 @@ class WeightReader {
   }
 
   /// Only one is open at a time, since a model may have a file for each tensor.
-  [[gnu::cold]] Status open_external(const std::string& location) {
+  Status open_external(const std::string& location) {
     TYKE_ASSIGN(const std::string path, folder_.locate(location));
     if (external_) external_->close();
     TYKE_ASSIGN(external_, InputFile::open(path, Code::invalid_model));

@@ -23,7 +23,7 @@ class WeightSplitter {
 
   /// A ModelProto in which each large `raw_data` has become a `segment` whose `begin` is the ticket for
   /// `take`. Absent if the bytes are not in protobuf's wire format.
-  [[gnu::cold]] std::optional<std::string> split(std::string_view model) {
+  std::optional<std::string> split(std::string_view model) {
     skeleton_.clear();
     if (!copy(model, Message::model, 0)) return std::nullopt;
     return std::move(skeleton_);

@@ -29,8 +29,7 @@ class InputFile {
   }
 
   /// `code` is the failure for a file that is missing or cannot be opened.
-  [[gnu::cold]] static Result<std::shared_ptr<InputFile>> open(const std::string& path,
-                                                               Code code = Code::bad_argument) {
+  static Result<std::shared_ptr<InputFile>> open(const std::string& path, Code code = Code::bad_argument) {
     const auto refuse = [&](Code reason, const char* why) {
       return fail_long(reason, "cannot read '{}': {}", path, why);
     };
@@ -53,7 +52,7 @@ class InputFile {
 
   /// Copies a part of `bytes()` without touching the mapping, whose pages would count as the process's
   /// memory.
-  [[gnu::cold]] Status copy(std::string_view part, void* target) const {
+  Status copy(std::string_view part, void* target) const {
     for (std::size_t done = 0; done < part.size();) {
       const auto offset = static_cast<off_t>(part.data() + done - mapping_);
       const ssize_t count =

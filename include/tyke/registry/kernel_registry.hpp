@@ -42,8 +42,7 @@ class KernelRegistry {
   KernelRegistry(Kernels /*registry*/) : KernelRegistry(Kernels::entries(), {}) {}
 
   /// Not for hosts: entries whose conflicts were ruled out at compile time.
-  [[gnu::cold]] KernelRegistry(std::span<const detail::KernelEntry> entries,
-                               const detail::BuildSettings& settings)
+  KernelRegistry(std::span<const detail::KernelEntry> entries, const detail::BuildSettings& settings)
       : kernels_(entries.size()), settings_(settings) {
     // A heap of pointers is the sort with the least code.
     std::vector<const detail::KernelEntry*> order(entries.size());
@@ -73,8 +72,8 @@ class KernelRegistry {
   }
 
   /// The newest definition that an opset allows and that takes data of this type, or null.
-  [[gnu::cold]] const KernelDef* find(std::string_view domain, std::string_view name, int opset,
-                                      ElementType type, std::string_view provider = cpu_provider) const {
+  const KernelDef* find(std::string_view domain, std::string_view name, int opset, ElementType type,
+                        std::string_view provider = cpu_provider) const {
     const auto schema = detail::spec::find_schema(domain, name, opset);
     for (const detail::Registration& kernel : candidates(domain, name)) {
       if (serves(kernel, provider, opset, schema ? schema->since() : opset) &&
@@ -86,8 +85,8 @@ class KernelRegistry {
   }
 
   /// Not for hosts: an operator's kernels, newest first.
-  [[gnu::cold, gnu::noinline]] std::span<const detail::Registration> candidates(std::string_view domain,
-                                                                                std::string_view name) const {
+  [[gnu::noinline]] std::span<const detail::Registration> candidates(std::string_view domain,
+                                                                     std::string_view name) const {
     const Key key{name, detail::spec::canonical_domain(domain)};
     const auto found = std::ranges::equal_range(kernels_, key, {}, key_of);
     return {found.begin(), found.end()};
@@ -126,7 +125,7 @@ class KernelRegistry {
     return {};
   }
 
-  [[gnu::cold]] void insert(const detail::Registration& added) {
+  void insert(const detail::Registration& added) {
     kernels_.insert(std::ranges::lower_bound(kernels_, added, goes_before), added);
   }
 

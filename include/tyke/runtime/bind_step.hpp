@@ -11,7 +11,7 @@
 namespace tyke::detail {
 
 /// A step that has its node's types and attributes, but no slots or kernel yet.
-[[gnu::cold]] inline Result<Step> make_step(const Node& node) {
+inline Result<Step> make_step(const Node& node) {
   Step step;
   step.node = &node;
   step.version = node.since_version();
@@ -29,8 +29,7 @@ namespace tyke::detail {
 }
 
 /// Makes the kernel's instance for the step's node and lets it prepare. Without a keeper nothing is packed.
-[[gnu::cold]] inline Status bind_kernel(Step& step, const Registration& found, Keeper* keeper,
-                                        Executor* executor) {
+inline Status bind_kernel(Step& step, const Registration& found, Keeper* keeper, Executor* executor) {
   AttributeReader reader(step.attributes.views(), step.version);
   if (found.factory) {
     TYKE_ASSIGN(step.function, (*found.factory)(reader));

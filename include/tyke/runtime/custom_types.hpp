@@ -9,8 +9,8 @@
 namespace tyke::detail {
 
 /// Checks one argument against its parameter. An output that has no type gets one.
-[[gnu::cold]] inline Status bind_parameter(const Kernel& kernel, Parameter parameter, ElementType dispatched,
-                                           NodeArg* value, std::size_t position) {
+inline Status bind_parameter(const Kernel& kernel, Parameter parameter, ElementType dispatched,
+                             NodeArg* value, std::size_t position) {
   const char* const side = parameter.is_output ? "output" : "input";
   if (!parameter.typed) return {};
   if (value == nullptr) return invalid("{} {} is missing", side, position);
@@ -28,7 +28,7 @@ namespace tyke::detail {
 
 /// Checks a custom node against its kernel. An output whose type is neither declared nor fixed by a parameter
 /// has that of the first input.
-[[gnu::cold]] inline Status infer_custom_types(const Registration& kernel, const Node& node) {
+inline Status infer_custom_types(const Registration& kernel, const Node& node) {
   const ElementType dispatched = dispatched_type(kernel, node);
   const Variant* const variant = kernel.kernel != nullptr ? kernel.kernel->variant_for(dispatched) : nullptr;
   if (variant != nullptr && variant->parameters != nullptr) {

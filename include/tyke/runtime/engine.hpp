@@ -28,12 +28,12 @@ class Engine {
     std::span<const std::size_t> positions;
   };
 
-  [[gnu::cold, gnu::noinline]] ~Engine() = default;
-  [[gnu::cold, gnu::noinline]] Engine(Model model, SessionOptions options)
+  [[gnu::noinline]] ~Engine() = default;
+  [[gnu::noinline]] Engine(Model model, SessionOptions options)
       : model_(std::move(model)), options_(std::move(options)) {}
 
   /// Without `retain` the steps are what direct calls would be: not lowered, with nothing packed.
-  [[gnu::cold]] Status load(const KernelRegistry& kernels, const PassContext& context, bool retain = true) {
+  Status load(const KernelRegistry& kernels, const PassContext& context, bool retain = true) {
     if (options_.executor == nullptr && options_.threads != 1) {
       own_pool_ = std::make_unique<ThreadPool>(options_.threads);
       options_.executor = own_pool_.get();
@@ -145,13 +145,13 @@ class Engine {
     return status.ok() ? collect_outputs(state, graph.outputs(), options.output_buffers, outputs) : status;
   }
 
-  [[gnu::cold]] Status blame(const RunState& state, const Status& refusal) const {
+  Status blame(const RunState& state, const Status& refusal) const {
     std::vector<Value> given;
     for (const Slot slot : program_.routines.front().inputs) given.push_back(state.values[slot]);
     return blame_inputs(model_.graph, given, *state.failed_node, refusal);
   }
 
-  [[gnu::cold]] void start_profile(std::vector<NodeTime>& profile) const {
+  void start_profile(std::vector<NodeTime>& profile) const {
     profile.resize(program_.step_count);
     for (const Routine& routine : program_.routines) {
       for (const Step& step : routine.steps) profile[step.number].node = step.node;
@@ -168,5 +168,17 @@ class Engine {
   std::mutex mutex_;
   std::vector<std::unique_ptr<RunState>> idle_;
 };
+
+/// From src/loading.cpp, in the library of kernels.
+Status precompiled_load(Engine& engine, const KernelRegistry& kernels, const SessionOptions& options);
+
+/// Loads an engine as a session needs it.
+inline Status load_for_session(Engine& engine, const KernelRegistry& kernels, const SessionOptions& options) {
+#if defined(TYKE_DETAIL_PRECOMPILED_LOADING)
+  return precompiled_load(engine, kernels, options);
+#else
+  return engine.load(kernels, pass_context(kernels, options));
+#endif
+}
 
 }  // namespace tyke::detail

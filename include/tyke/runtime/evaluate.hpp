@@ -12,8 +12,8 @@
 namespace tyke::detail {
 
 /// Runs one resolved node whose inputs are constants, for constant folding.
-[[gnu::cold]] inline Result<std::vector<Tensor>> evaluate(const KernelRegistry& kernels, const Node& node,
-                                                          const Limits& limits, const Watchdog& watchdog) {
+inline Result<std::vector<Tensor>> evaluate(const KernelRegistry& kernels, const Node& node,
+                                            const Limits& limits, const Watchdog& watchdog) {
   const Registration* const kernel = find_kernel(kernels, node);
   if (kernel == nullptr) return fail(Code::not_built, "its kernel is not built");
   if (!kernel->def.deterministic() || !node.subgraphs().empty())

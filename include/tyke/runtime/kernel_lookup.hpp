@@ -64,8 +64,7 @@ inline bool takes_types(const Registration& kernel, const Node& node) {
 }
 
 /// Records why `find_kernel` finds none.
-[[gnu::cold]] inline void explain_missing(const KernelRegistry& kernels, const Node& node,
-                                          MissingKernels& missing) {
+inline void explain_missing(const KernelRegistry& kernels, const Node& node, MissingKernels& missing) {
   const std::string op = spelling_of(node.domain, node.op_type);
   const auto candidates = kernels.candidates(node.domain, node.op_type);
   if (node.schema && !is_implemented(node.op_type)) {

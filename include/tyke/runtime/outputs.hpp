@@ -40,8 +40,8 @@ inline void protect_input(RunState& state, const Value& input, std::span<const T
 
 /// Lets kernels compute straight into the host's buffers, but for one that shares memory with an input: that
 /// is filled when the run has ended.
-[[gnu::cold]] inline Status bind_destinations(RunState& state, std::span<NodeArg* const> outputs,
-                                              std::span<const Tensor> buffers) {
+inline Status bind_destinations(RunState& state, std::span<NodeArg* const> outputs,
+                                std::span<const Tensor> buffers) {
   if (buffers.size() != outputs.size()) {
     return fail(Code::bad_argument, "there are {} output buffers, but the model has {} outputs",
                 buffers.size(), outputs.size());
@@ -82,7 +82,7 @@ inline bool needs_copy(const RunState& state, const Value& value) {
 }
 
 /// The value, with a copy of each tensor that `needs_copy`.
-[[gnu::cold]] inline Result<Value> detach(RunState& state, const Value& value) {
+inline Result<Value> detach(RunState& state, const Value& value) {
   if (value.kind() == Value::Kind::sequence) {
     std::vector<Value> items;
     for (const Value& item : value.items()) {

@@ -21,7 +21,7 @@ class Partition {
   explicit Partition(const KernelRegistry& kernels) : kernels_(kernels) {}
 
   /// Gives a provider what it wants of the nodes that no earlier one has. The graphs must be resolved.
-  [[gnu::cold]] Status offer(Model& model, Graph& graph, Provider& provider) {
+  Status offer(Model& model, Graph& graph, Provider& provider) {
     for (const IndexedSubGraph& part : provider.claim(graph)) {
       const auto taken = [&](NodeIndex index) {
         return index < graph.index_limit() &&
@@ -48,7 +48,7 @@ class Partition {
   }
 
   /// Lists every node that nobody can run.
-  [[gnu::cold]] Status check_complete(Graph& root) const {
+  Status check_complete(Graph& root) const {
     MissingKernels missing;
     for (const Graph* graph : graphs_in(root)) {
       for (const Node* node : graph->nodes()) {

@@ -19,8 +19,7 @@ namespace tyke {
 
 /// What `optimize` needs in order to fold constants with these kernels, and to fuse only into those that are
 /// built. The registry must outlive it.
-[[gnu::cold]] inline PassContext pass_context(const KernelRegistry& kernels,
-                                              const SessionOptions& options = {}) {
+inline PassContext pass_context(const KernelRegistry& kernels, const SessionOptions& options = {}) {
   PassContext context;
   context.passes = options.passes;
   context.resolve.strict = options.strict;
@@ -69,8 +68,8 @@ namespace detail {
 
 /// Providers see the model after the passes that only simplify it, and before those that fuse tyke's
 /// operators.
-[[gnu::cold]] inline Status offer_to_providers(Model& model, PassContext context,
-                                               const SessionOptions& options, Partition& partition) {
+inline Status offer_to_providers(Model& model, PassContext context, const SessionOptions& options,
+                                 Partition& partition) {
   PassSet simplifying;
   for (const Pass pass :
        {Pass::inline_functions, Pass::fold_constants, Pass::remove_no_ops, Pass::remove_dead_code}) {
@@ -90,8 +89,8 @@ namespace detail {
 
 /// Leaves the model resolved, optimised and divided among the providers. Lowering brings in operators that
 /// are not for storing, and that are fast only with packed weights.
-[[gnu::cold]] inline Status prepare_model(Model& model, PassContext context, const SessionOptions& options,
-                                          Partition& partition, bool lower = true) {
+inline Status prepare_model(Model& model, PassContext context, const SessionOptions& options,
+                            Partition& partition, bool lower = true) {
   context.passes = context.passes.with(Pass::inline_functions);  // there is no other way to run a function
   if (!options.providers.empty()) {
     TYKE_TRY(offer_to_providers(model, context, options, partition));

@@ -22,9 +22,9 @@ inline constexpr Slot omitted_slot = 0;
 
 /// One node with its kernel.
 struct Step {
-  [[gnu::cold, gnu::noinline]] Step() = default;
-  [[gnu::cold, gnu::noinline]] Step(Step&&) = default;
-  [[gnu::cold, gnu::noinline]] ~Step() = default;
+  [[gnu::noinline]] Step() = default;
+  [[gnu::noinline]] Step(Step&&) = default;
+  [[gnu::noinline]] ~Step() = default;
 
   const Node* node = nullptr;
   std::size_t number = 0;  ///< Among all the steps of the program.

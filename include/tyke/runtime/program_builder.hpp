@@ -25,7 +25,7 @@ class ProgramBuilder final : Keeper {
                  bool retain)
       : partition_(partition), options_(options), watchdog_(watchdog), retain_(retain) {}
 
-  [[gnu::cold]] Result<Program> build(Graph& graph) {
+  Result<Program> build(Graph& graph) {
     TYKE_TRY(partition_.check_complete(graph));
     program_.initial.emplace_back();
     facts_.emplace_back();
@@ -48,7 +48,7 @@ class ProgramBuilder final : Keeper {
     std::size_t readers = 0;  ///< That need the elements.
   };
 
-  [[gnu::cold, gnu::noinline]] Slot slot_of(Graph& graph, NodeArg* value) {
+  [[gnu::noinline]] Slot slot_of(Graph& graph, NodeArg* value) {
     if (!value->exists()) return omitted_slot;
     while (value->outer() != nullptr) value = value->outer();
     const auto [place, added] = slots_.try_emplace(value, static_cast<Slot>(facts_.size()));
@@ -67,7 +67,7 @@ class ProgramBuilder final : Keeper {
     return slot;
   }
 
-  [[gnu::cold]] Status add_routine(Graph& graph) {
+  Status add_routine(Graph& graph) {
     const std::size_t index = program_.routines.size();
     program_.routines.emplace_back();
     Routine routine;
@@ -99,7 +99,7 @@ class ProgramBuilder final : Keeper {
     return {};
   }
 
-  [[gnu::cold]] Status bind(Step& step) {
+  Status bind(Step& step) {
     const Partition::Owner owner = partition_.owner_of(*step.node);
     if (owner.kernel == nullptr) {
       TYKE_ASSIGN(step.function, owner.provider->compile(*step.node));
@@ -127,14 +127,14 @@ class ProgramBuilder final : Keeper {
     return {};
   }
 
-  [[gnu::cold]] void drop_reader(Slot slot) {
+  void drop_reader(Slot slot) {
     if (--facts_[slot].readers != 0) return;
     const Tensor& weight = program_.initial[slot].tensor();
     program_.initial[slot] = Tensor({weight.type(), weight.shape()});
     facts_[slot].graph->remove_initializer(*facts_[slot].value);
   }
 
-  [[gnu::cold]] Result<void*> allocate(std::size_t bytes) override {
+  Result<void*> allocate(std::size_t bytes) override {
     // Readers that need a weight in different forms each pack one, so a small model could ask for any amount.
     constexpr std::uint64_t usual_growth = 4;
     packed_bytes_ += bytes;

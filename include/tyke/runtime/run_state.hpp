@@ -26,7 +26,7 @@ inline bool is_wasteful(const TensorView& view, std::size_t hidden_bytes) {
 
 /// All that one run in flight changes. It is used again, with its memory, by a later run.
 struct RunState {
-  [[gnu::cold]] RunState(const Program& code, const Limits& allowed, Executor* threads, bool recycle)
+  RunState(const Program& code, const Limits& allowed, Executor* threads, bool recycle)
       : program(code),
         limits(allowed),
         executor(threads),
@@ -52,7 +52,7 @@ struct RunState {
   }
 
   /// Counts bytes that are not the pool's towards the memory limit, while the value lives.
-  [[gnu::cold, gnu::noinline]] Status count_heap(Value& value, std::uint64_t bytes) {
+  [[gnu::noinline]] Status count_heap(Value& value, std::uint64_t bytes) {
     TYKE_ASSIGN(std::shared_ptr<void> token, pool->take(0, bytes));
     value.hold(std::move(token));
     return {};

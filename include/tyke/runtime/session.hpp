@@ -28,11 +28,11 @@ class Session {
  public:
   /// Checks and optimises the model, finds each node's kernel and packs the weights. If kernels are missing,
   /// the failure lists them all. The registry is not needed afterwards.
-  [[gnu::cold]] static Result<Session> create(Model model, const KernelRegistry& kernels,
-                                              const SessionOptions& options = {}) {
+  static Result<Session> create(Model model, const KernelRegistry& kernels,
+                                const SessionOptions& options = {}) {
     return detail::catching_out_of_memory([&]() -> Result<Session> {
       auto engine = std::make_shared<detail::Engine>(std::move(model), options);
-      TYKE_TRY(engine->load(kernels, pass_context(kernels, options)));
+      TYKE_TRY(detail::load_for_session(*engine, kernels, options));
       return Session(std::move(engine));
     });
   }

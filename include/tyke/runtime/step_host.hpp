@@ -78,7 +78,7 @@ class StepHost final : Host, ValueHost, StopSignal {
     std::shared_ptr<void> counted;
   };
 
-  [[gnu::cold, gnu::noinline]] Result<Tensor> make_strings(const Shape& shape) {
+  [[gnu::noinline]] Result<Tensor> make_strings(const Shape& shape) {
     TYKE_ASSIGN(const Tensor tensor, state_.make_tensor(ElementType::string, shape));
     if (new_strings_.size() == new_strings_.capacity())
       std::erase_if(new_strings_, [](const std::weak_ptr<Strings>& each) { return each.expired(); });
@@ -91,7 +91,7 @@ class StepHost final : Host, ValueHost, StopSignal {
     return type == ElementType::string ? make_strings(shape) : state_.make_tensor(type, shape);
   }
 
-  [[gnu::cold, gnu::noinline]] Status count_strings() const {
+  [[gnu::noinline]] Status count_strings() const {
     for (const std::weak_ptr<Strings>& each : new_strings_) {
       const std::shared_ptr<Strings> strings = each.lock();
       if (!strings) continue;
@@ -247,7 +247,7 @@ class StepHost final : Host, ValueHost, StopSignal {
   std::vector<std::weak_ptr<Strings>> new_strings_;
 };
 
-[[gnu::cold]] inline Status run_profiled(RunState& state, const Step& step, TensorView* views) {
+inline Status run_profiled(RunState& state, const Step& step, TensorView* views) {
   const double before = state.profiled_seconds;
   const auto start = std::chrono::steady_clock::now();
   TYKE_TRY(StepHost(state, step).run(views));

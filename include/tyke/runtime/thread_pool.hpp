@@ -76,7 +76,7 @@ class ThreadPool final : public Executor {
   }
 
   /// If the system refuses a thread, the others take its shares.
-  [[gnu::cold]] void start_threads() {
+  void start_threads() {
     if (owner_ != 0) forget_threads();
     owner_ = detail::process_id();
 #if defined(__cpp_exceptions)

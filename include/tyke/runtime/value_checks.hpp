@@ -50,7 +50,7 @@ inline bool has_kind(const Value& value, ValueType type) {
 }
 
 /// Such as "float[2, 3]" or "a sequence of int64".
-[[gnu::cold]] inline std::string describe(const Value& value) {
+inline std::string describe(const Value& value) {
   if (!value.has_value()) return "empty";
   if (value.kind() == Value::Kind::tensor)
     return formatted("{}{}", value.element_type(), value.tensor().shape());
@@ -90,7 +90,7 @@ inline Status check_input(const Value& value, const NodeArg& input, std::size_t 
 
 /// Says which symbol two inputs give different extents, if any does. Exporters reuse symbols loosely, so that
 /// is an error only once the model has failed.
-[[gnu::cold]] inline Status check_symbols(std::span<NodeArg* const> inputs, std::span<const Value> values) {
+inline Status check_symbols(std::span<NodeArg* const> inputs, std::span<const Value> values) {
   struct Binding {
     const std::string* symbol;
     const NodeArg* input;

@@ -19,7 +19,7 @@ class Watchdog {
   Status check() const { return expired() ? failure() : Status(); }
 
   /// Why it has expired.
-  [[gnu::cold, gnu::noinline]] Status failure() const {
+  [[gnu::noinline]] Status failure() const {
     return fail(Code::run_failed, late() ? "passed the time limit of {} ms" : "cancelled", allowed_.count());
   }
 

@@ -37,8 +37,8 @@ inline bool fits_in(const Tensor& tensor, ElementType type) {
 }
 
 /// A float tensor in a 16-bit float or double. Finite values stay finite.
-[[gnu::cold]] inline Result<Tensor> convert_constant(std::string_view name, const Tensor& tensor,
-                                                     ElementType type, ConversionReport& report) {
+inline Result<Tensor> convert_constant(std::string_view name, const Tensor& tensor, ElementType type,
+                                       ConversionReport& report) {
   TYKE_ASSIGN(Tensor result, Tensor::allocate(type, tensor.shape()));
   const std::span<const float> values = tensor.elements<float>();
   const Converter converter(ElementType::float32, type);
@@ -69,7 +69,7 @@ inline std::optional<float> scale_to_fill(std::span<const float> values, Element
 }
 
 /// A float tensor divided by `scale`, in an 8-bit float.
-[[gnu::cold]] inline Result<Tensor> scaled_constant(const Tensor& tensor, float scale, ElementType type) {
+inline Result<Tensor> scaled_constant(const Tensor& tensor, float scale, ElementType type) {
   TYKE_ASSIGN(Tensor quotients, tensor.clone());
   for (float& value : quotients.elements<float>()) value /= scale;
   TYKE_ASSIGN(Tensor result, Tensor::allocate(type, tensor.shape()));

@@ -15,7 +15,7 @@ class FreshNames {
  public:
   explicit FreshNames(Graph& root) : graphs_(graphs_in(root)) {}
 
-  [[gnu::cold]] NodeArg& add(Graph& graph, std::string_view hint) {
+  NodeArg& add(Graph& graph, std::string_view hint) {
     std::string name;
     const auto has_name = [&name](const Graph* each) { return each->find_arg(name) != nullptr; };
     do {
@@ -24,7 +24,7 @@ class FreshNames {
     return graph.arg(name);
   }
 
-  [[gnu::cold]] NodeArg& add_constant(Graph& graph, std::string_view hint, const Tensor& tensor) {
+  NodeArg& add_constant(Graph& graph, std::string_view hint, const Tensor& tensor) {
     return graph.set_initializer(add(graph, hint), tensor);
   }
 
@@ -34,8 +34,8 @@ class FreshNames {
 };
 
 /// Adds a node of the default domain with one output.
-[[gnu::cold]] inline Node& add_step(Graph& graph, std::string_view op, const std::vector<NodeArg*>& inputs,
-                                    NodeArg& output) {
+inline Node& add_step(Graph& graph, std::string_view op, const std::vector<NodeArg*>& inputs,
+                      NodeArg& output) {
   NodeArg* const outputs[] = {&output};
   return graph.add_node(op, inputs, outputs);
 }

@@ -61,7 +61,7 @@ class OpsetRaiser {
       : model_(model), names_(model.graph), facts_(model.graph), target_(target) {}
 
   /// The first node that keeps the model at its opset, or null.
-  [[gnu::cold]] const Node* obstacle() const {
+  const Node* obstacle() const {
     for (const Graph* graph : graphs_in(model_.graph)) {
       for (const Node* node : graph->nodes()) {
         if (node->domain.empty() && !can_move(*node)) return node;
@@ -71,7 +71,7 @@ class OpsetRaiser {
   }
 
   /// There must be no obstacle. Resolve the model afterwards.
-  [[gnu::cold]] Status raise() {
+  Status raise() {
     for (const Graph* graph : graphs_in(model_.graph)) {
       for (const Node* node : graph->nodes()) ShapeRules(facts_, *node).apply();
     }
@@ -106,7 +106,7 @@ class OpsetRaiser {
     return value != nullptr && (value->is_graph_output() || !value->consumers().empty());
   }
 
-  [[gnu::cold]] Status move(Graph& graph, Node& node) {
+  Status move(Graph& graph, Node& node) {
     for (const AttributeToInput& change : attributes_to_inputs) {
       if (crosses(node, change.operators, change.since)) TYKE_TRY(attribute_to_input(graph, node, change));
     }
@@ -124,7 +124,7 @@ class OpsetRaiser {
     return {};
   }
 
-  [[gnu::cold]] Status attribute_to_input(Graph& graph, Node& node, const AttributeToInput& change) {
+  Status attribute_to_input(Graph& graph, Node& node, const AttributeToInput& change) {
     const Attribute* attribute = node.attribute(change.attribute);
     if (attribute == nullptr) return {};
     std::span<const std::int64_t> integers = attribute->integers;
@@ -148,7 +148,7 @@ class OpsetRaiser {
   }
 
   /// Before opset 13 these operators took all the axes from `axis` on as one.
-  [[gnu::cold]] void flatten_around(Graph& graph, Node& node) {
+  void flatten_around(Graph& graph, Node& node) {
     const std::int64_t axis = node.integer("axis", 1);
     NodeArg& x = *node.input(0);
     node.set_attribute({"axis", -1});

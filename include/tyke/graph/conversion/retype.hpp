@@ -31,7 +31,7 @@ class Retyper {
   Retyper(const Settings& settings, Graph& graph, ElementType boundary)
       : settings_(settings), graph_(graph), boundary_(boundary) {}
 
-  [[gnu::cold]] Status run() {
+  Status run() {
     const std::vector<Node*> nodes = graph_.nodes();
     for (const Node* node : nodes) decide(*node);
     for (NodeArg* value : graph_.initializers()) TYKE_TRY(retype_initializer(*value));
@@ -117,7 +117,7 @@ class Retyper {
     was_float_.insert(&value);
   }
 
-  [[gnu::cold]] Status retype_initializer(NodeArg& value) {
+  Status retype_initializer(NodeArg& value) {
     if (!is_float(&value)) return {};
     const Tensor original = value.initializer()->tensor;
     if (!value.is_graph_input()) originals_.emplace(&value, original);
@@ -136,7 +136,7 @@ class Retyper {
   }
 
   /// The value itself if it was never a float or has this type; otherwise its twin, made on first use.
-  [[gnu::cold]] Result<NodeArg*> view_as(NodeArg& value, ElementType type) {
+  Result<NodeArg*> view_as(NodeArg& value, ElementType type) {
     if (value.type().element == type || !(is_float(&value) || was_float_.contains(&value))) return &value;
     NodeArg*& twin = twins_[&value];
     if (twin != nullptr) return twin;
@@ -162,7 +162,7 @@ class Retyper {
 
   /// Gives a node's float output its type, and returns what the node must write. A graph output keeps its
   /// name.
-  [[gnu::cold]] NodeArg& make_as(NodeArg& value, ElementType type) {
+  NodeArg& make_as(NodeArg& value, ElementType type) {
     const ElementType shown = value.is_graph_output() ? boundary_of(value) : type;
     set_element(value, shown);
     if (shown == type) return value;
@@ -171,7 +171,7 @@ class Retyper {
     return twin;
   }
 
-  [[gnu::cold]] Status retype_node(Node& node) {
+  Status retype_node(Node& node) {
     for (std::size_t position = 0; position < node.inputs().size(); ++position) {
       TYKE_ASSIGN(NodeArg* const input,
                   view_as(*node.inputs()[position], wanted(node, node.schema->input(position))));
@@ -192,7 +192,7 @@ class Retyper {
     return retyped ? retype_attributes(node) : Status();
   }
 
-  [[gnu::cold]] Status retype_attributes(Node& node) const {
+  Status retype_attributes(Node& node) const {
     if (node.is("Cast")) node.set_attribute({"to", settings_.type});
     if (!node.is("ConstantOfShape")) return {};
     const Attribute* given = node.attribute("value");

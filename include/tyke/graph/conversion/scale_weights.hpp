@@ -27,7 +27,7 @@ inline bool is_weight(const NodeArg& value) {
   return !value.consumers().empty() && std::ranges::all_of(value.consumers(), as_weight);
 }
 
-[[gnu::cold]] inline Status scale_weights(Graph& root, ElementType type, ConversionReport& report) {
+inline Status scale_weights(Graph& root, ElementType type, ConversionReport& report) {
   FreshNames names(root);
   for (Graph* graph : graphs_in(root)) {
     for (NodeArg* value : graph->initializers()) {

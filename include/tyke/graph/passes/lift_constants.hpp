@@ -8,7 +8,7 @@
 namespace tyke::detail {
 
 /// The tensor that a resolved Constant node gives.
-[[gnu::cold]] inline Result<Tensor> value_of_constant(const Node& node) {
+inline Result<Tensor> value_of_constant(const Node& node) {
   const Attribute* value = node.attributes.data();
   while (value->is_internal()) ++value;
   if (!value->tensors.empty()) return value->tensors.front().tensor;
@@ -40,7 +40,7 @@ namespace tyke::detail {
 }
 
 /// Turns the Constant nodes of a resolved graph into initializers, which need no kernel.
-[[gnu::cold]] inline Status lift_constants(Graph& graph) {
+inline Status lift_constants(Graph& graph) {
   for (Node* node : graph.nodes()) {
     if (!node->is("Constant")) continue;
     TYKE_ASSIGN(const Tensor value, value_of_constant(*node));

@@ -19,7 +19,7 @@ class Linker {
         inputs_override_(inputs_override) {}
 
   /// Links a graph that no other encloses.
-  [[gnu::cold]] Status link_root(Graph& graph) {
+  Status link_root(Graph& graph) {
     TYKE_TRY(link(graph, 0));
     if (graph.captures_.empty()) return {};
     const NodeArg& value = *graph.captures_.front();
@@ -29,7 +29,7 @@ class Linker {
   }
 
   /// Orders the nodes so that each follows its producers, and otherwise as they are.
-  [[gnu::cold]] static Status sort(Graph& graph) {
+  static Status sort(Graph& graph) {
     constexpr std::size_t unseen = 0;
     constexpr std::size_t done = SIZE_MAX;
     std::vector<std::size_t> state(graph.index_limit(), unseen);  // while open: 1 + the next slot to follow
@@ -75,7 +75,7 @@ class Linker {
   }
 
  private:
-  [[gnu::cold]] Status link(Graph& graph, std::size_t depth) {
+  Status link(Graph& graph, std::size_t depth) {
     if (depth > max_depth_) {
       return fail(Code::run_failed, "subgraphs nest deeper than {}, the nesting depth limit", max_depth_);
     }
@@ -106,7 +106,7 @@ class Linker {
     if (!listed) Graph::add_read(node, value);
   }
 
-  [[gnu::cold]] Status define_values(Graph& graph, std::size_t depth) {
+  Status define_values(Graph& graph, std::size_t depth) {
     const auto twice = [](const NodeArg& value) {
       return fail_long(Code::invalid_model, "duplicate name: '{}' is defined more than once", value.name());
     };

@@ -34,7 +34,7 @@ inline ElementType element_type_in(const Attribute& attribute) {
 }
 
 /// The element type of the one attribute whose name starts with `prefix`.
-[[gnu::cold]] inline Result<ValueType> type_of_sole_attribute(const Node& node, std::string_view prefix) {
+inline Result<ValueType> type_of_sole_attribute(const Node& node, std::string_view prefix) {
   std::size_t count = 0;
   ValueType type;
   for (const Attribute& attribute : node.attributes) {
@@ -47,7 +47,7 @@ inline ElementType element_type_in(const Attribute& attribute) {
 }
 
 /// The attribute that names an output's element type, or null.
-[[gnu::cold]] inline const Attribute* type_attribute(const Node& node) {
+inline const Attribute* type_attribute(const Node& node) {
   for (const Attribute& attribute : node.attributes) {
     const bool unset = attribute.name == "output_dtype" && attribute.integer == 0;
     if (!unset && is_among(attribute.name, "to dtype output_dtype output_datatype")) return &attribute;
@@ -58,7 +58,7 @@ inline ElementType element_type_in(const Attribute& attribute) {
   return gives_statistics ? node.attribute("stash_type") : nullptr;
 }
 
-[[gnu::cold]] inline Result<ValueType> type_named_by(const Attribute& attribute) {
+inline Result<ValueType> type_named_by(const Attribute& attribute) {
   if (attribute.kind == AttributeKind::integer) {
     const ValueType type{element_type_from_code(attribute.integer)};
     if (type.known()) return type;
@@ -71,7 +71,7 @@ inline ElementType element_type_in(const Attribute& attribute) {
   return invalid("attribute '{}' is '{}', which is no element type", attribute.name, attribute.string);
 }
 
-[[gnu::cold]] inline Result<ValueType> ml_output_type(const Node& node) {
+inline Result<ValueType> ml_output_type(const Node& node) {
   using enum ElementType;
   using enum OpName;
   const ValueType first = input_type(node, 0);
@@ -96,7 +96,7 @@ inline ElementType element_type_in(const Attribute& attribute) {
 }
 
 /// The type of an output whose variable no input has, and for which the spec allows several types.
-[[gnu::cold]] inline Result<ValueType> free_output_type(const Node& node, std::size_t output) {
+inline Result<ValueType> free_output_type(const Node& node, std::size_t output) {
   using enum Container;
   using enum OpName;
   const ValueType first = input_type(node, 0);
@@ -152,7 +152,7 @@ inline ElementType element_type_in(const Attribute& attribute) {
 
 /// These operators have no way to ask for a narrow float, so their float output is one where it is declared
 /// so.
-[[gnu::cold]] inline ValueType narrowed_as_declared(const Node& node, const NodeArg& output, ValueType type) {
+inline ValueType narrowed_as_declared(const Node& node, const NodeArg& output, ValueType type) {
   using enum OpName;
   const bool may_narrow =
       type == ValueType{ElementType::float32} &&
@@ -162,7 +162,7 @@ inline ElementType element_type_in(const Attribute& attribute) {
 }
 
 /// Checks the types that must agree although the spec gives them different variables.
-[[gnu::cold]] inline Status check_related_types(const Node& node) {
+inline Status check_related_types(const Node& node) {
   ValueType expected;
   ValueType actual;
   if (is_op(node, OpName::SequenceInsert)) {

@@ -17,8 +17,7 @@ inline Code code_for_excess(spec::Schema schema) {
   return schema.standard() || schema.domain() == "tyke" ? Code::invalid_model : Code::unsupported;
 }
 
-[[gnu::cold]] inline Status check_arguments(spec::Schema schema, std::span<NodeArg* const> actual,
-                                            bool outputs) {
+inline Status check_arguments(spec::Schema schema, std::span<NodeArg* const> actual, bool outputs) {
   const char* const side = outputs ? "output" : "input";
   const std::size_t least = outputs ? schema.min_outputs() : schema.min_inputs();
   if (actual.size() < least)
@@ -37,7 +36,7 @@ inline Code code_for_excess(spec::Schema schema) {
   return {};
 }
 
-[[gnu::cold]] inline Status check_attributes(spec::Schema schema, const Node& node) {
+inline Status check_attributes(spec::Schema schema, const Node& node) {
   const std::span<const spec::AttributeRow> rows = schema.attributes();
   for (const Attribute& attribute : node.attributes) {
     if (attribute.is_internal()) continue;
@@ -85,8 +84,7 @@ inline Status beyond_the_spec(const Status& refusal, const ResolveOptions& optio
 }
 
 /// The same for a node. Only the warning names it, because the resolver adds the name to every failure.
-[[gnu::cold]] inline Status beyond_the_spec(const Node& node, const Status& refusal,
-                                            const ResolveOptions& options) {
+inline Status beyond_the_spec(const Node& node, const Status& refusal, const ResolveOptions& options) {
   if (options.strict) return refusal;
   return options.log ? beyond_the_spec(within(describe(node), refusal), options) : Status();
 }
@@ -98,7 +96,7 @@ class TypeBindings {
       : node_(node), schema_(schema), options_(options) {}
 
   /// Checks an argument's type, if it is known, and binds its variable.
-  [[gnu::cold]] Status bind(const spec::ArgumentRow& formal, const NodeArg& value) {
+  Status bind(const spec::ArgumentRow& formal, const NodeArg& value) {
     if (!value.exists()) return {};
     const bool shared = formal.arity != spec::Arity::mixed_variadic;
     Binding& binding = bindings_[formal.variable];
@@ -150,7 +148,7 @@ class TypeBindings {
     return most;
   }();
 
-  [[gnu::cold]] static std::string allowed(spec::Variable variable) {
+  static std::string allowed(spec::Variable variable) {
     constexpr const char* holders[container_count] = {"",
                                                       "sequences of ",
                                                       "optionals of ",

@@ -38,7 +38,7 @@ inline constexpr ElementSet fusable_floats{ElementType::float32, ElementType::fl
 }
 
 /// A tensor with one element.
-[[gnu::cold]] inline Result<Tensor> number_tensor(ElementType type, double value, const Shape& shape = {}) {
+inline Result<Tensor> number_tensor(ElementType type, double value, const Shape& shape = {}) {
   TYKE_ASSIGN(Tensor tensor, Tensor::allocate(type, shape));
   store_number(tensor, 0, value);
   return tensor;

@@ -14,7 +14,7 @@
 namespace tyke::detail {
 
 /// An operator's name in selections: "Add", "com_microsoft_Attention".
-[[gnu::cold]] inline std::string spelling_of(std::string_view domain, std::string_view name) {
+inline std::string spelling_of(std::string_view domain, std::string_view name) {
   std::string text(spec::canonical_domain(domain));
   std::ranges::replace(text, '.', '_');
   return text.append(text.empty() ? "" : "_").append(name);
@@ -24,14 +24,14 @@ namespace tyke::detail {
 class MissingKernels {
  public:
   /// A node that tyke cannot run in any build.
-  [[gnu::cold]] void add_unsupported(std::string_view op, std::string_view node, std::string_view reason) {
+  void add_unsupported(std::string_view op, std::string_view node, std::string_view reason) {
     unsupported_ = true;
     add_line(std::string(op), format_parts("{}: {}", {node, reason}, true));
   }
 
   /// A node that another selection would run. `cells` reads "T = int32".
-  [[gnu::cold]] void add_not_built(std::string_view op, std::string_view node, std::string_view cells,
-                                   ElementSet data_types, std::string_view feature) {
+  void add_not_built(std::string_view op, std::string_view node, std::string_view cells,
+                     ElementSet data_types, std::string_view feature) {
     add_line(formatted("{} {}", op, cells),
              format_parts("{}: {} with {} is not in this build", {node, op, cells}, true));
     add_word(ops_, op);
@@ -39,7 +39,7 @@ class MissingKernels {
     types_ = types_ | data_types;
   }
 
-  [[gnu::cold]] Status status(const BuildSettings& settings) const {
+  Status status(const BuildSettings& settings) const {
     if (lines_.empty()) return {};
     std::string text;
     for (const Line& line : lines_) {
@@ -61,7 +61,7 @@ class MissingKernels {
   /// More than there are cells in the spec table that one model could lack; only foreign names reach it.
   static constexpr std::size_t max_lines = 10'000;
 
-  [[gnu::cold]] void add_line(std::string key, std::string text) {
+  void add_line(std::string key, std::string text) {
     for (Line& line : lines_) {
       if (line.key != key) continue;
       ++line.others;
@@ -93,7 +93,7 @@ class MissingKernels {
     return all;
   }
 
-  [[gnu::cold]] std::string remedy(const BuildSettings& settings) const {
+  std::string remedy(const BuildSettings& settings) const {
     std::string options;
     std::string macros;
     const auto set = [&](std::string_view option, std::string_view macro, std::string_view value) {
