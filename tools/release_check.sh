@@ -27,7 +27,8 @@ conforms() { build tests/serve tests/unit_tests && "$TYKE_BUILD/tests/unit_tests
 stage_headers() { python_tests -m release tests/structure; }
 stage_compatibility() { python_tests -m release tests/compatibility; }
 stage_graphs() {
-  ninja -C build tyke tests/serve && TYKE_BUILD=build python_tests tests/python/graphs/test_random_graphs.py --seeds=0-4999
+  ninja -C build tyke tests/serve && TYKE_BUILD=build python_tests tests/python/graphs/test_random_graphs.py --seeds=0-4999 &&
+    TYKE_BUILD=build python_tests -m release tests/python
 }
 stage_models() { ninja -C build tyke tests/serve examples/text/{embed,generate} && TYKE_BUILD=build pytest --quiet -m models; }
 stage_sizes() { tools/dev sizes; }
