@@ -8,7 +8,7 @@ from frozen_files import FROZEN
 from harness import REPOSITORY
 
 CHECKSUMS = {
-    "tests/compatibility/frozen/0.1.0": "bd4702303f73f25f8fbaf67967f6ca028069e43fe5eaf8851496bbaffcd3ae18",
+    "tests/compatibility/frozen/0.1.0": "45366945212eca140372023c8232e6288cdf6bcd7e92c8693bfc3a7e43e5e4f6",
     "tests/structure/stored": "6b8ab1f62ac8f21fb444a78a8cf71f7c61a58359a656c1ab0e07d96939fbbf7c",
 }
 

@@ -18,17 +18,18 @@ def demo_model(tmp_path):
     return f"-I{tmp_path}"
 
 
-def without_an_equal_twin(examples):
-    """The build and the tests of examples/ already cover a file that has not changed since, so that one can wait."""
-    for path in examples:
-        twin = REPOSITORY.joinpath(*path.parts[path.parts.index("examples") :])
-        is_covered = twin.exists() and twin.read_bytes() == path.read_bytes()
+def without_an_equal_twin(sources):
+    """The tests of examples/ and of the docs already cover code that has not changed since, so that can wait."""
+    current = [*REPOSITORY.glob("examples/**/*.cpp"), *REPOSITORY.glob("docs/*.md"), REPOSITORY / "README.md"]
+    known = {line.strip() for path in current for line in path.read_text().splitlines()}
+    for path in sources:
+        is_covered = known >= {line.strip() for line in path.read_text().splitlines()}
         yield pytest.param(path, marks=[pytest.mark.release] * is_covered)
 
 
 @pytest.mark.parametrize(
     "source",
-    [*frozen("names.cpp"), *frozen("samples/*.cpp"), *without_an_equal_twin(frozen("examples/**/*.cpp"))],
+    [*frozen("names.cpp"), *without_an_equal_twin([*frozen("samples/*.cpp"), *frozen("examples/**/*.cpp")])],
     ids=label,
 )
 def test_it_compiles(source, demo_model):

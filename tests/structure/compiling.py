@@ -16,7 +16,8 @@ TARGET = subprocess.check_output([*COMPILER, "-dumpmachine"], text=True).split("
 EMULATOR = [] if TARGET == platform.machine() else [f"qemu-{TARGET}"]
 FLAGS = ["-std=c++20", *([] if EMULATOR else ["-march=native"]), f"-I{INCLUDE}", f"-isystem{sys.prefix}/include"]
 FLAGS += ["-DONNX_ML=1", "-DONNX_NAMESPACE=onnx"]
-LOADER = [*shlex.split(os.environ.get("LDFLAGS", "")), "-lonnx_proto", "-lprotobuf"]  # what the loader links
+# What the loader links. Without NDEBUG, protobuf's headers would need Abseil's libraries too.
+LOADER = ["-DNDEBUG", *shlex.split(os.environ.get("LDFLAGS", "")), "-lonnx_proto", "-lprotobuf"]
 WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Wshadow", "-Werror"]
 
 

@@ -6,8 +6,8 @@ import pytest
 
 from compiling import COMPILER, FLAGS, HEADERS, INCLUDE, LOADER, WARNINGS, compile_text, includes, succeed
 
-# Half of all the headers, and too slow for every change. The release test below takes these too.
-LATER = ("tyke/ops/", "tyke/registry/generated/families/")
+# Those with public names other than operators. All are too many for every change, so the release test takes the rest.
+FOR_HOSTS = [header for header in HEADERS if "\nnamespace tyke {" in (INCLUDE / header).read_text()]
 
 
 @pytest.fixture(scope="module")
@@ -21,7 +21,7 @@ def precompiled(tmp_path_factory):
     return ["-include", header]
 
 
-@pytest.mark.parametrize("header", [header for header in HEADERS if not header.startswith(LATER)])
+@pytest.mark.parametrize("header", FOR_HOSTS)
 def test_header_includes_the_headers_of_tyke_that_it_uses(header, precompiled):
     done = compile_text(includes([header]), *WARNINGS, *precompiled)
     assert done.returncode == 0, done.stderr

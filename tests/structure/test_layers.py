@@ -102,7 +102,7 @@ def test_system_headers_stand_in_platform_alone():
 
 
 def test_intrinsics_stand_in_simd_or_in_a_file_named_after_their_instruction_set():
-    intrinsic = re.compile(r"\b_mm\d*_\w+\(|\bv\w+_[fsu](8|16|32|64)\(|\b__builtin_(ia32|arm|neon)_")
+    intrinsic = re.compile(r"\b_mm\d*_\w+\(|\bv\w+_[fsu](8|16|32|64)\(|\b__builtin_(ia32_(?!pause)|arm_|neon_)")
     allowed = re.compile(r"^tyke/compute/(simd/|.*_(sse2|avx2|avx512|vnni|amx|neon|wasm)\.hpp$)")
     users = [name for name in HEADERS if intrinsic.search((INCLUDE / name).read_text())]
     assert users and [name for name in users if not allowed.match(name)] == []

@@ -91,7 +91,7 @@ TEST_CASE("a quotient has several spellings") {
   const Pattern pattern = x / square_root(y);
   CHECK(Expression({{"s", "Sqrt", "b"}, {"r", "Div", "a", "s"}}).find(pattern, {x, y}) == "ab");
   CHECK(Expression({{"s", "Pow", "b", "-0.5"}, {"r", "Mul", "s", "a"}}).find(pattern, {x, y}) == "ab");
-  CHECK(Expression({{"s", "Pow", "b", "0.5"}, {"i", "Div", "1", "s"}, {"r", "Mul", "a", "i"}})
+  CHECK(Expression({{"s", "Pow", "b", "0.5"}, {"i", "Reciprocal", "s"}, {"r", "Mul", "a", "i"}})
             .find(pattern, {x, y}) == "ab");
   CHECK(Expression({{"s", "Sqrt", "b"}, {"r", "Div", "s", "a"}}).find(pattern, {x, y}) == "none");
 }

@@ -387,9 +387,6 @@ using tyke::ops::Elu, tyke::ops::Selu, tyke::ops::Celu, tyke::ops::Gelu, tyke::o
 
 namespace members {
 struct OfWorkspace : tyke::Workspace { using Workspace::executor, Workspace::scratch; };
-struct OfTensor : tyke::Tensor { using Tensor::data, Tensor::elements, Tensor::shape, Tensor::type; };
-struct OfAttribute : tyke::Attribute { using Attribute::floating, Attribute::floats, Attribute::integer,
-    Attribute::integers, Attribute::name, Attribute::string, Attribute::strings; };
 struct OfSubgraph : tyke::Subgraph { using Subgraph::Output, Subgraph::index, Subgraph::input_count,
     Subgraph::outputs; };
 struct OfAttributeView : tyke::AttributeView { using AttributeView::floating, AttributeView::floats,
@@ -420,7 +417,8 @@ struct OfStatus : tyke::Status { using Status::code, Status::message, Status::me
     Status::with_long_message; };
 struct OfResult : tyke::Result<int> { using Result::ok, Result::status, Result::value_type; };
 struct OfTensor : tyke::Tensor { using Tensor::allocate, Tensor::borrow, Tensor::byte_size, Tensor::clone,
-    Tensor::from, Tensor::owner, Tensor::size, Tensor::view; };
+    Tensor::data, Tensor::elements, Tensor::from, Tensor::owner, Tensor::shape, Tensor::size, Tensor::type,
+    Tensor::view; };
 struct OfTensorView : tyke::TensorView { using TensorView::data, TensorView::shape, TensorView::size,
     TensorView::type; };
 struct OfValue : tyke::Value { using Value::Kind, Value::clear, Value::element_type, Value::has_value,
@@ -431,7 +429,8 @@ struct OfValueHost : tyke::ValueHost { using ValueHost::check_room, ValueHost::c
 struct OfAnnotations : tyke::Annotations { using Annotations::Property, Annotations::doc_string,
     Annotations::find, Annotations::metadata, Annotations::other_fields; };
 struct OfAttribute : tyke::Attribute { using Attribute::doc_string, Attribute::graphs, Attribute::is_internal,
-    Attribute::kind, Attribute::reference, Attribute::tensors, Attribute::types; };
+    Attribute::floating, Attribute::floats, Attribute::integer, Attribute::integers, Attribute::kind, Attribute::name,
+    Attribute::reference, Attribute::string, Attribute::strings, Attribute::tensors, Attribute::types; };
 struct OfAttributeViews : tyke::AttributeViews { using AttributeViews::views; };
 struct OfConversionReport : tyke::ConversionReport { using ConversionReport::OutOfRange,
     ConversionReport::beyond_the_standard, ConversionReport::constants, ConversionReport::left_in_float,
