@@ -1,9 +1,12 @@
 """Softmax(scale Q K' + mask) V, with the ways in which exporters split heads, scale and mask."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from harness import round_to
 
+from ..bounds import stored
 from .common import carried_on, extent_of, scaled
 
 
@@ -59,7 +62,9 @@ def _weights(g, scores, is_plain):
         scores = scaled(g, scores, 0.5)
     axis = -2 if g.opset >= 13 and g.rarely() else g.pick(-1, scores.rank - 1)
     if g.type.is_narrow and not is_plain and g.chance(0.3):
-        weights = g.Cast(g.Softmax(g.Cast(scores, to=1), axis=axis), to=g.type.code)
+        # Fused attention keeps these weights in float, so this one Cast may or may not round.
+        wide = g.Softmax(g.Cast(scores, to=1), axis=axis)
+        weights = g.add_node("Cast", [wide], stored(replace(wide.bounded, type=g.type)), to=g.type.code)
     else:
         weights = g.Softmax(scores, axis=axis)
     if not is_plain and g.chance(0.4):
