@@ -41,8 +41,8 @@ def _statements(schema: Schema) -> list[str]:
     """One for each call, since C++ leaves the order of arguments open and saved files must not vary."""
     standard = {each.name for each in all_schemas() if not each.domain}
     inputs = [each.name for each in schema.inputs if "variadic" not in each.arity]
-    names = {name: f"in_{name}" for name in inputs}
-    lines = [f"NodeArg* const in_{name} = w.input({index});" for index, name in enumerate(inputs)]
+    names = {name: f"in_{name.lower()}" for name in inputs}
+    lines = [f"NodeArg* const {names[name]} = w.input({index});" for index, name in enumerate(inputs)]
 
     def value(expression: ast.expr) -> str:
         match expression:

@@ -12,6 +12,7 @@
 #include "tyke/graph/conversion/fresh_names.hpp"
 #include "tyke/graph/model.hpp"
 #include "tyke/graph/resolve/type_rules.hpp"
+#include "tyke/graph/rewrite/rewriter.hpp"
 #include "tyke/graph/shapes/shape_rules.hpp"
 
 namespace tyke::detail {
@@ -21,38 +22,43 @@ inline constexpr int highest_raised_opset = 22;
 
 /// At opset `since`, an attribute of these operators became an input.
 struct AttributeToInput {
-  std::string_view operators;
+  OpSet operators;
   int since;
   std::string_view attribute;
   std::size_t position;
 };
 
 inline constexpr AttributeToInput attributes_to_inputs[] = {
-    {"Slice", 10, "starts", 1},
-    {"Slice", 10, "ends", 2},
-    {"Slice", 10, "axes", 3},
-    {"TopK", 10, "k", 1},
-    {"Clip", 11, "min", 1},
-    {"Clip", 11, "max", 2},
-    {"Pad", 11, "pads", 1},
-    {"Pad", 11, "value", 2},
-    {"Dropout", 12, "ratio", 1},
-    {"Split", 13, "split", 1},
-    {"ReduceSum Squeeze Unsqueeze", 13, "axes", 1},
-    {"ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMax ReduceMean ReduceMin ReduceProd "
-     "ReduceSumSquare",
-     18, "axes", 1},
+    {OpName::Slice, 10, "starts", 1},
+    {OpName::Slice, 10, "ends", 2},
+    {OpName::Slice, 10, "axes", 3},
+    {OpName::TopK, 10, "k", 1},
+    {OpName::Clip, 11, "min", 1},
+    {OpName::Clip, 11, "max", 2},
+    {OpName::Pad, 11, "pads", 1},
+    {OpName::Pad, 11, "value", 2},
+    {OpName::Dropout, 12, "ratio", 1},
+    {OpName::Split, 13, "split", 1},
+    {{OpName::ReduceSum, OpName::Squeeze, OpName::Unsqueeze}, 13, "axes", 1},
+    {{OpName::ReduceL1, OpName::ReduceL2, OpName::ReduceLogSum, OpName::ReduceLogSumExp, OpName::ReduceMax,
+      OpName::ReduceMean, OpName::ReduceMin, OpName::ReduceProd, OpName::ReduceSumSquare},
+     18,
+     "axes",
+     1},
 };
 
 /// The operators that have no plain equivalent from opset `since` on.
 struct OpsetBarrier {
-  std::string_view operators;
+  OpSet operators;
   int since;
 };
 
-inline constexpr OpsetBarrier opset_barriers[] = {
-    {"Scan", 9},    {"Upsample", 9},        {"Upsample", 10},
-    {"Resize", 11}, {"DFT GridSample", 20}, {"GroupNormalization", 21}};
+inline constexpr OpsetBarrier opset_barriers[] = {{OpName::Scan, 9},
+                                                  {OpName::Upsample, 9},
+                                                  {OpName::Upsample, 10},
+                                                  {OpName::Resize, 11},
+                                                  {{OpName::DFT, OpName::GridSample}, 20},
+                                                  {OpName::GroupNormalization, 21}};
 
 class OpsetRaiser {
  public:
@@ -88,8 +94,8 @@ class OpsetRaiser {
   }
 
  private:
-  bool crosses(const Node& node, std::string_view operators, int since) const {
-    return node.opset < since && since <= target_ && is_among(node.op_type, operators);
+  bool crosses(const Node& node, const OpSet& operators, int since) const {
+    return node.opset < since && since <= target_ && is_op(node, operators);
   }
 
   bool can_move(const Node& node) const {
@@ -97,27 +103,25 @@ class OpsetRaiser {
       return crosses(node, barrier.operators, barrier.since);
     };
     if (node.opset < 7 || node.opset > target_ || std::ranges::any_of(opset_barriers, blocks)) return false;
-    if (crosses(node, "Dropout", 10)) return !is_read(node.output(1));  // The mask was a float.
-    return !crosses(node, "BatchNormalization", 14) ||
+    if (crosses(node, OpName::Dropout, 10))
+      return !Rewriter::is_needed(node.output(1));  // The mask was a float.
+    return !crosses(node, OpName::BatchNormalization, 14) ||
            (node.outputs().size() == 1 && node.integer("spatial", 1) == 1);
-  }
-
-  static bool is_read(const NodeArg* value) {
-    return value != nullptr && (value->is_graph_output() || !value->consumers().empty());
   }
 
   Status move(Graph& graph, Node& node) {
     for (const AttributeToInput& change : attributes_to_inputs) {
       if (crosses(node, change.operators, change.since)) TYKE_TRY(attribute_to_input(graph, node, change));
     }
-    if (crosses(node, "BatchNormalization", 9)) node.remove_attribute("spatial");
-    if (crosses(node, "Dropout", 10)) graph.set_node_outputs(node, std::vector{node.outputs().front()});
-    if (crosses(node, "Scatter", 11)) node.op_type = "ScatterElements";
-    if (crosses(node, "Hardmax LogSoftmax Softmax", 13)) flatten_around(graph, node);
-    if (crosses(node, "RoiAlign", 16)) {
+    if (crosses(node, OpName::BatchNormalization, 9)) node.remove_attribute("spatial");
+    if (crosses(node, OpName::Dropout, 10)) graph.set_node_outputs(node, std::vector{node.outputs().front()});
+    if (crosses(node, OpName::Scatter, 11)) node.op_type = "ScatterElements";
+    if (crosses(node, {OpName::Hardmax, OpName::LogSoftmax, OpName::Softmax}, 13))
+      flatten_around(graph, node);
+    if (crosses(node, OpName::RoiAlign, 16)) {
       node.set_attribute({"coordinate_transformation_mode", std::string_view("output_half_pixel")});
     }
-    if (crosses(node, "Split", 18) && node.input(1) == nullptr) {
+    if (crosses(node, OpName::Split, 18) && node.input(1) == nullptr) {
       node.set_attribute({"num_outputs", node.outputs().size()});
     }
     node.opset_is_pinned = false;

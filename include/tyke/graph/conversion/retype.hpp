@@ -59,14 +59,14 @@ class Retyper {
 
   /// Whether a node only works out sizes or positions, which 16 bits would round.
   bool is_shape_arithmetic(const Node& node) const {
-    if (node.is("Shape") || node.is("Size")) return true;
+    if (traits_of(node).reads_shape_only) return true;
     const auto from_shape = [this](const NodeArg* value) { return from_shapes_.contains(value); };
     const auto harmless = [&](const NodeArg* value) {
       const Tensor* constant = value->constant();
       if (constant == nullptr) return !value->exists() || from_shape(value);
       return !is_float(value) || (constant->shape().rank() <= 1 && fits_in(*constant, settings_.type));
     };
-    const Attribute* fill = node.is("ConstantOfShape") ? node.attribute("value") : nullptr;
+    const Attribute* fill = is_op(node, OpName::ConstantOfShape) ? node.attribute("value") : nullptr;
     if (fill != nullptr && !fits_in(fill->tensors.front().tensor, settings_.type)) return false;
     return std::ranges::any_of(node.reads(), from_shape) && std::ranges::all_of(node.reads(), harmless);
   }
@@ -89,14 +89,17 @@ class Retyper {
     if (std::ranges::any_of(node.inputs(), float_container)) return true;
     if (std::ranges::any_of(node.outputs(), float_container)) return true;
     // The results of these depend on a float's exact value or bits.
-    if (is_among(node.op_type, "BitCast DequantizeLinear QLinearMatMul QuantizeLinear Range")) return true;
-    return !is_among(node.op_type, "Cast ConstantOfShape If Loop Scan") && has_free_output(node);
+    if (is_op(node, {OpName::BitCast, OpName::DequantizeLinear, OpName::QLinearMatMul, OpName::QuantizeLinear,
+                     OpName::Range}))
+      return true;
+    return !is_op(node, {OpName::Cast, OpName::ConstantOfShape, OpName::If, OpName::Loop, OpName::Scan}) &&
+           has_free_output(node);
   }
 
   void decide(const Node& node) {
     const bool shapes = is_shape_arithmetic(node);
     if (shapes) from_shapes_.insert(node.outputs().begin(), node.outputs().end());
-    const bool reads_only_shape = node.is("Shape") || node.is("Size");
+    const bool reads_only_shape = traits_of(node).reads_shape_only;
     if ((shapes && !reads_only_shape && settings_.type != ElementType::float64) || must_stay_float(node)) {
       staying_.insert(&node);
     }
@@ -193,8 +196,8 @@ class Retyper {
   }
 
   Status retype_attributes(Node& node) const {
-    if (node.is("Cast")) node.set_attribute({"to", settings_.type});
-    if (!node.is("ConstantOfShape")) return {};
+    if (is_op(node, OpName::Cast)) node.set_attribute({"to", settings_.type});
+    if (!is_op(node, OpName::ConstantOfShape)) return {};
     const Attribute* given = node.attribute("value");
     TYKE_ASSIGN(const Tensor fill,
                 given != nullptr ? given->tensors.front().tensor : Tensor::from<float>({1}, {0}));

@@ -16,22 +16,22 @@ inline Body body_of(OpName op) {
   switch (op) {
     case OpName::tyke_Attention:
       return [](FunctionWriter& w) {
-        NodeArg* const in_Q = w.input(0);
-        NodeArg* const in_K = w.input(1);
-        NodeArg* const in_V = w.input(2);
+        NodeArg* const in_q = w.input(0);
+        NodeArg* const in_k = w.input(1);
+        NodeArg* const in_v = w.input(2);
         NodeArg* const in_mask = w.input(3);
-        NodeArg* const v4 = attention(w, in_Q, in_K, in_V, in_mask);
+        NodeArg* const v4 = attention(w, in_q, in_k, in_v, in_mask);
         return v4;
       };
     case OpName::tyke_FusedConv:
       return [](FunctionWriter& w) {
-        NodeArg* const in_X = w.input(0);
-        NodeArg* const in_W = w.input(1);
-        NodeArg* const in_B = w.input(2);
+        NodeArg* const in_x = w.input(0);
+        NodeArg* const in_w = w.input(1);
+        NodeArg* const in_b = w.input(2);
         NodeArg* const in_residual = w.input(3);
         NodeArg* const in_scale = w.input(4);
         NodeArg* const in_shift = w.input(5);
-        NodeArg* const v6 = convolution(w, in_X, in_W, in_B);
+        NodeArg* const v6 = convolution(w, in_x, in_w, in_b);
         NodeArg* const v7 = rescaled(w, v6, in_scale, in_shift);
         NodeArg* const v8 = plus(w, v7, in_residual);
         NodeArg* const v9 = activated(w, v8);
@@ -39,12 +39,12 @@ inline Body body_of(OpName op) {
       };
     case OpName::tyke_FusedMatMul:
       return [](FunctionWriter& w) {
-        NodeArg* const in_A = w.input(0);
-        NodeArg* const in_B = w.input(1);
+        NodeArg* const in_a = w.input(0);
+        NodeArg* const in_b = w.input(1);
         NodeArg* const in_bias = w.input(2);
         NodeArg* const in_residual = w.input(3);
-        NodeArg* const v4 = flipped(w, in_A, 0, "trans_a");
-        NodeArg* const v5 = flipped(w, in_B, 1, "trans_b");
+        NodeArg* const v4 = flipped(w, in_a, 0, "trans_a");
+        NodeArg* const v5 = flipped(w, in_b, 1, "trans_b");
         NodeArg* const v6 = w.op("MatMul", {v4, v5});
         NodeArg* const v7 = scaled(w, v6, "alpha");
         NodeArg* const v8 = plus(w, v7, in_bias);
@@ -54,28 +54,28 @@ inline Body body_of(OpName op) {
       };
     case OpName::tyke_Gelu:
       return [](FunctionWriter& w) {
-        NodeArg* const in_X = w.input(0);
-        NodeArg* const v1 = gelu(w, in_X);
+        NodeArg* const in_x = w.input(0);
+        NodeArg* const v1 = gelu(w, in_x);
         return v1;
       };
     case OpName::tyke_LayerNormalization:
       return [](FunctionWriter& w) {
-        NodeArg* const in_X = w.input(0);
-        NodeArg* const in_Scale = w.input(1);
-        NodeArg* const in_B = w.input(2);
-        NodeArg* const v3 = mean(w, in_X);
-        NodeArg* const v4 = w.op("Sub", {in_X, v3});
+        NodeArg* const in_x = w.input(0);
+        NodeArg* const in_scale = w.input(1);
+        NodeArg* const in_b = w.input(2);
+        NodeArg* const v3 = mean(w, in_x);
+        NodeArg* const v4 = w.op("Sub", {in_x, v3});
         NodeArg* const v5 = normalized(w, v4);
-        NodeArg* const v6 = w.op("Mul", {v5, in_Scale});
-        NodeArg* const v7 = plus(w, v6, in_B);
+        NodeArg* const v6 = w.op("Mul", {v5, in_scale});
+        NodeArg* const v7 = plus(w, v6, in_b);
         return v7;
       };
     case OpName::tyke_RMSNormalization:
       return [](FunctionWriter& w) {
-        NodeArg* const in_X = w.input(0);
-        NodeArg* const in_Scale = w.input(1);
-        NodeArg* const v2 = normalized(w, in_X);
-        NodeArg* const v3 = w.op("Mul", {v2, in_Scale});
+        NodeArg* const in_x = w.input(0);
+        NodeArg* const in_scale = w.input(1);
+        NodeArg* const v2 = normalized(w, in_x);
+        NodeArg* const v3 = w.op("Mul", {v2, in_scale});
         return v3;
       };
     default:
