@@ -12,7 +12,7 @@ if top_level
   if get_option('buildtype') != 'plain' and not get_option('debug')
     add_project_arguments('-ffunction-sections', '-fdata-sections', language: 'cpp')
     add_project_link_arguments(cpp.get_supported_link_arguments('-Wl,--gc-sections'), language: 'cpp')
-    if not meson.is_cross_build() and not ' '.join(get_option('cpp_args')).contains('-march=')
+    if not meson.is_cross_build() and not get_option('dispatch') and not ' '.join(get_option('cpp_args')).contains('-march=')
       add_project_arguments(cpp.get_supported_arguments('-march=native'), language: 'cpp')
     endif
   endif
@@ -34,13 +34,15 @@ meson.override_dependency('tyke', tyke_dep)
 meson.override_dependency('tyke-kernels', kernels_dep)
 
 if tier != 'minimal'
+  # Loading links nothing of its own. The messages are for saving.
+  session_dep = declare_dependency(dependencies: [minimal_dep, host_machine.system() == 'emscripten' ? [] : dependency('threads')])
   subdir('src/messages')
-  loader_dep = declare_dependency(dependencies: [messages_dep, minimal_dep, dependency('threads')])
+  loader_dep = declare_dependency(dependencies: [messages_dep, session_dep])
   meson.override_dependency('tyke-loader', declare_dependency(dependencies: [tyke_dep, loader_dep]))
 
   checked_dep = loader_dep
-  libonnx = lite_messages ? dependency('', required: false) : dependency(
-    'ONNX', method: 'cmake', modules: ['ONNX::onnx'], include_type: 'system', required: checker)
+  libonnx = lite_messages or not can_save ? dependency('', required: false) : dependency(
+    'ONNX', version: onnx_versions, method: 'cmake', modules: ['ONNX::onnx'], include_type: 'system', required: checker)
   if libonnx.found() and tier == 'checked'
     checked_dep = declare_dependency(dependencies: [loader_dep, libonnx], compile_args: '-DTYKE_WITH_CHECKER=1')
     meson.override_dependency('tyke-checked', declare_dependency(dependencies: [tyke_dep, checked_dep]))
@@ -52,9 +54,13 @@ if top_level
 endif
 
 if top_level and tier != 'minimal'
-  foreach folder : ['tools', 'examples', 'tests', 'benchmarks']
-    subdir(folder)
-  endforeach
+  subdir('examples')
+  subdir('tests')
+endif
+
+if top_level and tier != 'minimal' and can_save
+  subdir('tools')
+  subdir('benchmarks')
   # Here, so that the program lies at the top of the build folder.
   tyke_program = executable('tyke', link_whole: tyke_commands, link_with: [kernels, command_line], install: true)
 endif

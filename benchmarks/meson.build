@@ -7,5 +7,5 @@ if google_benchmark.found()
 endif
 
 # The one measurement of growth.py that the command line cannot make. It reads glibc's heap counters.
-executable('idle_buffers', 'idle_buffers.cpp', dependencies: [loader_dep, kernels_dep],
+executable('idle_buffers', 'idle_buffers.cpp', dependencies: [session_dep, kernels_dep],
            override_options: ['optimization=0'], build_by_default: false)

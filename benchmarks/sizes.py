@@ -28,7 +28,6 @@ DIGITS = ROOT / "examples/demo/digits.onnx"
 CPU = ["-march=x86-64-v3"] if platform.machine() == "x86_64" else []
 FLOAT32 = "float,int32,int64,bool"
 NARROW = "float16,bfloat16,float8e4m3fn,float8e4m3fnuz,float8e5m2,float8e5m2fnuz"
-RUNTIME_LIBRARY = re.compile(r"lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+)\.so")
 ONNX_RUNTIME_BYTES = 27_200_000
 
 DEMO_HOST = """
@@ -64,12 +63,10 @@ class Measures:
         call("strip", program, "-o", self.folder / "stripped")
         return (self.folder / "stripped").stat().st_size
 
-    def run_model(
-        self, name: str, *options: str, model: Path = DIGITS, env: dict[str, str] | None = None
-    ) -> tuple[Path, float | None]:
+    def run_model(self, name: str, *options: str, model: Path = DIGITS) -> tuple[Path, float | None]:
         """Builds the program and checks that it runs the model. Rows share no cache, so each time is from cold."""
         build = self.folder / name
-        env = (env or {}) | ({} if self.cached else {"CCACHE_DISABLE": "1"})
+        env = {} if self.cached else {"CCACHE_DISABLE": "1"}
         flags = f"-Dcpp_args={' '.join(CPU)}"
         call("meson", "setup", build, ROOT, "-Dauto_features=disabled", "-Doptimization=2", flags, *options, env=env)
         start = time.monotonic()
@@ -106,22 +103,6 @@ class Measures:
         program, seconds = self.run_model("minilm", f"-Dconfig={self.folder / 'minilm.hpp'}", model=model)
         return Row("selected for MiniLM", self.stripped_size(program), seconds, 750_000)
 
-    def lite(self) -> Row:
-        lite = Path(os.environ["TYKE_DEPS"]) / "lite"
-        env = {
-            "PATH": f"{lite}/bin:{os.environ['PATH']}",
-            "PKG_CONFIG_PATH": "",
-            "PKG_CONFIG_LIBDIR": f"{lite}/lib/pkgconfig:{sys.prefix}/share/pkgconfig",
-            "CMAKE_PREFIX_PATH": str(lite),
-            "LDFLAGS": f"-L{lite}/lib -Wl,-rpath,{lite}/lib",
-        }
-        protos = f"-Donnx_protos={Path(onnx.__file__).parent}"
-        program, seconds = self.run_model("lite", "-Dprofile=full", protos, env=env)
-        loaded = [Path(path) for path in re.findall(r"=> (/\S+)", call("ldd", program))]
-        libraries = sum(path.stat().st_size for path in loaded if not RUNTIME_LIBRARY.match(path.name))
-        size = self.stripped_size(program) + libraries
-        return Row("`full` with protobuf-lite", size, seconds, ONNX_RUNTIME_BYTES / 4)
-
     def compiled(self) -> Row:
         image = onnx.load(DIGITS).graph.input[0].name
         summary = call(
@@ -144,7 +125,6 @@ class Measures:
 
 ROWS: dict[str, Callable[[Measures], Row]] = {
     "full": Measures.full,
-    "lite": Measures.lite,
     "float32": Measures.float32,
     "narrow": Measures.narrow,
     "minilm": Measures.minilm,

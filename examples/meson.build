@@ -1,4 +1,4 @@
-executable('run_model', 'run_model.cpp', dependencies: [loader_dep, kernels_dep], override_options: optimization,
+executable('run_model', 'run_model.cpp', dependencies: [session_dep, kernels_dep], override_options: optimization,
            build_by_default: false)
 
 subdir('demo')

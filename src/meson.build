@@ -33,23 +33,62 @@ endif
 
 # A subproject's default options yield to its host's, which may be an older standard.
 standard = ['cpp_std=c++20']
-shards = []
-foreach line : fs.read('families.txt').strip().split('\n')
-  shard_args = []
-  foreach family : line.split()
-    shard_args += '-DTYKE_SHARD_' + family
+
+# Hidden, so that two shared objects in one process never see each other's selection.
+private_library = {'pic': true, 'gnu_symbol_visibility': 'hidden', 'build_by_default': false}
+
+# A build that dispatches compiles the first lines again for each target. A line of targets.txt has the target's name,
+# the number of those lines, and its flags.
+lines = fs.read('families.txt').strip().split('\n')
+targets = [['', lines.length(), []]]
+if get_option('dispatch')
+  assert(host_machine.cpu_family() == 'x86_64' and host_machine.system() == 'linux', 'tyke dispatches only on x86-64 Linux')
+  foreach line : fs.read('targets.txt').strip().split('\n')
+    words = line.split()
+    flags = cpp.get_supported_arguments('-fno-gnu-unique')
+    foreach index : range(2, words.length())
+      flags += words[index]
+    endforeach
+    targets += [[words[0], words[1].to_int(), flags]]
   endforeach
-  shards += static_library('tyke_' + line.split()[0], 'shard.cpp',
-                           cpp_args: [shard_args, selection_args, feature_args],
-                           dependencies: [minimal_dep, feature_deps],
-                           override_options: optimization + standard, build_by_default: false)
+endif
+
+isolated_targets = []
+foreach target : targets
+  prefix = target[0] == '' ? 'tyke_' : 'tyke_' + target[0] + '_'
+  libraries = []
+  functions = []
+  foreach index : range(target[1])
+    shard_args = []
+    foreach family : lines[index].split()
+      shard_args += '-DTYKE_SHARD_' + family
+      functions += family + '_shard'
+    endforeach
+    libraries += static_library(prefix + lines[index].split()[0], 'shard.cpp',
+                                cpp_args: [shard_args, selection_args, feature_args, target[2]],
+                                dependencies: [minimal_dep, feature_deps],
+                                override_options: optimization + standard, kwargs: private_library)
+  endforeach
+  if target[0] == ''
+    shards = libraries
+    continue
+  endif
+  entry = 'tyke_kernels_' + target[0]
+  libraries += static_library(entry, 'target.cpp', dependencies: minimal_dep,
+                              cpp_args: [target[2], '-DTYKE_DETAIL_TARGET_ENTRY=' + entry,
+                                         '-DTYKE_DETAIL_TARGET_SHARDS=' + ','.join(functions)],
+                              override_options: optimization + standard, kwargs: private_library)
+  isolated_targets += custom_target(input: libraries, output: target[0] + '.o',
+                                    command: [find_program('isolate.sh'), '@OUTPUT@', entry, find_program('ld.bfd', 'ld'),
+                                              find_program('objcopy'), '@INPUT@'])
 endforeach
 
 precompiled = ['-DTYKE_PRECOMPILED', '-DTYKE_DETAIL_PRECOMPILED_LOADING']
 for_size = get_option('optimization') in ['2', '3'] ? ['optimization=s'] : []
 loading = static_library('tyke_loading', 'loading.cpp', cpp_args: precompiled, dependencies: minimal_dep,
-                         override_options: for_size + standard, build_by_default: false)
-kernels = static_library('tyke_kernels', 'builtin.cpp', cpp_args: [selection_args, precompiled],
+                         override_options: for_size + standard, kwargs: private_library)
+kernels = static_library('tyke_kernels', 'builtin.cpp', isolated_targets,
+                         cpp_args: [selection_args, precompiled, get_option('dispatch') ? '-DTYKE_DETAIL_DISPATCH' : []],
                          dependencies: minimal_dep, link_with: [shards, loading],
-                         override_options: optimization + standard, build_by_default: false)
+                         override_options: optimization + standard, kwargs: private_library)
 kernels_dep = declare_dependency(link_with: kernels, compile_args: precompiled, dependencies: minimal_dep)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <vector>
 
 #include "tyke/registry/generated/family_list.hpp"
 
@@ -13,6 +14,9 @@ struct Shard {
   const KernelEntry* entries = nullptr;
   std::size_t count = 0;
 };
+
+/// Appends the shards of one instruction set.
+using AddShards = void(std::vector<Shard>& shards);
 
 #define TYKE_DETAIL_DECLARE_SHARD(family) Shard family##_shard();
 TYKE_DETAIL_FAMILIES(TYKE_DETAIL_DECLARE_SHARD)

@@ -3,7 +3,10 @@ unoptimized = ['optimization=0']
 
 # The Python tests' way into a session.
 serve = executable('serve', 'serve.cpp', dependencies: [loader_dep, kernels_dep], override_options: unoptimized,
-                   build_by_default: false)
+                   cpp_args: can_save ? '-DTYKE_TEST_SAVING' : [], build_by_default: false)
+if not can_save
+  subdir_done()
+endif
 
 doctest = dependency('doctest', include_type: 'system', required: false)
 xtensor = dependency('xtensor', include_type: 'system', required: false)
@@ -23,6 +26,7 @@ endif
 if cpp.get_id() == 'clang'
   fuzzers = {
     'model': [[], [loader_dep, kernels_dep]],
+    'reader': [[], loader_dep],
     'npy': [[], minimal_dep],
     'config': [files('../tools/tyke/selection/ort_config.cpp'), [minimal_dep, dependency('nlohmann_json', include_type: 'system')]],
   }

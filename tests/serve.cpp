@@ -16,6 +16,14 @@
 #include "tyke/registry/builtin.hpp"
 #include "tyke/runtime/session.hpp"
 
+#if defined(TYKE_TEST_SAVING)
+#include "tyke/io/save_model.hpp"
+#endif
+#if defined(_WIN32)
+#include <fcntl.h>
+#include <io.h>
+#endif
+
 namespace {
 
 using namespace tyke;
@@ -63,6 +71,7 @@ struct Options {
   std::size_t callers = 1;  ///< Threads that run the session at once. The reply has the outputs of each.
   bool discard = false;     ///< The reply has no outputs.
   bool shapes = false;      ///< Nothing runs. The reply is one string, with what the shape rules claim.
+  bool resave = false;      ///< Nothing runs. The reply is one string, with the model as it is saved.
   bool program = false;     ///< The reply ends with one more output: the text of the graph as it runs.
   std::optional<KernelRegistry> kernels{};
 };
@@ -94,6 +103,15 @@ KernelRegistry selected_kernels(const std::string& list) {
   return {entries, {}};
 }
 
+/// $TYKE_ISA picks one instruction set of a build that dispatches.
+Result<const KernelRegistry*> kernels_under_test() {
+#if defined(TYKE_DETAIL_PRECOMPILED_LOADING)
+  if (const char* const isa = std::getenv("TYKE_ISA"))
+    return builtin_kernels_for(isa);  // NOLINT(concurrency-mt-unsafe)
+#endif
+  return &builtin_kernels();
+}
+
 Result<Options> parse_options(const std::string& words) {
   Options options;
   std::istringstream stream(words);
@@ -120,6 +138,8 @@ Result<Options> parse_options(const std::string& words) {
       options.program = true;
     } else if (name == "discard") {
       options.discard = true;
+    } else if (name == "resave") {
+      options.resave = true;
     } else if (name == "shapes") {
       options.shapes = true;
     } else {
@@ -136,12 +156,12 @@ std::uint32_t kind_of(ValueType type) {
   return type.container == int64_map || type.container == string_map ? 3 : 1;
 }
 
-Result<std::vector<Output>> report_shapes(Model& model) {
-  TYKE_ASSIGN(const std::string lines, shape_report::report(model));
-  detail::proto::TensorProto reply;
-  reply.set_data_type(detail::proto::TensorProto::STRING);
-  reply.add_string_data(lines);
-  return std::vector<Output>{{0, reply.SerializeAsString()}};
+Result<std::vector<Output>> text_reply(const Result<std::string>& content) {
+  TYKE_TRY(content.status());
+  TYKE_ASSIGN(Tensor text, Tensor::allocate(ElementType::string, {}));
+  text.elements<std::string>()[0] = *content;
+  TYKE_ASSIGN(std::string bytes, serialize_value(text));
+  return std::vector<Output>{{0, std::move(bytes)}};
 }
 
 /// A line for each node, with its operator, the types of its inputs and the names of its attributes.
@@ -161,8 +181,12 @@ std::string program_text(const Graph& graph) {
 Result<std::vector<Output>> answer(const Request& request) {
   TYKE_ASSIGN(const Options options, parse_options(request.options));
   TYKE_ASSIGN(Model model, parse_model(request.model));
-  if (options.shapes) return report_shapes(model);
-  const KernelRegistry& kernels = options.kernels ? *options.kernels : builtin_kernels();
+  if (options.shapes) return text_reply(shape_report::report(model));
+#if defined(TYKE_TEST_SAVING)
+  if (options.resave) return text_reply(serialize_model(model));
+#endif
+  TYKE_ASSIGN(const KernelRegistry* const all_kernels, kernels_under_test());
+  const KernelRegistry& kernels = options.kernels ? *options.kernels : *all_kernels;
   TYKE_ASSIGN(const Session session, Session::create(std::move(model), kernels, options.session));
   std::vector<Value> inputs;
   for (const std::string& bytes : request.inputs) {
@@ -184,10 +208,8 @@ Result<std::vector<Output>> answer(const Request& request) {
     }
   }
   if (options.program) {
-    TYKE_ASSIGN(Tensor text, Tensor::allocate(ElementType::string, {}));
-    text.elements<std::string>()[0] = program_text(session.graph());
-    TYKE_ASSIGN(std::string bytes, serialize_value(text));
-    outputs.push_back({0, std::move(bytes)});
+    TYKE_ASSIGN(const std::vector<Output> text, text_reply(program_text(session.graph())));
+    outputs.push_back(text.front());
   }
   return outputs;
 }
@@ -195,6 +217,10 @@ Result<std::vector<Output>> answer(const Request& request) {
 }  // namespace
 
 int main() {
+#if defined(_WIN32)
+  _setmode(0, _O_BINARY);
+  _setmode(1, _O_BINARY);
+#endif
   while (true) {
     Request request{read_blob(), read_blob(), {}};
     request.inputs.resize(read_number());

@@ -5,7 +5,7 @@ import argparse
 import pathlib
 import sys
 
-from generators import case_table, function_bodies, fused_bodies, operator_lists, spec_table
+from generators import case_table, function_bodies, fused_bodies, operator_lists, spec_table, wire_fields
 
 ROOT = pathlib.Path(__file__).resolve().parent.parent
 INCLUDE = ROOT / "include" / "tyke"
@@ -19,7 +19,7 @@ def main() -> int:
     unlisted = {folder.name for folder in (INCLUDE / "ops").glob("*/")} - set(families)
     if unlisted:
         sys.exit(f"add {', '.join(sorted(unlisted))} to src/families.txt")
-    headers = spec_table.generate() | case_table.generate() | fused_bodies.generate()
+    headers = spec_table.generate() | case_table.generate() | fused_bodies.generate() | wire_fields.generate()
     headers |= operator_lists.generate(INCLUDE, families)
     files = {INCLUDE / name: text for name, text in headers.items()}
     files[ROOT / "tools" / "tyke" / "holes" / "function_bodies.hpp"] = function_bodies.generate()

@@ -54,6 +54,8 @@ def isolated(names: list[str]) -> str:
     headers = programs = ""
     for number, name in enumerate(names):
         for header in re.findall(r'^#include ["<](.*(?<!\.inc))[">]', (ROOT / name).read_text(), re.M):
+            if header in ("windows.h", "io.h"):  # included only on Windows
+                continue
             beside = (ROOT / name).parent / header
             headers += f'#include "{beside if beside.is_file() else header}"\n'
         programs += f"#define LLVMFuzzerTestOneInput fuzz_{number}\nnamespace program_{number} {{\n"
@@ -64,17 +66,19 @@ def isolated(names: list[str]) -> str:
 def clang_tidy() -> bool:
     """Parsing the library is most of the time, so the files are gathered into a few units."""
     shared = {
-        "library": files("include/*.hpp") + files("benchmarks/*.cpp", "src/*.cpp"),
+        "library": files("include/*.hpp") + files("benchmarks/kernels/*.cpp", "src/*.cpp"),
         "commands": files("tools/*.cpp"),
         "unit_tests": files("tests/unit/*.cpp"),
     }
     units = {name: together(members) for name, members in shared.items()}
-    units["programs"] = isolated([name for name in files("*.cpp") if not any(name in each for each in shared.values())])
+    programs = files("*.cpp", ":!examples/web")  # that one needs Emscripten's headers
+    units["programs"] = isolated([name for name in programs if not any(name in each for each in shared.values())])
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
         Path(folder, "digits.inc").write_text('""')  # The build makes the demo's.
         flags = ["-std=c++20", "-march=native", "-Iinclude", f"-I{folder}", "-DONNX_ML=1", "-DONNX_NAMESPACE=onnx"]
         flags += [f"-isystem{sys.prefix}/include{below}" for below in ("", "/openjpeg-2.5")]
         flags += ["-DDOCTEST_COUNTER=__COUNTER__"]
+        flags += ["-DTYKE_DETAIL_TARGET_ENTRY=tyke_kernels_avx2", "-DTYKE_DETAIL_TARGET_SHARDS=math_shard"]
         flags += [f"-DTYKE_{name}=1" for name in ("PRECOMPILED", "WITH_CHECKER", "WITH_CODECS", "WITH_RE2")]
 
         def tidy(name: str) -> bool:

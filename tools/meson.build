@@ -2,10 +2,14 @@
 # parsed and instantiated once; their file-local names must therefore differ.
 command_files = run_command('find', 'tyke', '-name', '*.cpp', '!', '-name', 'main.cpp', check: true).stdout().split()
 
+# A program that dispatches is for handing out, so all but its kernels is compiled for size.
+
 # The parser of arguments is apart and unoptimised: CLI11 is slow to compile, and its speed does not matter.
-command_line = static_library('tyke_main', 'tyke/main.cpp', override_options: ['optimization=0'],
+command_line = static_library('tyke_main', 'tyke/main.cpp',
+                              override_options: [get_option('dispatch') ? 'optimization=s' : 'optimization=0'],
                               dependencies: [minimal_dep, dependency('CLI11', include_type: 'system')])
 
 tyke_commands = static_library('tyke_commands', command_files,
                                dependencies: [checked_dep, kernels_dep, dependency('nlohmann_json', include_type: 'system')],
-                               override_options: optimization + ['unity=on', 'unity_size=100'])
+                               override_options: (get_option('dispatch') ? ['optimization=s'] : optimization) +
+                                                 ['unity=on', 'unity_size=100'])

@@ -3,10 +3,13 @@
 # Each stage that needs its own build leaves it in build-NAME.
 set -uo pipefail
 cd "$(dirname "$0")/.." || exit
+source tools/borrowed.sh
+source tools/deps/install.sh
+root=$PWD deps=$TYKE_DEPS
 
-stages=(headers compatibility graphs models sizes address thread clang sse2 avx2 no_simd avx512 aarch64 fuzz)
+stages=(headers compatibility graphs models sizes address thread clang sse2 avx2 no_simd avx512 package libcxx aarch64 windows wasm fuzz)
 clang="ccache $TYKE_DEPS/clang/bin/clang++"
-fuzzers=(model npy config)
+fuzzers=(model reader npy config)
 conformance=(tests/python/operators/test_{conformance,sweep}.py)
 export ASAN_OPTIONS=allocator_may_return_null=1 UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1
 export TSAN_OPTIONS=halt_on_error=1:allocator_may_return_null=1
@@ -19,7 +22,6 @@ configure() {
   log=$(meson setup --reconfigure "$TYKE_BUILD" -Dprofile=full -Dwerror=true "$@" 2>&1) || ! echo "$log"
 }
 
-onnx_protos() { python -c 'import onnx; print(onnx.__path__[0])'; }
 build() { ninja --quiet -C "$TYKE_BUILD" "$@"; }
 python_tests() { pytest --quiet --numprocesses=auto --dist=worksteal "$@"; }
 conforms() { build tests/serve tests/unit_tests && "$TYKE_BUILD/tests/unit_tests" && python_tests "${conformance[@]}"; }
@@ -87,30 +89,78 @@ stage_avx2() { for_cpu avx2 AVX2 -march=x86-64-v3; }
 stage_avx512() { for_cpu avx512 AVX512BW -march=x86-64-v4; }
 stage_no_simd() { configure no_simd -Dcpp_args=-DTYKE_NO_SIMD && conforms; }
 
-# RE2 and the image libraries are not built for the target, so their operators are left out.
-stage_aarch64() {
-  local name protos borrowed=$PWD/build-aarch64/borrowed
-  if ! type -P aarch64-linux-gnu-g++ qemu-aarch64 /usr/bin/protoc >/dev/null; then
-    echo "install Debian's g++-aarch64-linux-gnu, qemu-user, pkg-config, protobuf-compiler and libprotobuf-dev:arm64" >&2
-    return 1
-  fi
-  protos=$(onnx_protos)
-  # The rest of the environment is for this CPU, and would hide the target's protobuf.
-  mkdir -p "$borrowed" build-aarch64/emulated/tests
-  ln -sfn "$TYKE_DEPS"/build/include/{xsimd,doctest,xtensor,xtl,nlohmann,CLI} "$borrowed"
-  for name in xsimd doctest xtensor nlohmann_json CLI11; do
-    printf 'Name: %s\nDescription: headers\nVersion: %s\nCflags: -I%s\n' \
-      "$name" "$(pkg-config --modversion "$name")" "$borrowed" >"$borrowed/$name.pc"
+stage_package() {
+  local isa
+  tools/dev package && python_tests -m package tests/structure && ninja --quiet -C build-package tests/serve || return
+  export TYKE_BUILD=$PWD/build-package
+  for isa in sse2:SSE2 avx2:AVX2 avx512:AVX512BW avx512vnni:AVX512VNNI; do
+    cpu_has "${isa#*:}" || { echo "this CPU cannot run ${isa%:*}" && continue; }
+    TYKE_ISA=${isa%:*} conforms_through "'$TYKE_BUILD/tests/serve'" "${conformance[@]}" || return
   done
-  ln -sf /usr/bin/protoc "$borrowed"
-  PATH=$borrowed:$PATH LDFLAGS='' PKG_CONFIG_PATH='' CMAKE_PREFIX_PATH='' configure aarch64 --cross-file tools/aarch64.ini \
-    -Dauto_features=disabled "-Donnx_protos=$protos" "-Dpkg_config_path=$borrowed" &&
-    build tests/serve || return
-  printf '#!/bin/sh\nexec qemu-aarch64 "%s"\n' "$TYKE_BUILD/tests/serve" >build-aarch64/emulated/tests/serve
-  chmod +x build-aarch64/emulated/tests/serve
-  TYKE_BUILD=build-aarch64/emulated python_tests "${conformance[@]}" -k 'not regex and not image_decoder and not ImageDecoder' &&
-    ninja --quiet -C build tyke tests/serve &&
+}
+
+# Other systems. Their builds only load models, and have neither RE2 nor the image libraries.
+
+# require PACKAGES PROGRAM...
+require() {
+  local packages=$1
+  shift
+  type -P "$@" >/dev/null || ! echo "install Debian's $packages" >&2
+}
+
+# configure_alone NAME OPTION...: a build with xsimd and nothing else.
+configure_alone() {
+  local name=$1 borrowed=$PWD/build-$1/borrowed
+  shift
+  borrow_headers "$borrowed"
+  without_environment configure "$name" -Dauto_features=disabled -Dsaving=false "-Dpkg_config_path=$borrowed" "$@"
+}
+
+# conforms_through COMMAND TEST...: runs the tests on the server that the shell command starts.
+conforms_through() {
+  local wrapped=$TYKE_BUILD/wrapped
+  mkdir -p "$wrapped/tests"
+  printf '#!/bin/sh\nexec %s\n' "$1" >"$wrapped/tests/serve"
+  chmod +x "$wrapped/tests/serve"
+  shift
+  TYKE_BUILD=$wrapped python_tests "$@" -k 'not regex and not image_decoder and not ImageDecoder'
+}
+
+# This one also has the newest xsimd.
+stage_libcxx() {
+  require "clang-22, libc++-22-dev and libc++abi-22-dev" clang++-22 && need xsimd &&
+    CXX="ccache clang++-22" configure_alone libcxx "-Dcpp_args=-stdlib=libc++ -isystem $TYKE_DEPS/xsimd/include" \
+      "-Dcpp_link_args=-stdlib=libc++ -static-libstdc++" &&
+    rm "$TYKE_BUILD/borrowed/xsimd" && build tests/serve && conforms_through "'$TYKE_BUILD/tests/serve'" "${conformance[@]}"
+}
+
+stage_aarch64() {
+  local cpu
+  require "g++-aarch64-linux-gnu and qemu-user" aarch64-linux-gnu-g++ qemu-aarch64 || return
+  export QEMU_LD_PREFIX=/usr/aarch64-linux-gnu
+  for cpu in armv8-a armv8.2-a+dotprod; do
+    configure_alone "$cpu" --cross-file tools/aarch64.ini "-Dcpp_args=-Wno-psabi -march=$cpu" && build tests/serve &&
+      conforms_through "qemu-aarch64 '$TYKE_BUILD/tests/serve'" "${conformance[@]}" || return
+  done
+  ninja --quiet -C build tyke tests/serve &&
     TYKE_BUILD=build CXX=aarch64-linux-gnu-g++ python_tests tests/structure/test_compile.py
+}
+
+stage_windows() {
+  require "g++-mingw-w64-x86-64-posix, wine and wine64" x86_64-w64-mingw32-g++-posix wine || return
+  export WINEPREFIX=$PWD/build-windows/wine WINEDEBUG=-all
+  configure_alone windows --cross-file tools/mingw.ini && build tests/serve.exe && wineboot --init &&
+    conforms_through "wine '$TYKE_BUILD/tests/serve.exe'" "${conformance[@]}" \
+      tests/python/limits/test_threads.py::test_a_network_gives_the_same_bits &&
+    python_tests -m windows tests/structure
+}
+
+stage_wasm() {
+  require chromium chromium && need wasm || return
+  export PATH=$PATH:$TYKE_DEPS/wasm/bin
+  configure_alone wasm --cross-file tools/wasm.ini && build tests/serve.js &&
+    conforms_through "node '$TYKE_BUILD/tests/serve.js'" "${conformance[@]}" && python_tests -m wasm tests/structure &&
+    python benchmarks/wasm_simd.py
 }
 
 for stage in "$@"; do

@@ -1,4 +1,4 @@
-// A host of the loader tier: it reads a model and counts its nodes.
+// A host that reads a model and counts its nodes.
 
 #include <cstdio>
 #include <string>

@@ -12,7 +12,7 @@ namespace tyke {
 
 /// What a direct call may use besides its arguments.
 struct Workspace {
-  std::span<std::byte> scratch{};  ///< If it is too small, the failure says how much was wanted.
+  std::span<std::byte> scratch{};  ///< If it is too own_scratch, the failure says how much was wanted.
   Executor* executor = nullptr;    ///< Without one, the call runs on this thread.
 };
 
@@ -34,9 +34,9 @@ Status call(const Op& op, std::initializer_list<TensorView> inputs, std::span<Te
   constexpr ElementSet types = element_set_of(List<Types...>());
   using Checked = detail::CheckedCall<Op, types>;
   // Enough for the plans of most operators, so that a simple call needs no workspace.
-  alignas(detail::buffer_alignment) std::byte small[2048];
-  detail::Scratch scratch(workspace.scratch.size() > sizeof small ? detail::aligned_part(workspace.scratch)
-                                                                  : small);
+  alignas(detail::buffer_alignment) std::byte own_scratch[2048];
+  detail::Scratch scratch(
+      workspace.scratch.size() > sizeof own_scratch ? detail::aligned_part(workspace.scratch) : own_scratch);
   detail::Call run{
       {inputs.begin(), inputs.size()}, outputs, Checked::version, nullptr, &scratch, workspace.executor};
   Checked checked(op);

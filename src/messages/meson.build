@@ -1,17 +1,40 @@
 # ONNX's protobuf messages: those of an installed ONNX, or else generated here for protobuf-lite, which is far smaller.
 
-onnx_protos = get_option('onnx_protos')
-if onnx_protos == ''
-  onnx_proto = dependency('ONNX', method: 'cmake', modules: ['ONNX::onnx_proto'], include_type: 'system', required: false)
-  if not onnx_proto.found()
-    onnx_protos = subproject('onnx').get_variable('protos')
-  endif
+onnx_versions = '>=1.16'
+needs_messages = top_level or tier == 'checked'
+messages_dep = declare_dependency()
+lite_messages = false
+can_save = false
+if not get_option('saving')
+  subdir_done()
 endif
 
-lite_messages = onnx_protos != ''
+onnx_protos = get_option('onnx_protos')
+onnx_proto = dependency('', required: false)
+if onnx_protos == ''
+  onnx_proto = dependency('ONNX', version: onnx_versions, method: 'cmake', modules: ['ONNX::onnx_proto'],
+                          include_type: 'system', required: false)
+else
+  onnx_protos = meson.global_source_root() / onnx_protos
+  proto_files = files(onnx_protos / 'onnx-ml.proto', onnx_protos / 'onnx-data.proto')
+endif
+
+lite_messages = not onnx_proto.found()
 if lite_messages
   # Not as system headers, so that they come before those of another ONNX or protobuf that is installed.
-  protobuf_lite = dependency('protobuf-lite')
+  protobuf_lite = dependency('protobuf-lite', version: '>=3.21', required: needs_messages or onnx_protos != '')
+  protoc = find_program('protoc', native: true, required: needs_messages or onnx_protos != '')
+  if onnx_protos == '' and protobuf_lite.found() and protoc.found()
+    onnx = subproject('onnx', required: needs_messages)
+    if onnx.found()
+      onnx_protos = onnx.get_variable('folder')
+      proto_files = onnx.get_variable('protos')
+    endif
+  endif
+  if onnx_protos == ''
+    message('tyke can load models but not save them: that needs protobuf 3.21 or newer, and ONNX', onnx_versions)
+    subdir_done()
+  endif
   subdir('onnx')
   lite_include = include_directories('.')
   lite_library = static_library('onnx_lite', lite_sources, include_directories: lite_include, dependencies: protobuf_lite,
@@ -22,3 +45,4 @@ if lite_messages
 else
   messages_dep = declare_dependency(dependencies: [onnx_proto, dependency('protobuf', include_type: 'system')])
 endif
+can_save = true

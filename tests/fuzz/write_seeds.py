@@ -1,4 +1,4 @@
-"""Writes the fuzzers' first inputs into FOLDER/model, FOLDER/npy and FOLDER/config."""
+"""Writes the fuzzers' first inputs into FOLDER/model, FOLDER/reader, FOLDER/npy and FOLDER/config."""
 
 import itertools
 import sys
@@ -62,12 +62,19 @@ def pass_models():
 
 
 folder = Path(sys.argv[1])
-for name in ("model", "npy", "config"):
+for name in ("model", "reader", "npy", "config"):
     (folder / name).mkdir(parents=True, exist_ok=True)
 
 for index, model in enumerate(itertools.chain(conformance_models(), sweep_models(), pass_models())):
     if model.ByteSize() < LARGEST:
         onnx.save(model, folder / "model" / f"{index}.onnx")
+
+# The reader also gets declarations, functions and values.
+for index, path in enumerate(
+    sorted([*ONNX_TEST_DATA.glob("*/test_*/model.onnx"), *ONNX_TEST_DATA.glob("*/*seq*/*/*.pb")])
+):
+    if path.stat().st_size < LARGEST:
+        (folder / "reader" / str(index)).write_bytes(path.read_bytes())
 
 for index, dtype in enumerate(["<f4", ">i8", "?", "<c8", "<f2", "U3", "S2"]):
     np.save(folder / "npy" / str(index), np.ones((2, 3)[: index % 3], dtype, order="CF"[index % 2]))

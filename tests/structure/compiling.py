@@ -3,8 +3,10 @@
 import os
 import platform
 import shlex
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 from harness import REPOSITORY
 
@@ -37,3 +39,22 @@ def succeed(*command, **options):
     done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
+
+
+def xsimd_alone(folder):
+    """Makes a prefix in which xsimd is installed, and none of the other pinned packages."""
+    prefix = folder / "xsimd-prefix"
+    for name in ("include/xsimd", "share/cmake/xsimd"):
+        shutil.copytree(Path(sys.prefix, name), prefix / name)
+    (prefix / "share/pkgconfig").mkdir()
+    version = succeed("pkg-config", "--modversion", "xsimd").strip()
+    text = f"Name: xsimd\nDescription: SIMD\nVersion: {version}\nCflags: -I{prefix}/include\n"
+    (prefix / "share/pkgconfig/xsimd.pc").write_text(text)
+    return prefix
+
+
+def commit_all(folder):
+    """Makes the folder a git repository of one commit."""
+    git = ["git", "-C", folder, "-c", "user.name=test", "-c", "user.email=test@example.com"]
+    for command in (["init", "--initial-branch=main"], ["add", "."], ["commit", "--message=Import"]):
+        succeed(*git, *command)

@@ -3,13 +3,15 @@
 import os
 import re
 import shutil
+import subprocess
 import sys
 
+import numpy as np
 import onnx
 import pytest
 
-from compiling import compile_text, succeed
-from harness import REPOSITORY
+from compiling import commit_all, compile_text, succeed, xsimd_alone
+from harness import REPOSITORY, run_onnxruntime
 
 DIGITS = REPOSITORY / "examples/demo/digits.onnx"
 PRINTS = {
@@ -36,10 +38,31 @@ def checkout(tmp_path):
         shutil.copytree(REPOSITORY / name, copy / name)
     for name in ["meson.build", "meson.options", "CMakeLists.txt"]:
         shutil.copy(REPOSITORY / name, copy)
-    git = ["git", "-C", copy, "-c", "user.name=test", "-c", "user.email=test@example.com"]
-    for command in (["init", "--initial-branch=main"], ["add", "."], ["commit", "--message=Import"]):
-        succeed(*git, *command)
+    commit_all(copy)
     return copy
+
+
+@pytest.fixture
+def system(tmp_path, monkeypatch):
+    """Hides the pinned libraries, so that a host finds the system's packages and xsimd. Gives xsimd's prefix."""
+    prefix = xsimd_alone(tmp_path)
+    monkeypatch.delenv("LDFLAGS", raising=False)
+    monkeypatch.setenv("CMAKE_PREFIX_PATH", str(prefix))
+    monkeypatch.setenv("PKG_CONFIG_PATH", "")
+    monkeypatch.setenv("PKG_CONFIG_LIBDIR", f"{prefix}/share/pkgconfig:/usr/share/pkgconfig")
+    return prefix
+
+
+def check_running(hosts, folder):
+    """The program must need no library beyond those of C and C++. The first release had no such example."""
+    if not (hosts / "running.cpp").exists():
+        return
+    image = np.zeros((1, 1, 8, 8), np.float32)
+    image[..., 3:5] = 1
+    onnx.save_tensor(onnx.numpy_helper.from_array(image), folder / "image.pb")
+    [scores] = run_onnxruntime(onnx.load(DIGITS), [image])
+    assert succeed(folder / "running", DIGITS, folder / "image.pb") == f"class {scores.argmax()}\n"
+    assert sys.prefix not in succeed("ldd", folder / "running")
 
 
 def check_programs(folder, *names):
@@ -52,20 +75,22 @@ def cmake(source, *options):
     return log
 
 
-def test_include_path(hosts):
-    succeed(hosts / "include_path/build.sh", REPOSITORY, f"{sys.prefix}/include", cwd=hosts)
+def test_include_path(hosts, system):
+    succeed(hosts / "include_path/build.sh", REPOSITORY, system / "include", cwd=hosts)
     check_programs(hosts, "direct", "selected")
+    check_running(hosts, hosts)
 
 
-def test_meson_wrap(hosts, checkout):
+def test_meson_wrap(hosts, checkout, system):
     wrap = hosts / "meson/subprojects/tyke.wrap"
     wrap.write_text(wrap.read_text().replace("/path/to/tyke", str(checkout)))
     log = succeed("meson", "setup", hosts / "build", hosts / "meson", "--force-fallback-for=tyke")
     succeed("ninja", "-C", hosts / "build")
     check_programs(hosts / "build", "direct", "selected")
+    check_running(hosts, hosts / "build")
     assert set(re.findall(r"[Dd]ependency (\w+).* found: YES", log)) == {"xsimd", "tyke"}
     commands = (hosts / "build/compile_commands.json").read_text()
-    assert "-march" not in commands
+    assert "-march" not in commands and f"{sys.prefix}/include" not in commands
     assert "tests/" not in commands and "tools/" not in commands
 
 
@@ -75,9 +100,31 @@ def test_cmake_add_subdirectory(hosts):
     assert "Protobuf" not in (hosts / "cmake_subdirectory/build/CMakeCache.txt").read_text()
 
 
-def test_cmake_fetch_content(hosts, checkout):
-    cmake(hosts / "cmake_fetch", f"-DTYKE_URL=file://{checkout}")
+def test_cmake_fetch_content(hosts, checkout, system):
+    cmake(hosts / "cmake_fetch", f"-DTYKE_URL=file://{checkout}", f"-DCMAKE_IGNORE_PREFIX_PATH={sys.prefix}")
     check_programs(hosts / "cmake_fetch/build", "direct")
+    check_running(hosts, hosts / "cmake_fetch/build")
+
+
+def test_an_old_xsimd_is_refused_by_name(system, tmp_path):
+    for name, pattern in [
+        ("share/cmake/xsimd/xsimdConfigVersion.cmake", r"\d+\.\d+\.\d+"),
+        ("include/xsimd/config/xsimd_config.hpp", r"(?<=XSIMD_VERSION_MAJOR )\d+"),
+    ]:
+        (system / name).write_text(re.sub(pattern, "8", (system / name).read_text()))
+    configure = [
+        "cmake",
+        "-GNinja",
+        "-S",
+        REPOSITORY,
+        "-B",
+        tmp_path / "build",
+        f"-DCMAKE_IGNORE_PREFIX_PATH={sys.prefix}",
+    ]
+    by_cmake = subprocess.run(configure, capture_output=True, text=True)
+    by_compiler = compile_text('#include "tyke/compute/simd/simd.hpp"', f"-I{system}/include", "-E", "-o", os.devnull)
+    for done in (by_cmake, by_compiler):
+        assert done.returncode != 0 and "tyke needs xsimd 13 or newer" in done.stderr
 
 
 def test_installed_from_an_archive(hosts, checkout, tmp_path):

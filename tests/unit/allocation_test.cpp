@@ -4,16 +4,16 @@
 #include <cstdlib>
 #include <new>
 
+#include "counting.hpp"
 #include "session_support.hpp"
 #include "tyke/registry/builtin.hpp"
 
 namespace {
 
-std::atomic<std::size_t> allocation_count{0};
 std::atomic<std::size_t> bytes_in_use{0};
 
 void* counted_allocation(std::size_t bytes, std::size_t alignment) noexcept {
-  ++allocation_count;
+  ++tyke::testing::allocation_count;
   void* const memory = std::aligned_alloc(alignment, tyke::detail::round_up(bytes + 1, alignment));
   bytes_in_use += malloc_usable_size(memory);
   return memory;
@@ -50,10 +50,6 @@ namespace {
 
 using namespace tyke;
 using namespace tyke::testing;
-
-Tensor ones_of(const Shape& shape) {
-  return must(Tensor::from<float>(shape, std::vector<float>(shape.count(), 1)));
-}
 
 TEST_CASE("a repeated run allocates nothing") {
   Model model;

@@ -54,4 +54,8 @@ inline bool mentions(const Status& status, std::string_view text) {
   return status.message().find(text) != std::string_view::npos;
 }
 
+inline Tensor ones_of(const Shape& shape) {
+  return must(Tensor::from<float>(shape, std::vector<float>(shape.count(), 1)));
+}
+
 }  // namespace tyke::testing

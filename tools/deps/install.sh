@@ -4,6 +4,12 @@
 # $deps/NAME.installed is a copy of the list that was installed. An environment without that file was made by
 # someone else, and is used as it is.
 
+say() { echo "tools/dev: $*" >&2; }
+die() {
+  say "$@"
+  exit 2
+}
+
 fetch_micromamba() {
   local platform
   case "$(uname -s)-$(uname -m)" in

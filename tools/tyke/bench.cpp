@@ -44,7 +44,7 @@ class Bench : public Command {
   void declare(Flags& flags) override {
     flags.add("MODEL", "", model_, "An .onnx file");
     inputs_.declare(flags);
-    session_.declare_threads(flags);
+    session_.declare_cpu(flags);
     flags.add("--runs", "R", runs_, "Warm runs to time (default: at least 5, for about a second)", 1,
               100'000'000);
     flags.add("--profile", profile_, "Also give the time by operator and node, from as many further runs");
@@ -64,6 +64,7 @@ class Bench : public Command {
     TYKE_ASSIGN(const double first, runner.time());
     TYKE_ASSIGN(const std::vector<double> times, runner.time_warm_runs(runs_));
     const double median = (times[times.size() / 2] + times[(times.size() - 1) / 2]) / 2;
+    const std::string_view isa = (*session_.kernels())->isa();
     const std::uint64_t peak = detail::peak_resident_bytes();
 
     std::vector<NodeTime> node_times;
@@ -73,12 +74,11 @@ class Bench : public Command {
     if (json_) {
       print(
           R"({"median_ms": {}, "min_ms": {}, "load_ms": {}, "first_ms": {}, "runs": {}, "peak_rss_bytes": {}, "isa": "{}"{}})",
-          median, times.front(), load, first, times.size(), peak, isa_name,
-          profile_ ? profile_json(profile) : "");
+          median, times.front(), load, first, times.size(), peak, isa, profile_ ? profile_json(profile) : "");
       return 0;
     }
     print("median {} ms, min {} ms, over {} runs ({})", fixed(median, 4), fixed(times.front(), 4),
-          times.size(), isa_name);
+          times.size(), isa);
     print("load {} ms, first run {} ms, peak memory {} MB", fixed(load, 1), fixed(first, 3),
           fixed(static_cast<double>(peak) / 1e6, 1));
     if (profile_) show_profile(profile);

@@ -14,7 +14,7 @@ class Run : public Command {
     flags.add("MODEL", "", model_, "An .onnx file");
     inputs_.declare(flags);
     flags.add("--output-dir", "DIR", output_folder_, "Write each output there as output_N.pb");
-    session_.declare_threads(flags);
+    session_.declare_cpu(flags);
     session_.declare(flags);
     flags.footer("Example:\n  tyke run model.onnx --input image=cat.npy --output-dir results");
   }

@@ -22,8 +22,16 @@ void SessionFlags::declare(Flags& flags) {
   flags.add("--depth-limit", "N", depth_, "Nesting of subgraphs and function calls (default 32)", 0, 256);
 }
 
-void SessionFlags::declare_threads(Flags& flags) {
+void SessionFlags::declare_cpu(Flags& flags) {
   flags.add("--threads", "N", threads_, "Threads to use (default 0: one for each core)", 0, 1024);
+  flags.add("--isa", "NAME", isa_,
+            "The kernels' instruction set: sse2, avx2, avx512 or avx512vnni (default: the best that the "
+            "build and the CPU have)");
+}
+
+Result<const KernelRegistry*> SessionFlags::kernels() const {
+  if (isa_.empty()) return &builtin_kernels();
+  return builtin_kernels_for(isa_);
 }
 
 Result<SessionOptions> SessionFlags::options() const {
@@ -42,8 +50,9 @@ Result<SessionOptions> SessionFlags::options() const {
 Result<Session> SessionFlags::open(const std::string& path, const Log& log) const {
   TYKE_ASSIGN(SessionOptions settings, options());
   settings.log = log;
+  TYKE_ASSIGN(const KernelRegistry* const registry, kernels());
   TYKE_ASSIGN(Model model, read_model(path));
-  Result<Session> session = Session::create(std::move(model), builtin_kernels(), settings);
+  Result<Session> session = Session::create(std::move(model), *registry, settings);
   return session.ok() ? session : detail::within(path, session.status());
 }
 

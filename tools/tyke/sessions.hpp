@@ -16,9 +16,11 @@ class SessionFlags {
  public:
   /// Adds `--passes`, `--strict` and the limits.
   void declare(Flags& flags);
-  void declare_threads(Flags& flags);
+  /// Adds `--threads` and `--isa`.
+  void declare_cpu(Flags& flags);
 
   Result<SessionOptions> options() const;
+  Result<const KernelRegistry*> kernels() const;
 
   /// Loads a model for this build's kernels.
   Result<Session> open(const std::string& path, const Log& log = {}) const;
@@ -28,6 +30,7 @@ class SessionFlags {
 
  private:
   std::uint64_t threads_ = 0;
+  std::string isa_;
   std::string passes_ = "all";
   bool strict_ = false;
   std::uint64_t memory_ = Limits().memory;

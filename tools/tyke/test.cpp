@@ -9,7 +9,7 @@ class Test : public Command {
  public:
   void declare(Flags& flags) override {
     flags.add("DIR", "", folders_, "A case, or a folder of cases");
-    session_.declare_threads(flags);
+    session_.declare_cpu(flags);
     session_.declare(flags);
     flags.footer(
         "A case holds model.onnx, and folders test_data_set_N of input_N.pb and output_N.pb.\n"

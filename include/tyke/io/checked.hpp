@@ -21,7 +21,7 @@
 #include "tyke/io/external_tensors.hpp"
 #include "tyke/io/file_kind.hpp"
 #include "tyke/io/model_writer.hpp"
-#include "tyke/io/weight_splitter.hpp"
+#include "tyke/io/wire/form.hpp"
 #include "tyke/platform/input_file.hpp"
 
 namespace tyke {
@@ -71,7 +71,7 @@ inline Status check_model_file(const std::string& path) {
   const detail::ModelFolder folder = detail::ModelFolder::of_file(path);
   return detail::catching_out_of_memory([&]() -> Status {
     detail::proto::ModelProto message;
-    if (!detail::parse(message, file->bytes(), detail::WeightSplitter::max_depth))
+    if (!detail::parse(message, file->bytes(), detail::wire::max_depth))
       return invalid("not an ONNX model: {}", detail::what_it_looks_like(file->bytes()));
     for (std::string* location : detail::external_locations(message)) {
       TYKE_ASSIGN(const std::string data_path, folder.locate(*location));

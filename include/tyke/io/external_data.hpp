@@ -47,7 +47,7 @@ class ModelFolder {
         fail_long(Code::invalid_model, "its external data '{}' lies outside the model's folder", location);
     if (location.empty() || location.find('\0') != std::string::npos)
       return invalid("its external data has no valid location");
-    if (location.starts_with('/') || climbs_out(location)) return outside;
+    if (os::is_absolute(location) || climbs_out(location)) return outside;
     std::string path = real_path(named_ + location);
     if (path.empty()) path = real_path(real_ + location);
     if (path.empty()) {
@@ -63,7 +63,7 @@ class ModelFolder {
   static bool climbs_out(std::string_view location) {
     std::size_t depth = 0;
     while (!location.empty()) {
-      const std::string_view part = location.substr(0, location.find('/'));
+      const std::string_view part = location.substr(0, location.find_first_of(os::separators));
       location.remove_prefix(std::min(part.size() + 1, location.size()));
       if (part == ".." && depth-- == 0) return true;
       if (part != ".." && part != "." && !part.empty()) ++depth;

@@ -5,9 +5,11 @@
 #include <string>
 #include <string_view>
 
+#include "tyke/core/out_of_memory.hpp"
 #include "tyke/io/file_kind.hpp"
 #include "tyke/io/load_options.hpp"
 #include "tyke/io/model_reader.hpp"
+#include "tyke/io/wire/form.hpp"
 
 namespace tyke {
 namespace detail {
@@ -15,23 +17,20 @@ namespace detail {
 inline Result<Model> read_model(std::string_view bytes, const std::shared_ptr<InputFile>& file,
                                 const ModelFolder& folder, const LoadOptions& options) {
   return catching_out_of_memory([&]() -> Result<Model> {
-    WeightSplitter splitter;
-    proto::ModelProto message;
-    if (const auto skeleton = splitter.split(bytes);
-        !skeleton || !parse(message, *skeleton, WeightSplitter::max_depth) || !message.has_graph()) {
-      return splitter.passed_depth_limit()
-                 ? fail(Code::run_failed,
-                        "subgraphs nest deeper than {}, the nesting depth limit of the loader",
-                        WeightSplitter::max_subgraph_depth)
-                 : invalid("not an ONNX model: {}", what_it_looks_like(bytes));
+    const wire::Form form = form_of(bytes, wire::Content::ModelProto);
+    if (form == wire::Form::subgraphs_too_deep) {
+      return fail(Code::run_failed, "subgraphs nest deeper than {}, the nesting depth limit of the loader",
+                  wire::max_subgraph_depth);
     }
-    if (file) file->release(bytes);
+    const wire::Message message(form == wire::Form::good ? bytes : std::string_view());
+    if (!message.has(wire::ModelProto::graph))
+      return invalid("not an ONNX model: {}", what_it_looks_like(bytes));
     WeightReader weights(
         options,
-        options.external_data_folder.empty() ? folder : ModelFolder::at(options.external_data_folder), file,
-        splitter);
+        options.external_data_folder.empty() ? folder : ModelFolder::at(options.external_data_folder), file);
     Model model;
-    TYKE_TRY(ModelReader(weights).read(message, model));
+    TYKE_TRY(ModelReader(weights, model).read(message));
+    if (file) file->release(bytes);
     return model;
   });
 }

@@ -1,116 +1,121 @@
 #pragma once
 
 #include <algorithm>
+#include <climits>
 #include <cstddef>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "tyke/graph/model.hpp"
-#include "tyke/io/value_info.hpp"
+#include "tyke/io/attribute_reader.hpp"
+#include "tyke/io/type_reader.hpp"
 #include "tyke/io/weight_reader.hpp"
 
 namespace tyke::detail {
 
-/// Turns a parsed ModelProto into a `Model`. It clears the fields that it has read, and keeps the rest as
-/// `other_fields`. It recurses only as deep as the message was parsed.
+/// Reads a ModelProto whose form is good into a `Model`. The fields that it does not model become
+/// `other_fields`.
 class ModelReader {
  public:
-  explicit ModelReader(WeightReader& weights) : weights_(weights) {}
+  ModelReader(WeightReader& weights, Model& model) : weights_(weights), model_(model) {}
 
-  [[gnu::cold]] Status read(proto::ModelProto& message, Model& model) {
-    if (message.ir_version() < 0) return invalid("the IR version is {}", message.ir_version());
-    model.ir_version = message.ir_version();
-    model.model_version = message.model_version();
-    model.producer_name = message.producer_name();
-    model.producer_version = message.producer_version();
-    model.domain = message.domain();
-    TYKE_TRY(read(message.opset_import(), model.opsets));
-    if (model.ir_version == 1 || model.ir_version == 2) model.import_opset("", 1);  // they had no imports
-    if (model.opsets.empty()) return invalid("the model imports no opset; the file may be truncated");
-    model_ = &model;
-    TYKE_TRY(read(*message.mutable_graph(), model.graph));
-    for (const NodeArg* input : model.graph.inputs()) {
+  [[gnu::cold]] Status read(const wire::Message& message) {
+    namespace field = wire::ModelProto;
+    model_.ir_version = message.integer(field::ir_version);
+    if (model_.ir_version < 0) return invalid("the IR version is {}", model_.ir_version);
+    model_.model_version = message.integer(field::model_version);
+    model_.producer_name = message.text(field::producer_name);
+    model_.producer_version = message.text(field::producer_version);
+    model_.domain = message.text(field::domain);
+    TYKE_TRY(read_opsets(message.all(field::opset_import), model_.opsets));
+    if (model_.ir_version == 1 || model_.ir_version == 2) model_.import_opset("", 1);  // they had no imports
+    if (model_.opsets.empty()) return invalid("the model imports no opset; the file may be truncated");
+    TYKE_TRY(read_graph(message.child(field::graph), model_.graph));
+    for (const NodeArg* input : model_.graph.inputs()) {
       const TypeInfo& type = input->type();
       if (type.element == ElementType::undefined && type.leaf != TypeInfo::Kind::opaque) {
         return fail_long(Code::invalid_model, "input '{}' has no element type", input->name());
       }
     }
-    model.functions = std::vector<Function>(static_cast<std::size_t>(message.functions_size()));
-    Function* function = model.functions.data();
-    for (proto::FunctionProto& given : *message.mutable_functions()) TYKE_TRY(read(given, *function++));
+    const Texts functions = message.all(field::functions);
+    model_.functions = std::vector<Function>(functions.size());
+    for (std::size_t i = 0; i < functions.size(); ++i)
+      TYKE_TRY(read_function(wire::Message(functions[i]), model_.functions[i]));
 
-    message.clear_ir_version();
-    message.clear_model_version();
-    message.clear_producer_name();
-    message.clear_producer_version();
-    message.clear_domain();
-    message.clear_opset_import();
-    message.clear_graph();
-    message.clear_functions();
-    take_annotations(message, model.annotations);
+    read_annotations(message, field::doc_string, field::metadata_props, model_.annotations);
+    model_.annotations.other_fields =
+        message.fields_but({field::producer_name, field::producer_version, field::domain, field::opset_import,
+                            field::graph, field::functions, field::doc_string, field::metadata_props},
+                           {field::ir_version, field::model_version});
     return {};
   }
 
  private:
-  template <class Message>
-  static void take_annotations(Message& message, Annotations& to) {
-    read_annotations(message, to);
-    message.clear_doc_string();
-    message.clear_metadata_props();
-    to.other_fields = message.SerializeAsString();
-  }
+  using Texts = std::vector<std::string_view>;
 
-  static Status read(const Repeated<proto::OperatorSetIdProto>& imports, std::vector<Opset>& opsets) {
-    constexpr int max_imports = 1024;  // each node searches them
+  static Status read_opsets(const Texts& imports, std::vector<Opset>& opsets) {
+    constexpr std::size_t max_imports = 1024;  // each node searches them
     if (imports.size() > max_imports)
       return fail(Code::unsupported, "more than {} opsets are imported", max_imports);
-    for (const auto& given : imports) {
-      if (given.version() < 0)
-        return invalid("opset {} of domain '{}' is imported", given.version(), given.domain());
-      opsets.push_back({given.domain(), static_cast<int>(std::min<std::int64_t>(given.version(), INT_MAX))});
+    for (const std::string_view bytes : imports) {
+      const wire::Message given(bytes);
+      const std::string_view domain = given.text(wire::OperatorSetIdProto::domain);
+      const std::int64_t version = given.integer(wire::OperatorSetIdProto::version);
+      if (version < 0) return invalid("opset {} of domain '{}' is imported", version, domain);
+      opsets.push_back({std::string(domain), static_cast<int>(std::min<std::int64_t>(version, INT_MAX))});
     }
     return {};
   }
 
-  [[gnu::cold]] Status read(proto::FunctionProto& message, Function& function) {
-    function.name = message.name();
-    function.domain = message.domain();
-    function.overload = message.overload();
-    read_annotations(message, function.annotations);
-    TYKE_TRY(read(message.opset_import(), function.opsets));
-    for (const std::string& name : message.attribute()) function.attribute_names.push_back(name);
-    TYKE_TRY(read(*message.mutable_attribute_proto(), function.attribute_defaults));
+  [[gnu::cold]] Status read_function(const wire::Message& message, Function& function) {
+    namespace field = wire::FunctionProto;
+    function.name = message.text(field::name);
+    function.domain = message.text(field::domain);
+    function.overload = message.text(field::overload);
+    read_annotations(message, field::doc_string, field::metadata_props, function.annotations);
+    TYKE_TRY(read_opsets(message.all(field::opset_import), function.opsets));
+    for (const std::string_view name : message.all(field::attribute))
+      function.attribute_names.emplace_back(name);
+    TYKE_TRY(read_attributes(message.all(field::attribute_proto), function.attribute_defaults));
     Graph& body = function.body;
-    for (const std::string& name : message.input()) body.add_input(body.arg(name));
-    for (const std::string& name : message.output()) body.add_output(name);
-    TYKE_TRY(declare(message.value_info(), body));
-    for (proto::NodeProto& node : *message.mutable_node()) TYKE_TRY(read(node, body));
+    for (const std::string_view name : message.all(field::input)) body.add_input(body.arg(name));
+    for (const std::string_view name : message.all(field::output)) body.add_output(name);
+    TYKE_TRY(declare(message.all(field::value_info), body));
+    for (const std::string_view node : message.all(field::node))
+      TYKE_TRY(read_node(wire::Message(node), body));
     return {};
   }
 
-  [[gnu::cold]] Status read(proto::GraphProto& message, Graph& graph) {
-    graph.name = message.name();
+  [[gnu::cold]] Status read_graph(const wire::Message& message, Graph& graph) {
+    namespace field = wire::GraphProto;
+    graph.name = message.text(field::name);
     // The initializers are named first, to keep their order.
-    for (const auto& tensor : message.initializer()) graph.arg(tensor.name());
-    for (const auto& info : message.input())
-      TYKE_TRY(describe_value(info, graph.add_input(graph.arg(info.name()))));
-    for (const auto& tensor : message.initializer()) TYKE_TRY(add_initializer(weights_.read(tensor), graph));
-    for (const auto& tensor : message.sparse_initializer())
-      TYKE_TRY(add_initializer(weights_.read(tensor), graph));
-    for (const auto& info : message.output()) TYKE_TRY(describe_value(info, graph.add_output(info.name())));
-    TYKE_TRY(declare(message.value_info(), graph));
-    for (proto::NodeProto& node : *message.mutable_node()) TYKE_TRY(read(node, graph));
+    const Texts initializers = message.all(field::initializer);
+    for (const std::string_view tensor : initializers)
+      graph.arg(wire::Message(tensor).text(wire::TensorProto::name));
+    for (const std::string_view bytes : message.all(field::input)) {
+      const wire::Message info(bytes);
+      TYKE_TRY(describe_value(info, graph.add_input(graph.arg(name_in(info)))));
+    }
+    for (const std::string_view tensor : initializers)
+      TYKE_TRY(add_initializer(weights_.read(wire::Message(tensor)), graph));
+    for (const std::string_view tensor : message.all(field::sparse_initializer))
+      TYKE_TRY(add_initializer(weights_.read_sparse(wire::Message(tensor)), graph));
+    for (const std::string_view bytes : message.all(field::output)) {
+      const wire::Message info(bytes);
+      TYKE_TRY(describe_value(info, graph.add_output(name_in(info))));
+    }
+    TYKE_TRY(declare(message.all(field::value_info), graph));
+    for (const std::string_view node : message.all(field::node))
+      TYKE_TRY(read_node(wire::Message(node), graph));
 
-    message.clear_name();
-    message.clear_input();
-    message.clear_output();
-    message.clear_initializer();
-    message.clear_sparse_initializer();
-    message.clear_value_info();
-    message.clear_node();
-    take_annotations(message, graph.annotations);
+    read_annotations(message, field::doc_string, field::metadata_props, graph.annotations);
+    graph.annotations.other_fields = message.fields_but(
+        {field::name, field::input, field::output, field::initializer, field::sparse_initializer,
+         field::value_info, field::node, field::doc_string, field::metadata_props});
     return {};
   }
 
@@ -120,7 +125,7 @@ class ModelReader {
     if (value.initializer() == nullptr) {
       graph.set_initializer(value, *stored);
     } else if (identical(*value.initializer(), *stored)) {
-      model_->mended.push_back(invalid("initializer '{}' is stored twice", value.name()));
+      model_.mended.push_back(invalid("initializer '{}' is stored twice", value.name()));
     } else {
       return fail_long(Code::invalid_model, "duplicate name: there are two different initializers '{}'",
                        value.name());
@@ -128,26 +133,36 @@ class ModelReader {
     return {};
   }
 
-  Status declare(const Repeated<proto::ValueInfoProto>& infos, Graph& graph) {
-    for (const auto& info : infos) {
-      NodeArg& value = graph.arg(info.name());
+  // `info` is a ValueInfoProto.
+
+  static std::string_view name_in(const wire::Message& info) { return info.text(wire::ValueInfoProto::name); }
+
+  static Result<TypeInfo> type_in(const wire::Message& info) {
+    Result<TypeInfo> type = read_type(info.child(wire::ValueInfoProto::type));
+    if (!type.ok()) return within(formatted("'{}'", name_in(info)), type.status());
+    return type;
+  }
+
+  Status declare(const Texts& infos, Graph& graph) {
+    for (const std::string_view bytes : infos) {
+      const wire::Message info(bytes);
+      NodeArg& value = graph.arg(name_in(info));
       if (!value.exists()) continue;
       graph.declare(value);
-      const bool is_typed_model_input = &graph == &model_->graph && value.is_graph_input() &&
-                                        value.type().element != ElementType::undefined;
+      const bool is_typed_model_input =
+          &graph == &model_.graph && value.is_graph_input() && value.type().element != ElementType::undefined;
       TYKE_TRY(is_typed_model_input ? compare_with_input(info, value) : describe_value(info, value));
     }
     return {};
   }
 
   /// An input's own declaration stands. Tools that change it often leave the old one in `value_info`.
-  Status compare_with_input(const proto::ValueInfoProto& info, const NodeArg& input) {
-    const Result<TypeInfo> type = read_type(info.type());
-    if (!type.ok()) return within(formatted("'{}'", info.name()), type.status());
+  Status compare_with_input(const wire::Message& info, const NodeArg& input) {
+    TYKE_ASSIGN(const TypeInfo type, type_in(info));
     constexpr std::size_t most_reports = 64;  // spelling out a type takes as long as the type is
-    if (model_->mended.size() < most_reports && says_more(*type, input.type())) {
-      model_->mended.push_back(invalid("input '{}' is {}, but value_info calls it {}", input.name(),
-                                       to_string(input.type()), to_string(*type)));
+    if (model_.mended.size() < most_reports && says_more(type, input.type())) {
+      model_.mended.push_back(invalid("input '{}' is {}, but value_info calls it {}", input.name(),
+                                      to_string(input.type()), to_string(type)));
     }
     return {};
   }
@@ -163,130 +178,56 @@ class ModelReader {
   }
 
   /// Of several descriptions of one value the first stands, and the others must have its type.
-  static Status describe_value(const proto::ValueInfoProto& info, NodeArg& value) {
-    Result<TypeInfo> type = read_type(info.type());
-    if (!type.ok()) return within(formatted("'{}'", info.name()), type.status());
+  static Status describe_value(const wire::Message& info, NodeArg& value) {
+    TYKE_ASSIGN(TypeInfo type, type_in(info));
     if (value.annotations.doc_string.empty() && value.annotations.metadata.empty())
-      read_annotations(info, value.annotations);
+      read_annotations(info, wire::ValueInfoProto::doc_string, wire::ValueInfoProto::metadata_props,
+                       value.annotations);
     if (!value.has_type()) {
-      value.set_type(*std::move(type));
+      value.set_type(std::move(type));
       return {};
     }
-    if (value.shape() != nullptr) type->shape.reset();
-    if (value.initializer() != nullptr && type->leaf == TypeInfo::Kind::sparse_tensor)
-      type->leaf = value.type().leaf;
-    return value.update_type_and_shape(*type);
+    if (value.shape() != nullptr) type.shape.reset();
+    if (value.initializer() != nullptr && type.leaf == TypeInfo::Kind::sparse_tensor)
+      type.leaf = value.type().leaf;
+    return value.update_type_and_shape(type);
   }
 
-  Status read(proto::NodeProto& message, Graph& graph) {
-    std::vector<NodeArg*> arguments;
-    for (const auto* names : {&message.input(), &message.output()}) {
-      for (const std::string& name : *names) arguments.push_back(&graph.arg(name));
-    }
-    const std::span all(arguments);
-    const auto input_count = static_cast<std::size_t>(message.input_size());
-    Node& node =
-        graph.add_node(message.op_type(), all.first(input_count), all.subspan(input_count), message.domain());
-    node.name = message.name();
-    node.overload = message.overload();
-    if (const Status status = read(*message.mutable_attribute(), node.attributes); !status.ok()) {
+  Status read_node(const wire::Message& message, Graph& graph) {
+    namespace field = wire::NodeProto;
+    std::vector<NodeArg*> inputs;
+    std::vector<NodeArg*> outputs;
+    for (const std::string_view name : message.all(field::input)) inputs.push_back(&graph.arg(name));
+    for (const std::string_view name : message.all(field::output)) outputs.push_back(&graph.arg(name));
+    Node& node = graph.add_node(message.text(field::op_type), inputs, outputs, message.text(field::domain));
+    node.name = message.text(field::name);
+    node.overload = message.text(field::overload);
+    if (const Status status = read_attributes(message.all(field::attribute), node.attributes); !status.ok()) {
       return within(formatted("node '{}' ({})", node.name, node.op_type), status);
     }
-    message.clear_input();
-    message.clear_output();
-    message.clear_op_type();
-    message.clear_domain();
-    message.clear_name();
-    message.clear_overload();
-    message.clear_attribute();
-    take_annotations(message, node.annotations);
+    read_annotations(message, field::doc_string, field::metadata_props, node.annotations);
+    node.annotations.other_fields =
+        message.fields_but({field::input, field::output, field::op_type, field::domain, field::name,
+                            field::overload, field::attribute, field::doc_string, field::metadata_props});
     return {};
   }
 
-  Status read(Repeated<proto::AttributeProto>& messages, std::vector<Attribute>& attributes) {
-    constexpr int max_attributes = 1024;  // finding one by name searches them
+  Status read_attributes(const Texts& messages, std::vector<Attribute>& attributes) {
+    constexpr std::size_t max_attributes = 1024;  // finding one by name searches them
     if (messages.size() > max_attributes)
       return fail(Code::unsupported, "it has more than {} attributes", max_attributes);
-    for (proto::AttributeProto& message : messages) {
-      attributes.push_back(Attribute(message.name(), kind_of(message)));
-      TYKE_TRY(read(message, attributes.back()));
+    const auto read_subgraph = [this](const wire::Message& message, Graph& graph) {
+      return read_graph(message, graph);
+    };
+    for (const std::string_view bytes : messages) {
+      Attribute& attribute = attributes.emplace_back("", AttributeKind::undefined);
+      TYKE_TRY(read_attribute(wire::Message(bytes), weights_, read_subgraph, attribute));
     }
     return {};
-  }
-
-  /// The first IR version left the kind to be told from the field that is set.
-  static AttributeKind kind_of(const proto::AttributeProto& message) {
-    if (const int code = message.type(); code != 0) {
-      return code <= static_cast<int>(AttributeKind::types) ? static_cast<AttributeKind>(code)
-                                                            : AttributeKind::undefined;
-    }
-    return kind_held(message);
-  }
-
-  static AttributeKind kind_held(const proto::AttributeProto& message) {
-    const bool held[] = {message.has_f(),          message.has_i(),
-                         message.has_s(),          message.has_t(),
-                         message.has_g(),          message.floats_size() != 0,
-                         message.ints_size() != 0, message.strings_size() != 0};
-    for (std::size_t i = 0; i < std::size(held); ++i) {
-      if (held[i]) return static_cast<AttributeKind>(i + 1);
-    }
-    return AttributeKind::undefined;
-  }
-
-  Status read(proto::AttributeProto& message, Attribute& attribute) {
-    if (const AttributeKind held = kind_held(message);
-        held != AttributeKind::undefined && held != attribute.kind) {
-      return invalid("attribute '{}' is marked as {}, but holds {}", attribute.name, name_of(attribute.kind),
-                     name_of(held));
-    }
-    attribute.reference = message.ref_attr_name();
-    attribute.doc_string = message.doc_string();
-    attribute.floating = message.f();
-    attribute.integer = message.i();
-    attribute.string = message.s();
-    attribute.floats = std::vector<float>(message.floats().begin(), message.floats().end());
-    attribute.integers = std::vector<std::int64_t>(message.ints().begin(), message.ints().end());
-    for (const std::string& text : message.strings()) attribute.strings.push_back(text);
-
-    TYKE_TRY(read_tensors(message, attribute.tensors));
-    if (message.has_tp()) TYKE_TRY(append(read_type(message.tp()), attribute.types));
-    for (const auto& type : message.type_protos()) TYKE_TRY(append(read_type(type), attribute.types));
-    if (message.has_g()) TYKE_TRY(append_graph(*message.mutable_g(), attribute));
-    for (proto::GraphProto& graph : *message.mutable_graphs()) TYKE_TRY(append_graph(graph, attribute));
-    return {};
-  }
-
-  /// Sizing the list first spares the code that would grow it.
-  Status read_tensors(const proto::AttributeProto& message, std::vector<StoredTensor>& tensors) {
-    const int single = int{message.has_t()} + int{message.has_sparse_tensor()};
-    tensors = std::vector<StoredTensor>(
-        static_cast<std::size_t>(single + message.tensors_size() + message.sparse_tensors_size()));
-    StoredTensor* next = tensors.data();
-    if (message.has_t()) TYKE_TRY(store(weights_.read(message.t()), *next++));
-    for (const auto& tensor : message.tensors()) TYKE_TRY(store(weights_.read(tensor), *next++));
-    if (message.has_sparse_tensor()) TYKE_TRY(store(weights_.read(message.sparse_tensor()), *next++));
-    for (const auto& tensor : message.sparse_tensors()) TYKE_TRY(store(weights_.read(tensor), *next++));
-    return {};
-  }
-
-  [[gnu::cold, gnu::noinline]] static Status store(const Result<StoredTensor>& tensor, StoredTensor& to) {
-    if (tensor.ok()) to = *tensor;
-    return tensor.status();
-  }
-
-  static Status append(const Result<TypeInfo>& type, std::vector<TypeInfo>& types) {
-    if (type.ok()) types.push_back(*type);
-    return type.status();
-  }
-
-  [[gnu::cold]] Status append_graph(proto::GraphProto& message, Attribute& attribute) {
-    attribute.graphs.push_back(std::make_shared<Graph>());
-    return read(message, *attribute.graphs.back());
   }
 
   WeightReader& weights_;
-  Model* model_ = nullptr;  // the one being read
+  Model& model_;
 };
 
 }  // namespace tyke::detail

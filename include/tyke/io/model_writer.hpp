@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "tyke/core/out_of_memory.hpp"
 #include "tyke/graph/fused_functions.hpp"
 #include "tyke/graph/model.hpp"
 #include "tyke/io/function_names.hpp"
@@ -13,6 +14,17 @@
 #include "tyke/io/value_info.hpp"
 
 namespace tyke::detail {
+
+inline void write_layout(const Tensor& tensor, proto::TensorProto& to) {
+  to.set_data_type(static_cast<std::int32_t>(tensor.type()));
+  for (const std::int64_t extent : tensor.shape()) to.add_dims(extent);
+}
+
+inline void write_tensor(const Tensor& tensor, proto::TensorProto& to) {
+  write_layout(tensor, to);
+  for (const std::string& text : tensor.elements<std::string>()) to.add_string_data(text);
+  if (tensor.type() != ElementType::string) to.mutable_raw_data()->assign(raw_bytes(tensor));
+}
 
 /// Turns a `Model` into a ModelProto.
 class ModelWriter {

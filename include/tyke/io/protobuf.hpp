@@ -1,6 +1,7 @@
 #pragma once
 
-// The one place that includes ONNX's generated messages. tyke uses only what protobuf-lite offers.
+// The one place that includes ONNX's generated messages, which saving and ONNX's checker need. tyke uses only
+// what protobuf-lite offers.
 
 #if defined(__x86_64__) || defined(__i386__)
 #include <immintrin.h>  // abseil uses BMI2 intrinsics without including them
@@ -20,7 +21,6 @@
 
 #include <google/protobuf/io/coded_stream.h>
 
-#include <bit>
 #include <climits>
 #include <cstddef>
 #include <cstdint>
@@ -33,8 +33,6 @@
 #include "tyke/graph/annotations.hpp"
 
 namespace tyke::detail {
-
-static_assert(std::endian::native == std::endian::little, "tensors are read in ONNX's byte order");
 
 namespace proto = ::ONNX_NAMESPACE;
 
@@ -58,23 +56,6 @@ inline Result<std::string> serialize(const google::protobuf::MessageLite& messag
   if (message.ByteSizeLong() > INT_MAX)
     return fail(Code::run_failed, "the data passes protobuf's limit of 2 GB");
   return message.SerializeAsString();
-}
-
-/// Replaces the metadata. Sizing the list first spares the code that would grow it.
-inline void read_annotations(const std::string& doc_string,
-                             const Repeated<proto::StringStringEntryProto>& metadata, Annotations& to) {
-  to.doc_string = doc_string;
-  to.metadata = std::vector<Annotations::Property>(static_cast<std::size_t>(metadata.size()));
-  Annotations::Property* property = to.metadata.data();
-  for (const auto& entry : metadata) {
-    property->key = entry.key();
-    property++->value = entry.value();
-  }
-}
-
-template <class Message>
-void read_annotations(const Message& message, Annotations& to) {
-  read_annotations(message.doc_string(), message.metadata_props(), to);
 }
 
 inline void add_entry(Repeated<proto::StringStringEntryProto>& entries, const std::string& key,

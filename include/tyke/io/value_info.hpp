@@ -6,53 +6,14 @@
 #include <utility>
 
 #include "tyke/graph/node_arg.hpp"
-#include "tyke/io/tensor_proto.hpp"
+#include "tyke/io/protobuf.hpp"
+#include "tyke/io/type_reader.hpp"
 
 namespace tyke {
 namespace detail {
 
-inline SymbolicShape read_shape(const proto::TensorShapeProto& message) {
-  SymbolicShape shape(static_cast<std::size_t>(message.dim_size()));
-  Dimension* dimension = shape.data();
-  for (const auto& given : message.dim()) {
-    if (given.has_dim_value()) dimension->number = given.dim_value();
-    dimension->symbol = given.dim_param();
-    (dimension++)->denotation = given.denotation();
-  }
-  return shape;
-}
-
 inline Result<TypeInfo> read_type(const proto::TypeProto& message) {
-  using Kind = TypeInfo::Kind;
-  TypeInfo type;
-  const proto::TypeProto* at = &message;
-  while (at->has_sequence_type() || at->has_optional_type() || at->has_map_type()) {
-    TypeInfo::Layer& layer = type.layers.emplace_back();
-    layer.denotation = at->denotation();
-    if (at->has_map_type()) {
-      layer.kind = Kind::map;
-      TYKE_ASSIGN(layer.key, read_element_type(at->map_type().key_type()));
-      at = &at->map_type().value_type();
-    } else {
-      layer.kind = at->has_sequence_type() ? Kind::sequence : Kind::optional;
-      at = at->has_sequence_type() ? &at->sequence_type().elem_type() : &at->optional_type().elem_type();
-    }
-  }
-  type.denotation = at->denotation();
-  std::int64_t code = 0;
-  const auto read_leaf = [&](Kind kind, const auto& tensor) {
-    type.leaf = kind;
-    code = tensor.elem_type();
-    if (tensor.has_shape()) type.shape = read_shape(tensor.shape());
-  };
-  if (at->has_tensor_type()) read_leaf(Kind::tensor, at->tensor_type());
-  if (at->has_sparse_tensor_type()) read_leaf(Kind::sparse_tensor, at->sparse_tensor_type());
-  if (at->has_opaque_type()) {
-    type.leaf = Kind::opaque;
-    type.opaque = at->opaque_type().SerializeAsString();
-  }
-  TYKE_ASSIGN(type.element, read_element_type(code));
-  return type;
+  return read_type(wire::Message(message.SerializeAsString()));
 }
 
 inline void write_shape(const SymbolicShape& shape, proto::TensorShapeProto& to) {
@@ -97,7 +58,9 @@ inline void write_type(const TypeInfo& type, proto::TypeProto& to) {
 inline Result<NodeArg> from_proto(const ONNX_NAMESPACE::ValueInfoProto& message) {
   TYKE_ASSIGN(TypeInfo type, detail::read_type(message.type()));
   NodeArg value(message.name(), std::move(type));
-  detail::read_annotations(message, value.annotations);
+  namespace field = detail::wire::ValueInfoProto;
+  detail::read_annotations(detail::wire::Message(message.SerializeAsString()), field::doc_string,
+                           field::metadata_props, value.annotations);
   return value;
 }
 

@@ -12,8 +12,7 @@
 #include "tyke/graph/stored_tensor.hpp"
 #include "tyke/io/external_data.hpp"
 #include "tyke/io/load_options.hpp"
-#include "tyke/io/tensor_proto.hpp"
-#include "tyke/io/weight_splitter.hpp"
+#include "tyke/io/type_reader.hpp"
 #include "tyke/platform/input_file.hpp"
 
 namespace tyke::detail {
@@ -22,30 +21,30 @@ namespace tyke::detail {
 class WeightReader {
  public:
   /// `model_file` is null for a model in memory.
-  WeightReader(const LoadOptions& options, ModelFolder folder, std::shared_ptr<InputFile> model_file,
-               WeightSplitter& splitter)
-      : options_(options),
-        folder_(std::move(folder)),
-        model_file_(std::move(model_file)),
-        splitter_(splitter) {}
+  WeightReader(const LoadOptions& options, ModelFolder folder, std::shared_ptr<InputFile> model_file)
+      : options_(options), folder_(std::move(folder)), model_file_(std::move(model_file)) {}
   WeightReader(const WeightReader&) = delete;
   WeightReader& operator=(const WeightReader&) = delete;
   ~WeightReader() {
     if (external_) external_->close();
   }
 
-  [[gnu::cold]] Result<StoredTensor> read(const proto::TensorProto& message) {
+  [[gnu::cold]] Result<StoredTensor> read(const wire::Message& message) {
+    namespace field = wire::TensorProto;
+    const std::string_view name = message.text(field::name);
     Result<Tensor> tensor = read_dense(message);
-    if (!tensor.ok()) return within(formatted("tensor '{}'", message.name()), tensor.status());
-    StoredTensor stored{*tensor, nullptr, message.name()};
-    read_annotations(message, stored.annotations);
+    if (!tensor.ok()) return within(formatted("tensor '{}'", name), tensor.status());
+    StoredTensor stored{*tensor, nullptr, std::string(name)};
+    read_annotations(message, field::doc_string, field::metadata_props, stored.annotations);
     return stored;
   }
 
-  [[gnu::cold]] Result<StoredTensor> read(const proto::SparseTensorProto& message) {
-    TYKE_ASSIGN(StoredTensor stored, read(message.values()));
-    TYKE_ASSIGN(const StoredTensor indices, read(message.indices()));
-    TYKE_ASSIGN(const TensorView layout, read_layout(message.values().data_type(), message.dims()));
+  [[gnu::cold]] Result<StoredTensor> read_sparse(const wire::Message& message) {
+    namespace field = wire::SparseTensorProto;
+    TYKE_ASSIGN(StoredTensor stored, read(message.child(field::values)));
+    TYKE_ASSIGN(const StoredTensor indices, read(message.child(field::indices)));
+    TYKE_ASSIGN(const TensorView layout, read_layout(static_cast<std::int64_t>(stored.tensor.type()),
+                                                     message.numbers<std::int64_t>(field::dims)));
     stored.sparse =
         std::make_shared<StoredTensor::Sparse>(StoredTensor::Sparse{stored.tensor, indices.tensor});
     stored.tensor = Tensor(layout);
@@ -53,32 +52,35 @@ class WeightReader {
   }
 
  private:
-  [[gnu::cold]] Result<Tensor> read_dense(const proto::TensorProto& message) {
-    const bool external = message.data_location() == proto::TensorProto::EXTERNAL;
-    const std::string_view cut_out = splitter_.take(message.segment().begin());
-    if (!external && cut_out.empty()) {
+  [[gnu::cold]] Result<Tensor> read_dense(const wire::Message& message) {
+    constexpr std::size_t smallest_weight = 1024;  // less lies in pages that have been touched anyway
+    const bool external = has_external_data(message);
+    const std::string_view raw = message.text(wire::TensorProto::raw_data);
+    if (!external && (raw.size() < smallest_weight || message.has(wire::TensorProto::segment))) {
       TYKE_ASSIGN(Tensor tensor, read_tensor(message));
       TYKE_TRY(count_copy(tensor.byte_size()));
       return tensor;
     }
-    TYKE_ASSIGN(const TensorView layout, read_layout(message.data_type(), message.dims()));
-    if (!external) return take(layout, cut_out, model_file_);
+    TYKE_ASSIGN(const TensorView layout, read_layout(message));
+    if (!external) return take(layout, raw, model_file_);
     TYKE_ASSIGN(const std::string_view bytes, find_external(message, byte_size(layout.type, layout.size())));
     return take(layout, bytes, external_);
   }
 
   /// Makes `external_` the tensor's file, and gives its part of that.
-  Result<std::string_view> find_external(const proto::TensorProto& message, std::size_t length) {
+  Result<std::string_view> find_external(const wire::Message& message, std::uint64_t length) {
     std::string location;
-    std::size_t offset = 0;
-    for (const auto& entry : message.external_data()) {
-      const std::string& text = entry.value();
-      if (entry.key() == "location") location = text;
-      if (entry.key() != "offset" && entry.key() != "length") continue;
+    std::uint64_t offset = 0;
+    for (const std::string_view given : message.all(wire::TensorProto::external_data)) {
+      const wire::Message entry(given);
+      const std::string_view key = entry.text(wire::StringStringEntryProto::key);
+      const std::string_view text = entry.text(wire::StringStringEntryProto::value);
+      if (key == "location") location = text;
+      if (key != "offset" && key != "length") continue;
       const char* const end = text.data() + text.size();
-      const auto parsed = std::from_chars(text.data(), end, entry.key() == "offset" ? offset : length);
+      const auto parsed = std::from_chars(text.data(), end, key == "offset" ? offset : length);
       if (parsed.ec != std::errc() || parsed.ptr != end)
-        return invalid("its external data has the {} '{}'", entry.key(), text);
+        return invalid("its external data has the {} '{}'", key, text);
     }
     if (!external_ || location != location_) TYKE_TRY(open_external(location));
     const std::string_view bytes = external_->bytes();
@@ -86,7 +88,7 @@ class WeightReader {
       return fail_long(Code::invalid_model, "its {} bytes at offset {} lie outside '{}', which has {}",
                        length, offset, location, bytes.size());
     }
-    return bytes.substr(offset, length);
+    return bytes.substr(static_cast<std::size_t>(offset), static_cast<std::size_t>(length));
   }
 
   /// Only one is open at a time, since a model may have a file for each tensor.
@@ -139,7 +141,6 @@ class WeightReader {
   const LoadOptions& options_;
   ModelFolder folder_;
   std::shared_ptr<InputFile> model_file_;
-  WeightSplitter& splitter_;
   std::shared_ptr<InputFile> external_;
   std::string location_;
   std::set<std::string> paths_;  // of the external files so far

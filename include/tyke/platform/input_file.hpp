@@ -1,10 +1,5 @@
 #pragma once
 
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <cerrno>
 #include <cstddef>
 #include <cstdint>
@@ -14,6 +9,7 @@
 #include <string_view>
 
 #include "tyke/core/message.hpp"
+#include "tyke/platform/files.hpp"
 
 namespace tyke::detail {
 
@@ -24,7 +20,7 @@ class InputFile {
   InputFile(const InputFile&) = delete;
   InputFile& operator=(const InputFile&) = delete;
   ~InputFile() {
-    if (mapping_ != nullptr) ::munmap(mapping_, size_);
+    if (mapping_ != nullptr) os::unmap_file(mapping_, size_);
     close();
   }
 
@@ -34,17 +30,19 @@ class InputFile {
       return fail_long(reason, "cannot read '{}': {}", path, why);
     };
     auto file = std::make_shared<InputFile>();
-    file->descriptor_ = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);  // a FIFO must not block
-    struct stat facts{};
-    if (file->descriptor_ < 0 || ::fstat(file->descriptor_, &facts) != 0)
-      return refuse(code, std::strerror(errno));
-    if (!S_ISREG(facts.st_mode))
-      return refuse(code, S_ISDIR(facts.st_mode) ? "it is a folder" : "it is no regular file");
-    file->size_ = static_cast<std::size_t>(facts.st_size);
+    file->descriptor_ = os::open_to_read(path);
+    const int error = errno;
+    const os::FileFacts facts =
+        file->descriptor_ >= 0 ? os::facts_of(file->descriptor_) : os::facts_of(path, true);
+    if (facts.kind == os::FileKind::folder) return refuse(code, "it is a folder");
+    if (file->descriptor_ < 0) return refuse(code, std::strerror(error));
+    if (facts.kind != os::FileKind::regular) return refuse(code, "it is no regular file");
+    if (facts.size > PTRDIFF_MAX)
+      return refuse(Code::run_failed, "it is larger than this system's memory can be");
+    file->size_ = static_cast<std::size_t>(facts.size);
     if (file->size_ == 0) return file;
-    void* const mapping = ::mmap(nullptr, file->size_, PROT_READ, MAP_PRIVATE, file->descriptor_, 0);
-    if (mapping == MAP_FAILED) return refuse(Code::run_failed, std::strerror(errno));
-    file->mapping_ = static_cast<char*>(mapping);
+    file->mapping_ = os::map_file(file->descriptor_, file->size_);
+    if (file->mapping_ == nullptr) return refuse(Code::run_failed, std::strerror(errno));
     return file;
   }
 
@@ -54,9 +52,8 @@ class InputFile {
   /// memory.
   Status copy(std::string_view part, void* target) const {
     for (std::size_t done = 0; done < part.size();) {
-      const auto offset = static_cast<off_t>(part.data() + done - mapping_);
-      const ssize_t count =
-          ::pread(descriptor_, static_cast<char*>(target) + done, part.size() - done, offset);
+      const std::ptrdiff_t count = os::read_at(descriptor_, offset_of(part) + done,
+                                               static_cast<char*>(target) + done, part.size() - done);
       if (count < 0 && errno == EINTR) continue;
       if (count <= 0)
         return fail(Code::run_failed, "reading a file failed: {}",
@@ -68,19 +65,20 @@ class InputFile {
 
   /// Gives back the memory of the pages that a part of `bytes()` touches. They can still be read.
   void release(std::string_view part) const {
-    if (part.empty()) return;
-    const std::size_t skew =
-        static_cast<std::size_t>(part.data() - mapping_) % static_cast<std::size_t>(::getpagesize());
-    ::madvise(mapping_ + (part.data() - mapping_) - skew, part.size() + skew, MADV_DONTNEED);
+    if (!part.empty()) os::drop_pages(mapping_, offset_of(part), part.size());
   }
 
   /// Ends `copy`, and keeps the mapping.
   void close() {
-    if (descriptor_ >= 0) ::close(descriptor_);
+    if (descriptor_ >= 0) os::close_file(descriptor_);
     descriptor_ = -1;
   }
 
  private:
+  std::size_t offset_of(std::string_view part) const {
+    return static_cast<std::size_t>(part.data() - mapping_);
+  }
+
   int descriptor_ = -1;
   char* mapping_ = nullptr;
   std::size_t size_ = 0;

@@ -25,6 +25,9 @@ class InterruptDelay {
 
   /// Catches Ctrl-C and its kin, unless they are ignored. A second signal never waits.
   static void install() {
+#if defined(_WIN32)
+    for (const int number : {SIGINT, SIGTERM}) ::signal(number, handle);
+#else
     for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
       struct sigaction action{};
       if (::sigaction(number, nullptr, &action) != 0 || action.sa_handler == SIG_IGN) continue;
@@ -33,6 +36,7 @@ class InterruptDelay {
       ::sigaction(number, &action, nullptr);
     }
     ::signal(SIGXFSZ, SIG_IGN);  // a file past the size limit is then a failed write
+#endif
   }
 
  private:

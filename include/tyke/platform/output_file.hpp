@@ -1,14 +1,9 @@
 #pragma once
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <atomic>
 #include <cerrno>
 #include <cstddef>
-#include <cstdio>
 #include <cstring>
 #include <optional>
 #include <string>
@@ -27,19 +22,16 @@ class OutputFile {
  public:
   explicit OutputFile(std::string path) : path_(std::move(path)), destination_(destination_of(path_)) {
     // What a link in /proc leads to may have no name to rename to.
-    struct stat facts{};
-    if (::lstat(destination_.c_str(), &facts) == 0) {
-      direct_ = !S_ISREG(facts.st_mode);
-      permissions_ = facts.st_mode & 0777;
-    } else {
-      direct_ = ::stat(path_.c_str(), &facts) == 0;
-    }
+    const os::FileFacts facts = os::facts_of(destination_, false);
+    permissions_ = facts.permissions;
+    direct_ = facts.kind != os::FileKind::missing ? facts.kind != os::FileKind::regular
+                                                  : os::facts_of(path_, true).kind != os::FileKind::missing;
   }
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile() {
-    if (descriptor_ >= 0) ::close(descriptor_);
-    if (!temporary_.empty()) ::unlink(temporary_.c_str());
+    if (descriptor_ >= 0) os::close_file(descriptor_);
+    if (!temporary_.empty()) os::remove_file(temporary_);
   }
 
   std::size_t size() const { return size_; }
@@ -52,7 +44,7 @@ class OutputFile {
     if (descriptor_ < 0) TYKE_TRY(open());
     while (!bytes.empty()) {
       TYKE_TRY(check_interrupt());
-      const ssize_t count = ::write(descriptor_, bytes.data(), std::min(bytes.size(), chunk));
+      const std::ptrdiff_t count = os::write_some(descriptor_, bytes.data(), std::min(bytes.size(), chunk));
       if (count < 0 && errno == EINTR) continue;
       if (count < 0) return failure();
       bytes.remove_prefix(static_cast<std::size_t>(count));
@@ -65,14 +57,14 @@ class OutputFile {
   Status close() {
     if (closed_) return {};
     TYKE_TRY(write({}));
-    if (::close(std::exchange(descriptor_, -1)) != 0) return failure();
+    if (!os::close_file(std::exchange(descriptor_, -1))) return failure();
     closed_ = true;
     return check_interrupt();
   }
 
   Status commit() {
     TYKE_TRY(close());
-    if (!temporary_.empty() && std::rename(temporary_.c_str(), destination_.c_str()) != 0) return failure();
+    if (!temporary_.empty() && !os::replace_file(temporary_, destination_)) return failure();
     temporary_.clear();
     delay_.reset();
     return {};
@@ -87,15 +79,15 @@ class OutputFile {
   Status open() {
     TYKE_TRY(check_interrupt());
     if (direct_) {
-      descriptor_ = ::open(path_.c_str(), O_WRONLY | O_CLOEXEC);
+      descriptor_ = os::open_device(path_);
       return descriptor_ < 0 ? failure() : Status();
     }
     static constinit std::atomic<unsigned> files_made{0};
     delay_.emplace();
     while (true) {
       const std::string name =
-          formatted("{}.tyke-{}-{}.tmp", folder_of(destination_), ::getpid(), files_made++);
-      descriptor_ = ::open(name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, permissions_);
+          formatted("{}.tyke-{}-{}.tmp", folder_of(destination_), os::process_number(), files_made++);
+      descriptor_ = os::create_file(name, permissions_);
       if (descriptor_ >= 0) {
         temporary_ = name;
         return {};
@@ -108,7 +100,7 @@ class OutputFile {
   std::string destination_;
   std::string temporary_;
   std::optional<InterruptDelay> delay_;  // while the temporary file exists
-  mode_t permissions_ = 0666;
+  unsigned permissions_ = 0666;
   bool direct_ = false;
   bool closed_ = false;
   int descriptor_ = -1;

@@ -13,13 +13,22 @@
 #include <unistd.h>
 #endif
 
+#include "tyke/platform/cpu_quota.hpp"
+
 namespace tyke::detail {
 
-/// The cores that this thread may run on.
+#if defined(__wasm__) && !defined(__wasm_atomics__)
+inline constexpr bool has_threads = false;
+#else
+inline constexpr bool has_threads = true;
+#endif
+
+/// The cores that this thread may run on, and that its container's quota can keep busy.
 inline std::size_t available_cores() {
 #if defined(__linux__)
   cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof cores, &cores) == 0) return static_cast<std::size_t>(CPU_COUNT(&cores));
+  if (sched_getaffinity(0, sizeof cores, &cores) == 0)
+    return std::min(static_cast<std::size_t>(CPU_COUNT(&cores)), cores_by_quota());
 #endif
   return std::max(std::thread::hardware_concurrency(), 1U);
 }

@@ -1,13 +1,19 @@
 #pragma once
 
+#include <string_view>
+
 #include "tyke/registry/kernel_registry.hpp"
 
 #if defined(TYKE_PRECOMPILED)
 
 namespace tyke {
 
-/// The kernels that the build system compiled, in shards, for its selection.
+/// The kernels that the build system compiled, in shards, for its selection. If it dispatches, they are the
+/// best that this CPU runs.
 const KernelRegistry& builtin_kernels();
+
+/// Those for one instruction set, such as "avx2". It is `bad_argument` if the build or this CPU lacks that.
+Result<const KernelRegistry*> builtin_kernels_for(std::string_view isa);
 
 }  // namespace tyke
 

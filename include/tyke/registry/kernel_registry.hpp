@@ -84,6 +84,9 @@ class KernelRegistry {
     return nullptr;
   }
 
+  /// The instruction set of the built-in kernels, such as "avx2"; empty if it did not start from those.
+  std::string_view isa() const { return settings_.isa; }
+
   /// Not for hosts: an operator's kernels, newest first.
   [[gnu::noinline]] std::span<const detail::Registration> candidates(std::string_view domain,
                                                                      std::string_view name) const {

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <mutex>
 #include <new>
 #include <utility>
 
@@ -16,33 +16,36 @@ namespace tyke::detail {
 
 /// The memory of one run's tensors. A buffer comes back when its last tensor goes, from any thread and even
 /// after the session, and the next request of its size class gets it while it is still in cache. A class only
-/// ever serves itself, so a run that repeats its shapes finds every buffer here.
+/// ever serves itself, so a run finds every buffer here if any earlier one had its shapes. Nothing locks:
+/// only one thread at a time may call the members, and buffers come back through an atomic list.
 class BufferPool : public std::enable_shared_from_this<BufferPool> {
  public:
   /// Without `recycle`, buffers have their exact size and are freed when they come back.
   BufferPool(std::uint64_t limit, bool recycle) : limit_(limit), recycle_(recycle) {}
   BufferPool(const BufferPool&) = delete;
   BufferPool& operator=(const BufferPool&) = delete;
-  ~BufferPool() { free_older_than(UINT64_MAX); }
+  ~BufferPool() { stop_recycling(); }
 
   /// Buffers that the host keeps from earlier runs stop counting towards the limit.
   void start_run() {
-    const std::scoped_lock lock(mutex_);
+    collect();
     ++run_;
     in_use_ = 0;
   }
 
   /// Frees the idle buffers now, and those in use when they come back. Nothing may be taken afterwards.
   void stop_recycling() {
-    const std::scoped_lock lock(mutex_);
-    recycle_ = false;
+    stopped_ = true;
+    free_returned();
     free_older_than(UINT64_MAX);
   }
 
   /// Fails if so many more bytes would pass the limit.
   Status check(std::uint64_t bytes) {
-    const std::scoped_lock lock(mutex_);
-    return check_locked(bytes);
+    collect();
+    if (bytes <= limit_ && in_use_ <= limit_ - bytes) return {};
+    return fail(Code::run_failed, "{} more bytes, with {} in use, would pass the memory limit of {} bytes",
+                bytes, in_use_, limit_);
   }
 
   /// Aligned, uninitialised memory. While it is in use, so many bytes `elsewhere` count too.
@@ -60,6 +63,7 @@ class BufferPool : public std::enable_shared_from_this<BufferPool> {
     Block* next;
     void* data;
     std::size_t size_class;
+    std::size_t capacity;
     std::uint64_t counted;
     std::uint64_t run;
   };
@@ -98,20 +102,14 @@ class BufferPool : public std::enable_shared_from_this<BufferPool> {
     return {last_whole_octave + 4 * (octave - last_whole_octave - 1) + steps - 4, steps * step};
   }
 
-  Status check_locked(std::uint64_t bytes) const {
-    if (bytes <= limit_ && in_use_ <= limit_ - bytes) return {};
-    return fail(Code::run_failed, "{} more bytes, with {} in use, would pass the memory limit of {} bytes",
-                bytes, in_use_, limit_);
-  }
-
   Result<Block*> take_block(std::size_t bytes, std::uint64_t elsewhere) {
-    const std::scoped_lock lock(mutex_);
     const std::uint64_t counted = bytes + elsewhere + sizeof(Block);
-    TYKE_TRY(check_locked(counted));
+    TYKE_TRY(check(counted));
     const auto [size_class, capacity] = class_and_capacity(bytes);
     Block* block = free_[size_class];
     if (block != nullptr) {
       free_[size_class] = block->next;
+      idle_bytes_ -= block->capacity;
     } else {
       block = make_block(size_class, recycle_ ? capacity : bytes);
       if (block == nullptr) return fail(Code::run_failed, "out of memory: cannot allocate {} bytes", bytes);
@@ -123,9 +121,11 @@ class BufferPool : public std::enable_shared_from_this<BufferPool> {
   }
 
   [[gnu::noinline]] Block* make_block(std::size_t size_class, std::size_t capacity) {
-    // Shapes have changed, so drop what recent runs did not need.
+    // Shapes have changed. If much lies idle, drop what recent runs did not need.
+    constexpr std::size_t much = std::size_t{256} << 20;
     constexpr std::uint64_t recent_runs = 4;
-    if (std::exchange(trimmed_in_run_, run_) != run_) free_older_than(run_ - std::min(run_, recent_runs));
+    if (idle_bytes_ > much && std::exchange(trimmed_in_run_, run_) != run_)
+      free_older_than(run_ - std::min(run_, recent_runs));
     // Large buffers would all start at one offset in a page, and so compete for the same cache sets.
     const std::size_t stagger = capacity >= 65536 ? (made_++ * 11 % 64) * buffer_alignment : 0;
     const std::size_t bytes = sizeof(Block) + stagger + capacity;
@@ -138,6 +138,7 @@ class BufferPool : public std::enable_shared_from_this<BufferPool> {
     auto* const block = new (memory) Block{};
     block->data = static_cast<std::byte*>(memory) + sizeof(Block) + stagger;
     block->size_class = size_class;
+    block->capacity = capacity;
     return block;
   }
 
@@ -150,6 +151,7 @@ class BufferPool : public std::enable_shared_from_this<BufferPool> {
     for (Block*& first : free_) {
       for (Block** link = &first; *link != nullptr;) {
         if ((*link)->run < run) {
+          idle_bytes_ -= (*link)->capacity;
           free_block(std::exchange(*link, (*link)->next));
         } else {
           link = &(*link)->next;
@@ -158,20 +160,48 @@ class BufferPool : public std::enable_shared_from_this<BufferPool> {
     }
   }
 
+  /// From any thread.
   void give_back(Block* block) {
-    const std::scoped_lock lock(mutex_);
-    if (block->run == run_) in_use_ -= block->counted;
-    if (!recycle_) return free_block(block);
-    block->next = std::exchange(free_[block->size_class], block);
+    block->next = returned_.load();
+    while (!returned_.compare_exchange_weak(block->next, block)) {
+    }
+    if (stopped_) free_returned();
   }
 
-  std::mutex mutex_;
+  void free_returned() {
+    for (Block* block = returned_.exchange(nullptr); block != nullptr;)
+      free_block(std::exchange(block, block->next));
+  }
+
+  /// Takes in the buffers that have come back, the earliest first, so that the latest is the next to serve.
+  void collect() {
+    if (returned_.load(std::memory_order_relaxed) == nullptr) return;
+    Block* earliest = nullptr;
+    for (Block* latest = returned_.exchange(nullptr); latest != nullptr;) {
+      Block* const block = std::exchange(latest, latest->next);
+      block->next = std::exchange(earliest, block);
+    }
+    while (earliest != nullptr) {
+      Block* const block = std::exchange(earliest, earliest->next);
+      if (block->run == run_) in_use_ -= block->counted;
+      if (recycle_) {
+        block->next = std::exchange(free_[block->size_class], block);
+        idle_bytes_ += block->capacity;
+      } else {
+        free_block(block);
+      }
+    }
+  }
+
+  std::atomic<Block*> returned_{nullptr};  // the latest first
+  std::atomic<bool> stopped_{false};
   std::array<Block*, class_count> free_{};
   std::uint64_t limit_;
   std::uint64_t in_use_ = 0;
   std::uint64_t run_ = 0;
   std::uint64_t trimmed_in_run_ = 0;
   std::size_t made_ = 0;
+  std::size_t idle_bytes_ = 0;
   bool recycle_;
 };
 

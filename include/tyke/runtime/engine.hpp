@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
@@ -12,6 +11,7 @@
 #include <vector>
 
 #include "tyke/core/out_of_memory.hpp"
+#include "tyke/runtime/idle_states.hpp"
 #include "tyke/runtime/outputs.hpp"
 #include "tyke/runtime/pipeline.hpp"
 #include "tyke/runtime/program_builder.hpp"
@@ -81,19 +81,32 @@ class Engine {
 
   Status run(Feeds feeds, std::span<Value> outputs, const RunOptions& options) {
     return catching_out_of_memory([&] {
-      std::unique_ptr<RunState> state = take_state();
-      const Status status = run_with(*state, feeds, outputs, options);
-      const std::scoped_lock lock(mutex_);
-      idle_.push_back(std::move(state));
+      std::unique_ptr<RunState> state = idle_.take();
+      const Status status = run_keeping(state, feeds, outputs, options);
+      if (state) idle_.put(std::move(state));
       return status;
     });
   }
 
-  void release_idle_states() {
-    std::vector<std::unique_ptr<RunState>> released;  // and freed once the lock is open again
-    const std::scoped_lock lock(mutex_);
-    released.swap(idle_);
+  /// Makes a state if `kept` is null. A failed allocation leaves it null, since it may be in any condition.
+  Status run_keeping(std::unique_ptr<RunState>& kept, Feeds feeds, std::span<Value> outputs,
+                     const RunOptions& options) const {
+    return catching_out_of_memory([&] {
+      std::unique_ptr<RunState> state = kept ? std::move(kept) : make_state();
+      const Status status = run_with(*state, feeds, outputs, options);
+      kept = std::move(state);
+      return status;
+    });
   }
+
+  /// Whether a call has a value for each input and each output.
+  Status check_counts(std::size_t given, std::size_t results) const {
+    if (given == inputs_.size() && results == model_.graph.outputs().size()) return {};
+    return fail(Code::bad_argument, "the model has {} inputs and {} outputs, but the call has {} and {}",
+                inputs_.size(), model_.graph.outputs().size(), given, results);
+  }
+
+  void release_idle_states() { idle_.clear(); }
 
   /// Leaves the state ready for another run, whatever the result.
   Status run_with(RunState& state, Feeds feeds, std::span<Value> outputs, const RunOptions& options) const {
@@ -108,17 +121,6 @@ class Engine {
   }
 
  private:
-  std::unique_ptr<RunState> take_state() {
-    std::unique_lock lock(mutex_);
-    if (idle_.empty()) {
-      lock.unlock();
-      return make_state();
-    }
-    std::unique_ptr<RunState> state = std::move(idle_.back());
-    idle_.pop_back();
-    return state;
-  }
-
   Status compute(RunState& state, Feeds feeds, std::span<Value> outputs, const RunOptions& options) const {
     const Routine& main = program_.routines.front();
     const Graph& graph = model_.graph;
@@ -165,8 +167,7 @@ class Engine {
   std::vector<std::size_t> positions_;
   std::unordered_map<const NodeArg*, Slot> position_of_input_;
   Program program_;
-  std::mutex mutex_;
-  std::vector<std::unique_ptr<RunState>> idle_;
+  IdleStates idle_;
 };
 
 /// From src/loading.cpp, in the library of kernels.

@@ -19,6 +19,24 @@ struct NamedValue {
   Value value;
 };
 
+/// Runs a session with buffers of its own, for one thread at a time. Runs through different runners share no
+/// lock and no buffer. It keeps the session's model alive.
+class SessionRunner {
+ public:
+  /// As `Session::run_into`.
+  Status run_into(std::span<const Value> values, std::span<Value> results, const RunOptions& options = {}) {
+    TYKE_TRY(engine_->check_counts(values.size(), results.size()));
+    return engine_->run_keeping(state_, {values, engine_->input_positions()}, results, options);
+  }
+
+ private:
+  friend class Session;
+  explicit SessionRunner(std::shared_ptr<const detail::Engine> engine) : engine_(std::move(engine)) {}
+
+  std::shared_ptr<const detail::Engine> engine_;
+  std::unique_ptr<detail::RunState> state_;
+};
+
 /// A model that is ready to run. It never changes, so any number of threads can run it at once, and it works
 /// again after a failed run. Copies share everything.
 ///
@@ -49,10 +67,7 @@ class Session {
   /// them.
   Status run_into(std::span<const Value> values, std::span<Value> results,
                   const RunOptions& options = {}) const {
-    if (values.size() != inputs().size() || results.size() != outputs().size()) {
-      return fail(Code::bad_argument, "the model has {} inputs and {} outputs, but the call has {} and {}",
-                  inputs().size(), outputs().size(), values.size(), results.size());
-    }
+    TYKE_TRY(engine_->check_counts(values.size(), results.size()));
     return engine_->run({values, engine_->input_positions()}, results, options);
   }
 
@@ -95,6 +110,8 @@ class Session {
                                        const RunOptions& options = {}) const {
     return run_named(std::span<const NamedValue>(named.begin(), named.size()), options);
   }
+
+  SessionRunner runner() const { return SessionRunner(engine_); }
 
   /// Frees the buffers and scratch that the session keeps for later runs, as after one unusually large run.
   /// Any thread may call it at any time. Results stay valid, and runs in flight keep their memory.

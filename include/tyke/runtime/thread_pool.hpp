@@ -21,7 +21,7 @@ namespace tyke {
 /// In the child of a `fork` it starts new threads.
 class ThreadPool final : public Executor {
  public:
-  static constexpr std::size_t max_threads = 1024;
+  static constexpr std::size_t max_threads = detail::has_threads ? 1024 : 1;
 
   /// `threads` counts the caller; 0 means one for each available core.
   explicit ThreadPool(std::size_t threads = 0)

@@ -141,6 +141,11 @@ _server = Server()
 atexit.register(_server.stop, patience=5)
 
 
+def request(options, content):
+    """Sends a model's bytes as they are, without inputs, and returns the messages of the reply."""
+    return _server.request(options, content, [], timeout=120)
+
+
 def run(model, inputs=(), timeout=120, server=_server, **options):
     """Runs a ModelProto on inputs given in order or by name, and returns the list of its outputs.
 

@@ -205,7 +205,10 @@ Result<StaticModel> make_static(Model model, SessionOptions options) {
   StaticModel result;
   result.engine = std::make_unique<detail::Engine>(std::move(model), options);
   detail::Engine& engine = *result.engine;
-  TYKE_TRY(engine.load(builtin_kernels(), pass_context(builtin_kernels(), options), false));
+  // The header states its scratch for one instruction set, and in a build that dispatches only this one has
+  // every kernel.
+  TYKE_ASSIGN(const KernelRegistry* const kernels, builtin_kernels_for(isa_name));
+  TYKE_TRY(engine.load(*kernels, pass_context(*kernels, options), false));
   const detail::Routine& main = engine.program().routines.front();
   for (const detail::Step& step : main.steps) {
     if (!step_obstacle(step).empty()) return not_compilable(describe(*step.node), step_obstacle(step));

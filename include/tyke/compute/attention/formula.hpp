@@ -145,7 +145,7 @@ class FormulaEvaluator {
 
   static Axes axes_of(std::span<const std::int64_t> shape) {
     Axes axes = ones;
-    std::copy(shape.begin(), shape.end(), axes.end() - shape.size());
+    std::copy(shape.begin(), shape.end(), axes.end() - std::ssize(shape));
     return axes;
   }
 

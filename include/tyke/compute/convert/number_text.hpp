@@ -5,10 +5,12 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <clocale>
 #include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <limits>
 #include <optional>
 #include <string>
@@ -56,12 +58,40 @@ inline bool overflows(std::string_view number) {
   return error == std::errc::result_out_of_range ? !digits.starts_with('-') : exponent > -places;
 }
 
+using std::from_chars;
+
+#if defined(_LIBCPP_VERSION) && _LIBCPP_VERSION < 200000
+
+/// This libc++ has no `from_chars` for floats. The C library also takes hexadecimal, and the locale's decimal
+/// point.
+template <std::floating_point Real>
+std::from_chars_result read_float(const char* first, const char* last, Real& value) {
+  const char point = *std::localeconv()->decimal_point;
+  std::string text(first, last);
+  if (text.empty() || text.find_first_of("+ \t\n\v\f\r") == 0 ||
+      text.find_first_of("xX,") != std::string::npos)
+    return {first, std::errc::invalid_argument};
+  std::ranges::replace(text, '.', point);
+  char* end = nullptr;
+  value = static_cast<Real>(std::same_as<Real, float> ? double{std::strtof(text.c_str(), &end)}
+                                                      : std::strtod(text.c_str(), &end));
+  return {first + (end - text.c_str()), std::errc{}};
+}
+inline std::from_chars_result from_chars(const char* first, const char* last, float& value) {
+  return read_float(first, last, value);
+}
+inline std::from_chars_result from_chars(const char* first, const char* last, double& value) {
+  return read_float(first, last, value);
+}
+
+#endif
+
 /// The value of all of `text`. An integer must be plain and in range; a float is rounded once.
 template <class Number>
 std::optional<Number> parse_number(std::string_view text) {
   text = bare_number(text);
   Number value{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  const auto [end, error] = from_chars(text.data(), text.data() + text.size(), value);
   if (end != text.data() + text.size()) return std::nullopt;
   if (error == std::errc{}) return value;
   if constexpr (std::floating_point<Number>) {

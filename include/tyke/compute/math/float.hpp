@@ -9,6 +9,7 @@
 #include <numbers>
 
 #include "tyke/compute/math/basic.hpp"
+#include "tyke/compute/math/libm.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {
 namespace math::single {
@@ -156,14 +157,14 @@ inline Floats erf(Floats x) {
   const Floats excess = polynomial(size * size, 0.128379166F, -0.37612626F, 0.112835854F, -0.0268538073F,
                                    0.00518831471F, -0.000801005575F, 7.85333614e-05F);
   const Floats tail = normal_tail(size * std::numbers::sqrt2_v<float>);
-  const Floats far = multiply_add(tail, Floats(-2.0F), Floats(1.0F));
-  return with_sign(math::select(size < Floats(1.0F), multiply_add(excess, size, size), far), x);
+  const Floats from_tail = multiply_add(tail, Floats(-2.0F), Floats(1.0F));
+  return with_sign(math::select(size < Floats(1.0F), multiply_add(excess, size, size), from_tail), x);
 }
 
 /// sin(x + quarter_turns * pi / 2), for `quarter_turns` of 0 or 1.
 inline Floats sine(Floats x, int quarter_turns) {
   const auto from_libm = [&] {
-    return each_lane(x, [&](float lane) { return quarter_turns == 0 ? std::sin(lane) : std::cos(lane); });
+    return each_lane(x, [&](float lane) { return quarter_turns == 0 ? libm::sin(lane) : libm::cos(lane); });
   };
 #if !defined(TYKE_NO_SIMD) && (defined(__FMA__) || defined(__aarch64__))
   // Taking multiples of pi / 2 from x in three steps is accurate only if each step rounds once.
@@ -178,10 +179,11 @@ inline Floats sine(Floats x, int quarter_turns) {
 
   const Words quadrant = (bits(counted) & 3) + quarter_turns;
   const Words magnitude = xsimd::select((quadrant & 1) == Words(0), bits(odd), bits(even));
-  const Floats near = from_bits(magnitude ^ ((quadrant >> 1) << 31));
-  const Floats result = quarter_turns == 0 ? math::select(x == Floats(0.0F), x, near) : near;
-  const auto far = math::abs(x) > Floats(1e5F);
-  return xsimd::any(far) ? math::select(far, from_libm(), result) : result;
+  const Floats reduced_result = from_bits(magnitude ^ ((quadrant >> 1) << 31));
+  const Floats result =
+      quarter_turns == 0 ? math::select(x == Floats(0.0F), x, reduced_result) : reduced_result;
+  const auto too_large = math::abs(x) > Floats(1e5F);
+  return xsimd::any(too_large) ? math::select(too_large, from_libm(), result) : result;
 #else
   return from_libm();
 #endif

@@ -10,6 +10,7 @@
 
 #include "tyke/compute/math/basic.hpp"
 #include "tyke/compute/math/float.hpp"
+#include "tyke/compute/math/libm.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {
 namespace math {
@@ -66,20 +67,20 @@ V erf(V x) {
 
 template <FloatLanes V>
 V sin(V x) {
-  return by_precision<single::sin>(x, [](double v) { return std::sin(v); });
+  return by_precision<single::sin>(x, [](double v) { return libm::sin(v); });
 }
 
 template <FloatLanes V>
 V cos(V x) {
-  return by_precision<single::cos>(x, [](double v) { return std::cos(v); });
+  return by_precision<single::cos>(x, [](double v) { return libm::cos(v); });
 }
 
 /// 1 / (1 + e^-x).
 template <FloatLanes V>
 [[gnu::always_inline]] inline V sigmoid(V x) {
   return by_precision<single::sigmoid>(x, [](double v) {
-    const double small = std::exp(-std::abs(v));
-    return (v < 0 ? small : 1) / (1 + small);
+    const double decay = std::exp(-std::abs(v));
+    return (v < 0 ? decay : 1) / (1 + decay);
   });
 }
 

@@ -57,13 +57,13 @@ class StridedCopy {
 };
 
 /// A position among the indices of some axes, none empty, with its offsets in source and target.
-class CopyCursor {
+class AxisCursor {
  public:
   std::ptrdiff_t source = 0;
   std::ptrdiff_t target = 0;
 
   /// Starts at the `first` position in row-major order.
-  CopyCursor(std::span<const CopyAxis> axes, std::size_t first) : axes_(axes) {
+  AxisCursor(std::span<const CopyAxis> axes, std::size_t first) : axes_(axes) {
     for (std::size_t axis = axes.size(); axis-- > 0;) {
       index_[axis] = 0;
       if (first == 0) continue;
@@ -132,7 +132,7 @@ inline constexpr std::size_t copy_tile_elements = 4096;
   context.parallel_for(tiles, height * width / 4, [&](std::size_t begin, std::size_t end, std::size_t) {
     CopyAxis some_rows = rows;
     CopyAxis some_columns = columns;
-    for (CopyCursor tile({walk.data(), rank}, begin); begin < end; ++begin, tile.advance()) {
+    for (AxisCursor tile({walk.data(), rank}, begin); begin < end; ++begin, tile.advance()) {
       some_rows.extent = std::min(height, rows.extent - tile.index(rank - 2) * height);
       some_columns.extent = std::min(width, columns.extent - tile.index(rank - 1) * width);
       mover.copy(mover.at(source, tile.source), mover.at(target, tile.target), some_rows, some_columns);

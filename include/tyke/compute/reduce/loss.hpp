@@ -45,9 +45,9 @@ struct Likelihood {
       TYKE_ASSIGN(const std::int64_t label, integer_at(labels, i));
       double term = 0;
       if (label != ignore_index) {
-        const auto chosen = static_cast<std::uint64_t>(label);
-        if (chosen >= lines.length)
+        if (static_cast<std::uint64_t>(label) >= lines.length)
           return fail(Code::run_failed, "label {} is out of range for {} classes", label, lines.length);
+        const auto chosen = static_cast<std::size_t>(label);
         const double weight = weights ? static_cast<double>(weights[chosen]) : 1;
         const std::size_t offset = (i / lines.inner * lines.length + chosen) * lines.inner + i % lines.inner;
         term = -static_cast<double>(log_probabilities[offset]) * weight;

@@ -19,6 +19,8 @@ namespace tyke::detail::inline TYKE_ISA {
   return _mm256_max_ps(low, x);
 #elif defined(TYKE_DETAIL_LANES_SSE2)
   return _mm_max_ps(low, x);
+#elif defined(TYKE_DETAIL_LANES_WASM)
+  return wasm_f32x4_pmax(x, low);
 #else
   return xsimd::select(x < low, low, x);
 #endif
@@ -32,6 +34,8 @@ namespace tyke::detail::inline TYKE_ISA {
   return _mm256_min_ps(high, x);
 #elif defined(TYKE_DETAIL_LANES_SSE2)
   return _mm_min_ps(high, x);
+#elif defined(TYKE_DETAIL_LANES_WASM)
+  return wasm_f32x4_pmin(x, high);
 #else
   return xsimd::select(x > high, high, x);
 #endif

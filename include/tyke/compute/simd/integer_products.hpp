@@ -34,6 +34,8 @@ inline Batch<std::int32_t> add_wrapping(Batch<std::int32_t> a, Batch<std::int32_
   const int16x8_t x = vreinterpretq_s16_s32(a);
   const int16x8_t y = vreinterpretq_s16_s32(b);
   return add_wrapping(sums, vpaddq_s32(vmull_s16(vget_low_s16(x), vget_low_s16(y)), vmull_high_s16(x, y)));
+#elif defined(TYKE_DETAIL_LANES_WASM)
+  return wasm_i32x4_add(sums, wasm_i32x4_dot_i16x8(a, b));
 #else
   const auto low = [](Batch<std::int32_t> pairs) { return ((pairs & 0xFFFF) ^ 0x8000) - 0x8000; };
   return add_wrapping(sums, low(a) * low(b) + (a >> 16) * (b >> 16));
@@ -55,6 +57,25 @@ inline IntegerLanes load_weight_groups(const std::int8_t* source) { return load_
 
 inline IntegerLanes add_group_products(IntegerLanes sums, IntegerLanes terms, IntegerLanes weights) {
   return _mm512_dpbusd_epi32(sums, terms, weights);
+}
+
+#elif defined(TYKE_DETAIL_LANES_NEON) && defined(__ARM_FEATURE_DOTPROD)
+
+using IntegerTerm = std::uint8_t;
+
+inline IntegerLanes load_weight_groups(const std::int8_t* source) {
+  return vreinterpretq_u32_s8(vld1q_s8(source));
+}
+
+/// The instruction takes signed bytes alone, so each term is split into itself less 128, and 128. The product
+/// with the latter is the same for every row of a tile, and the compiler makes it once.
+inline IntegerLanes add_group_products(IntegerLanes sums, IntegerLanes terms, IntegerLanes weights) {
+  const int8x16_t factors = vreinterpretq_s8_u32(weights);
+  const int8x16_t lowest = vdupq_n_s8(-128);
+  const int32x4_t centred =
+      vdotq_s32(vreinterpretq_s32_u32(sums), veorq_s8(vreinterpretq_s8_u32(terms), lowest), factors);
+  return vsubq_u32(vreinterpretq_u32_s32(centred),
+                   vreinterpretq_u32_s32(vdotq_s32(vdupq_n_s32(0), lowest, factors)));
 }
 
 #else

@@ -49,6 +49,9 @@ inline Batch<std::int32_t> load_codes(const void* source) {
   const auto codes = load_register<uint8x8_t, 4 * Bytes>(source);
   const uint16x4_t halves = Bytes == 1 ? vget_low_u16(vmovl_u8(codes)) : vreinterpret_u16_u8(codes);
   return vreinterpretq_s32_u32(vmovl_u16(halves));
+#elif defined(TYKE_DETAIL_LANES_WASM)
+  if constexpr (Bytes == 2) return wasm_u32x4_load16x4(source);
+  return wasm_u32x4_extend_low_u16x8(wasm_u16x8_extend_low_u8x16(wasm_v128_load32_zero(source)));
 #else
   using Code = std::conditional_t<Bytes == 1, std::uint8_t, std::uint16_t>;
   return Batch<std::int32_t>::load_unaligned(load_register<std::array<Code, lanes<float> > >(source).data());
@@ -63,6 +66,8 @@ inline Batch<std::uint32_t> load_byte_pairs(const void* source) {
   return _mm256_cvtepi8_epi16(load_register<__m128i>(source));
 #elif defined(TYKE_DETAIL_LANES_NEON)
   return vreinterpretq_u32_s16(vmovl_s8(load_register<int8x8_t>(source)));
+#elif defined(TYKE_DETAIL_LANES_WASM)
+  return wasm_i16x8_load8x8(source);
 #else
   using Words = Batch<std::uint32_t>;
   const auto pairs = xsimd::bitwise_cast<std::uint32_t>(load_codes<2>(source));
@@ -90,6 +95,9 @@ inline void store_codes(Batch<std::int32_t> codes, void* target) {
 #elif defined(TYKE_DETAIL_LANES_NEON)
   const uint16x4_t halves = vmovn_u32(vreinterpretq_u32_s32(codes));
   const uint8x8_t packed = Bytes == 1 ? vmovn_u16(vcombine_u16(halves, halves)) : vreinterpret_u8_u16(halves);
+#elif defined(TYKE_DETAIL_LANES_WASM)
+  v128_t packed = wasm_u16x8_narrow_i32x4(codes, codes);
+  if constexpr (Bytes == 1) packed = wasm_u8x16_narrow_i16x8(packed, packed);
 #else
   std::array<std::conditional_t<Bytes == 1, std::uint8_t, std::uint16_t>, lanes<float> > packed;
   codes.store_unaligned(packed.data());

@@ -26,6 +26,8 @@
 #define TYKE_DETAIL_LANES_SSE2
 #elif defined(__aarch64__)
 #define TYKE_DETAIL_LANES_NEON
+#elif defined(__wasm_simd128__)
+#define TYKE_DETAIL_LANES_WASM
 #endif
 
 // g++ 12 warns about the deliberately undefined operands in its own AVX-512 intrinsics.
@@ -36,6 +38,10 @@
 #endif
 #include <xsimd/xsimd.hpp>
 #pragma GCC diagnostic pop
+
+#if !defined(XSIMD_VERSION_MAJOR) || XSIMD_VERSION_MAJOR < 13
+#error "tyke needs xsimd 13 or newer"
+#endif
 
 #if !defined(TYKE_NO_SIMD) && defined(__aarch64__)
 // xsimd only estimates NEON's float quotients and roots. tyke's vectors get the exact instructions through an

@@ -122,7 +122,7 @@ class Resizing {
     context.parallel_for(
         y.shape().count(0, last), length / 2, [&](std::size_t begin, std::size_t end, std::size_t) {
           std::int64_t previous = -1;
-          for (CopyCursor row({outer.data(), last}, begin); begin < end; ++begin, row.advance()) {
+          for (AxisCursor row({outer.data(), last}, begin); begin < end; ++begin, row.advance()) {
             std::int64_t source = 0;
             for (std::size_t axis = 0; axis < last && source >= 0; ++axis) {
               const std::int64_t pick = picks[axis][row.index(axis)];

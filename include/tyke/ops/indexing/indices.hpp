@@ -62,7 +62,7 @@ class ElementPicker {
   [[gnu::noinline]] bool write(std::size_t first, std::size_t count, std::int64_t* picks) const {
     const std::span<const CopyAxis> axes = positions_.axes();
     const CopyAxis last = axes.empty() ? CopyAxis{} : axes.back();
-    CopyCursor row(axes.first(axes.empty() ? 0 : axes.size() - 1), first / last.extent);
+    AxisCursor row(axes.first(axes.empty() ? 0 : axes.size() - 1), first / last.extent);
     for (std::size_t column = first % last.extent; count != 0; column = 0, row.advance()) {
       const std::span<std::int64_t> part(picks, std::min(count, last.extent - column));
       const std::int64_t position = row.source + static_cast<std::ptrdiff_t>(column) * last.source_stride;

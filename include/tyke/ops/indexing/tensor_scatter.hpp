@@ -58,7 +58,8 @@ struct TensorScatter {
     const std::int64_t capacity = past.shape[along];
     const std::int64_t length = update.shape[along];
     const std::ptrdiff_t stride = detail::dense_stride(past.shape, along);
-    const detail::CopyAxis rows{past.shape.count(1, along), length * stride, capacity * stride};
+    const detail::CopyAxis rows{past.shape.count(1, along), static_cast<std::ptrdiff_t>(length) * stride,
+                                static_cast<std::ptrdiff_t>(capacity) * stride};
     for (std::int64_t sample = 0; sample < past.shape[0]; ++sample) {
       std::int64_t start = starts != nullptr ? starts[sample] : 0;
       if (mode == Mode::circular) {

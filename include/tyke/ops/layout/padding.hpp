@@ -103,9 +103,9 @@ class Padding {
         copy.target_offset += padding.start_[outer] * stride;
       }
       const std::ptrdiff_t stride = dense_stride(output.shape, axis);
-      copy.add({static_cast<std::size_t>(count), step * stride, stride});
+      copy.add({static_cast<std::size_t>(count), static_cast<std::ptrdiff_t>(step) * stride, stride});
       copy.add({static_cast<std::size_t>(stride), moves, 1});
-      copy.source_offset = moves * (copy.target_offset + source * stride);
+      copy.source_offset = moves * (copy.target_offset + static_cast<std::ptrdiff_t>(source) * stride);
       copy.target_offset += first * stride;
       copy_strided(context, mover, value != nullptr ? value : output.data, output.data, copy);
     }

@@ -79,7 +79,7 @@ struct Slice {
       const std::ptrdiff_t stride = detail::dense_stride(input, axis);
       shape.push_back(taken.count);
       copy.source_offset += taken.first * stride;
-      copy.add_dense(shape.extent(axis), taken.step * stride);
+      copy.add_dense(shape.extent(axis), static_cast<std::ptrdiff_t>(taken.step) * stride);
     }
     return copy.plan_output(planner, shape);
   }

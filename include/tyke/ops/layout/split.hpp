@@ -98,7 +98,8 @@ struct Split {
     std::int64_t start = 0;
     for (std::size_t i = 0; i < count; ++i) {
       const std::int64_t extent = length_of(given, i, count, shape[along], start);
-      const detail::CopyAxis rows{shape.count(0, along), shape[along] * stride, extent * stride};
+      const detail::CopyAxis rows{shape.count(0, along), static_cast<std::ptrdiff_t>(shape[along]) * stride,
+                                  static_cast<std::ptrdiff_t>(extent) * stride};
       if (const Out<> part = context.output(i)) {
         detail::copy_matrix(context, mover, mover.at(input.data(), start * stride), part.data(), rows,
                             static_cast<std::size_t>(extent * stride));

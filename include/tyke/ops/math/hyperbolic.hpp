@@ -4,6 +4,7 @@
 #include <concepts>
 
 #include "tyke/compute/elementwise/unary.hpp"
+#include "tyke/compute/math/libm.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {
 
@@ -58,7 +59,7 @@ struct Acosh {
 
   template <std::floating_point T>
   T operator()(T x) const {
-    return std::acosh(x);
+    return detail::libm::acosh(x);
   }
 };
 

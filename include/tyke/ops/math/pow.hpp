@@ -6,6 +6,7 @@
 
 #include "tyke/compute/convert/operands.hpp"
 #include "tyke/compute/elementwise/binary.hpp"
+#include "tyke/compute/math/libm.hpp"
 #include "tyke/compute/math/math.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {
@@ -24,7 +25,7 @@ struct SquareOrCube {
 struct Power {
   template <std::floating_point Base, std::floating_point Exponent>
   Base operator()(Base base, Exponent exponent) const {
-    return static_cast<Base>(std::pow(base, exponent));
+    return static_cast<Base>(libm::pow(base, exponent));
   }
 
   template <std::integral Base, std::integral Exponent>
@@ -35,7 +36,7 @@ struct Power {
   /// The sign comes from the integer, since a double cannot tell whether a large one is odd.
   template <std::floating_point Base, std::integral Exponent>
   Base operator()(Base base, Exponent exponent) const {
-    const auto magnitude = static_cast<Base>(std::pow(std::abs(base), static_cast<double>(exponent)));
+    const auto magnitude = static_cast<Base>(libm::pow(std::abs(base), static_cast<double>(exponent)));
     return exponent % 2 != 0 ? math::with_sign(magnitude, base) : magnitude;
   }
 
@@ -43,7 +44,7 @@ struct Power {
   Base operator()(Base base, Exponent exponent) const {
     const auto whole = math::truncate_to<std::int64_t>(exponent);
     if (static_cast<Exponent>(whole) == exponent) return math::integer_power(base, whole);
-    return math::truncate_to<Base>(std::pow(static_cast<double>(base), exponent));
+    return math::truncate_to<Base>(libm::pow(static_cast<double>(base), exponent));
   }
 };
 

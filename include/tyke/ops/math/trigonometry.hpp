@@ -4,6 +4,7 @@
 #include <concepts>
 
 #include "tyke/compute/elementwise/unary.hpp"
+#include "tyke/compute/math/libm.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {
 
@@ -36,7 +37,7 @@ struct Tan {
 
   template <std::floating_point T>
   T operator()(T x) const {
-    return std::tan(x);
+    return detail::libm::tan(x);
   }
 };
 

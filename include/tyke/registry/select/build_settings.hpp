@@ -11,6 +11,7 @@ struct BuildSettings {
   std::string_view ops{};
   std::string_view types{};
   std::string_view config{};
+  std::string_view isa{};  ///< The instruction set of the kernels.
 };
 
 }  // namespace tyke::detail

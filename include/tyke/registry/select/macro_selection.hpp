@@ -6,6 +6,7 @@
 #include "tyke/registry/select/macros.hpp"
 #include "tyke/registry/selection.hpp"
 #include "tyke/types/elements.hpp"
+#include "tyke/types/isa.hpp"
 
 #if defined(TYKE_PROFILE)
 #define TYKE_DETAIL_PROFILE TYKE_PROFILE
@@ -31,6 +32,11 @@ static constexpr Selection macro_selection = [] {
 #if defined(TYKE_OPS)
   selection = selection.only({TYKE_OPS});
 #endif
+#if defined(TYKE_DETAIL_TARGET_OPS)  // those that gain from one target of a build that dispatches
+  selection = selection.only({TYKE_DETAIL_TARGET_OPS});
+#elif defined(TYKE_DETAIL_TARGET_SKIPS)  // or those that do not
+  for (const OpName op : {TYKE_DETAIL_TARGET_SKIPS}) selection = selection.without(op);
+#endif
   return selection;
 }();
 
@@ -45,6 +51,7 @@ static constexpr BuildSettings macro_settings{
 #if defined(TYKE_CONFIG)
     .config = TYKE_DETAIL_QUOTE(TYKE_CONFIG),
 #endif
+    .isa = isa_name,
 };
 
 }  // namespace tyke::detail
