@@ -46,7 +46,7 @@ def test_the_program_builds_from_the_wraps_alone(tmp_path, monkeypatch):
     monkeypatch.setenv("NINJA", ninja)
     options = ["--wrap-mode=forcefallback", "-Dauto_features=disabled", "-Dops=Relu", "-Doptimization=0"]
     log = succeed(meson, "setup", copy / "build", copy, *options)
-    assert all(re.search(rf"^ +{name} +: YES", log, re.MULTILINE) for name in SOURCES), log
+    assert all(re.search(rf"^ +{name} *: YES", log, re.MULTILINE) for name in SOURCES), log
     succeed(ninja, "-C", copy / "build", "tyke")
     succeed(copy / "build/tyke", "optimize", copy / "examples/demo/digits.onnx", "-o", tmp_path / "saved.onnx")
     onnx.checker.check_model(tmp_path / "saved.onnx")
