@@ -101,7 +101,7 @@ class Measures:
         model = WORKLOADS["minilm_16"].model()
         call(ROOT / "build/tyke", "select", model, "-o", self.folder / "minilm.hpp")
         program, seconds = self.run_model("minilm", f"-Dconfig={self.folder / 'minilm.hpp'}", model=model)
-        return Row("selected for MiniLM", self.stripped_size(program), seconds, 750_000)
+        return Row("selected for MiniLM", self.stripped_size(program), seconds, 900_000)
 
     def compiled(self) -> Row:
         image = onnx.load(DIGITS).graph.input[0].name

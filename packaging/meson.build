@@ -3,8 +3,8 @@
 
 share = get_option('datadir')
 install_subdir('../include/tyke', install_dir: get_option('includedir'))
-install_data('../src/shard.cpp', '../src/shard.hpp', '../src/builtin.cpp', '../src/loading.cpp', '../src/reading.cpp',
-             '../src/target.cpp', '../src/families.txt', '../src/targets.txt', '../src/isolate.sh',
+install_data('../src/shard.cpp', '../src/shard.hpp', '../src/builtin.cpp', '../src/loading.cpp', '../src/target.cpp',
+             '../src/families.txt', '../src/targets.txt', '../src/isolate.sh',
              install_dir: share / 'tyke')
 
 paths = {'version': meson.project_version(),

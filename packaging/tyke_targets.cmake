@@ -83,10 +83,10 @@ function(tyke_add_kernels sources)
     file(CONFIGURE OUTPUT "${unit}" CONTENT "${macros}#include \"${sources}/shard.cpp\"\n" @ONLY)
     list(APPEND units "${unit}")
   endforeach()
-  tyke_add_library(tyke_kernels "${sources}/builtin.cpp" "${sources}/loading.cpp" "${sources}/reading.cpp" ${units})
+  tyke_add_library(tyke_kernels "${sources}/builtin.cpp" "${sources}/loading.cpp" ${units})
   add_library(tyke::kernels ALIAS tyke_kernels)
   target_compile_definitions(tyke_kernels PUBLIC TYKE_PRECOMPILED TYKE_DETAIL_PRECOMPILED_LOADING)
-  set_source_files_properties("${sources}/loading.cpp" "${sources}/reading.cpp" PROPERTIES COMPILE_OPTIONS
+  set_source_files_properties("${sources}/loading.cpp" PROPERTIES COMPILE_OPTIONS
     "$<$<AND:$<CONFIG:Release,RelWithDebInfo>,$<CXX_COMPILER_ID:GNU,Clang,AppleClang>>:-Os>")
 
   if(TYKE_DISPATCH)

@@ -85,7 +85,7 @@ endforeach
 
 precompiled = ['-DTYKE_PRECOMPILED', '-DTYKE_DETAIL_PRECOMPILED_LOADING']
 for_size = get_option('optimization') in ['2', '3'] ? ['optimization=s'] : []
-loading = static_library('tyke_loading', 'loading.cpp', 'reading.cpp', cpp_args: precompiled, dependencies: minimal_dep,
+loading = static_library('tyke_loading', 'loading.cpp', cpp_args: precompiled, dependencies: minimal_dep,
                          override_options: for_size + standard, kwargs: private_library)
 kernels = static_library('tyke_kernels', 'builtin.cpp', isolated_targets,
                          cpp_args: [selection_args, precompiled, get_option('dispatch') ? '-DTYKE_DETAIL_DISPATCH' : []],

@@ -14,8 +14,8 @@
 namespace tyke {
 namespace detail {
 
-inline Result<Model> read_model_here(std::string_view bytes, const std::shared_ptr<InputFile>& file,
-                                     const ModelFolder& folder, const LoadOptions& options) {
+inline Result<Model> read_model(std::string_view bytes, const std::shared_ptr<InputFile>& file,
+                                const ModelFolder& folder, const LoadOptions& options) {
   return catching_out_of_memory([&]() -> Result<Model> {
     const wire::Form form = form_of(bytes, wire::Content::ModelProto);
     if (form == wire::Form::subgraphs_too_deep) {
@@ -33,19 +33,6 @@ inline Result<Model> read_model_here(std::string_view bytes, const std::shared_p
     if (file) file->release(bytes);
     return model;
   });
-}
-
-/// The same, from src/reading.cpp in the library of kernels.
-Result<Model> precompiled_read(std::string_view bytes, const std::shared_ptr<InputFile>& file,
-                               const ModelFolder& folder, const LoadOptions& options);
-
-inline Result<Model> read_model(std::string_view bytes, const std::shared_ptr<InputFile>& file,
-                                const ModelFolder& folder, const LoadOptions& options) {
-#if defined(TYKE_DETAIL_PRECOMPILED_LOADING)
-  return precompiled_read(bytes, file, folder, options);
-#else
-  return read_model_here(bytes, file, folder, options);
-#endif
 }
 
 inline Result<Model> read_model_file(const std::string& path, const ModelFolder& folder,
