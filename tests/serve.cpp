@@ -122,6 +122,8 @@ Result<Options> parse_options(const std::string& words) {
       TYKE_ASSIGN(options.session.passes, PassSet::parse(value));
     } else if (name == "strict") {
       options.session.strict = true;
+    } else if (name == "allow_newer_opset") {
+      options.session.allow_newer_opset = true;
     } else if (name == "threads") {
       options.session.threads = std::stoul(value);
     } else if (name == "memory") {

@@ -5,7 +5,15 @@ import argparse
 import pathlib
 import sys
 
-from generators import case_table, function_bodies, fused_bodies, operator_lists, spec_table, wire_fields
+from generators import (
+    case_table,
+    function_bodies,
+    fused_bodies,
+    gguf_codebooks,
+    operator_lists,
+    spec_table,
+    wire_fields,
+)
 
 ROOT = pathlib.Path(__file__).resolve().parent.parent
 INCLUDE = ROOT / "include" / "tyke"
@@ -20,7 +28,7 @@ def main() -> int:
     if unlisted:
         sys.exit(f"add {', '.join(sorted(unlisted))} to src/families.txt")
     headers = spec_table.generate() | case_table.generate() | fused_bodies.generate() | wire_fields.generate()
-    headers |= operator_lists.generate(INCLUDE, families)
+    headers |= gguf_codebooks.generate() | operator_lists.generate(INCLUDE, families)
     files = {INCLUDE / name: text for name, text in headers.items()}
     files[ROOT / "tools" / "tyke" / "holes" / "function_bodies.hpp"] = function_bodies.generate()
     stale = False

@@ -36,7 +36,8 @@ template <RowMajorContainer Array>
 TensorView view_of_container(const Array& array) {
   using T = std::remove_cv_t<typename Array::value_type>;
   static_assert(element_type_of<T> != ElementType::undefined, "not an ONNX element type");
-  static_assert(!packed_types.contains(element_type_of<T>), "xtensor does not pack 2- and 4-bit elements");
+  static_assert(!packed_types.contains(element_type_of<T>),
+                "xtensor does not pack elements of less than a byte");
   TensorView view{element_type_of<T>, {}, const_cast<T*>(array.data())};
   for (const auto extent : array.shape()) view.shape.push_back(static_cast<std::int64_t>(extent));
   return view;
@@ -121,7 +122,7 @@ auto evaluate_all(const Op& op, const Inputs&... inputs) {
   static constexpr ElementSet types =
       ElementSet{element_type_of<typename Inputs::value_type>..., element_type_of<Outputs>...} &
       ElementSet::all();
-  static_assert((types & detail::packed_types).empty(), "xtensor does not pack 2- and 4-bit elements");
+  static_assert((types & detail::packed_types).empty(), "xtensor does not pack elements of less than a byte");
   using Checked = detail::CheckedCall<Op, types>;
   const auto run = [&op](const auto&... containers) -> Result<decltype(Host::arrays)> {
     const std::array<TensorView, sizeof...(Inputs)> views{detail::view_of_container(containers)...};

@@ -10,7 +10,7 @@ from onnx import numpy_helper
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "python"))
 
-from harness.folders import ONNX_TEST_DATA  # noqa: E402
+from harness.suites import every_case  # noqa: E402
 from harness.models import fed_inputs, named_inputs  # noqa: E402
 from pass_cases import CASES, Net  # noqa: E402
 from sweep.framework.cells import allowed_types, extra_schemas_by_operator, schemas_by_operator  # noqa: E402
@@ -36,7 +36,7 @@ def takes_tensors(model):
 
 
 def conformance_models():
-    for path in sorted(ONNX_TEST_DATA.glob("*/test_*/model.onnx")):
+    for path in (case / "model.onnx" for case in every_case()):
         if takes_tensors(model := onnx.load(path)):
             files = (path.parent / f"test_data_set_0/input_{i}.pb" for i in range(len(fed_inputs(model))))
             yield self_contained(model, map(onnx.load_tensor, files))
@@ -71,7 +71,7 @@ for index, model in enumerate(itertools.chain(conformance_models(), sweep_models
 
 # The reader also gets declarations, functions and values.
 for index, path in enumerate(
-    sorted([*ONNX_TEST_DATA.glob("*/test_*/model.onnx"), *ONNX_TEST_DATA.glob("*/*seq*/*/*.pb")])
+    path for case in every_case() for path in [case / "model.onnx", *(case.glob("*/*.pb") if "seq" in case.name else [])]
 ):
     if path.stat().st_size < LARGEST:
         (folder / "reader" / str(index)).write_bytes(path.read_bytes())

@@ -12,6 +12,7 @@ from harness.cases import EXACT, Cases, Test, declare, f32, i64, ramp
 
 CASES = Cases()
 case = CASES.add
+MICROSOFT = "com.microsoft"
 
 
 def softmax(x):
@@ -350,3 +351,89 @@ def logsoftmax_confident_class():
     gap = np.abs(x[:, :1] - x[:, 1:]).astype(np.float64)
     y = f32(x - x.max(1, keepdims=True) - np.log1p(np.exp(-gap)))
     return Test(13, [node("LogSoftmax", "x", "y")], dict(x=x), dict(y=y), tolerance={"rtol": 1e-3, "atol": 0})
+
+
+def imports(test, domain, version=1):
+    test.model.opset_import.append(helper.make_opsetid(domain, version))
+    return test
+
+
+@case
+def qlinear_add():
+    """The residual sum of a statically quantised model, com.microsoft's QLinearAdd, is refused, like its family."""
+    a, b = np.array([[0, 100, 255], [17, 128, 201]], np.uint8), np.array([3, 90, 250], np.uint8)
+    constants = dict(a_step=f32(0.1), a_zero=np.array(128, np.uint8), b_step=f32(0.2), b_zero=np.array(10, np.uint8),
+                     y_step=f32(0.3), y_zero=np.array(60, np.uint8))
+    y = np.clip(np.rint(((a - 128.0) * 0.1 + (b - 10.0) * 0.2) / 0.3) + 60, 0, 255).astype(np.uint8)
+    add = node("QLinearAdd", "a,a_step,a_zero,b,b_step,b_zero,y_step,y_zero", "y", domain=MICROSOFT)
+    return imports(Test(12, [add], dict(a=a, b=b), dict(y=y), constants), MICROSOFT)
+
+
+@case
+def legacy_image_scaler():
+    """Old image models begin with ImageScaler, one of the experimental operators that ONNX dropped, and are refused."""
+    x = ramp(1, 3, 2, 2)
+    scaler = node("ImageScaler", "x", "y", scale=0.25, bias=[1.0, -2.0, 3.0])
+    return Test(7, [scaler], dict(x=x), dict(y=x / 4 + f32([1, -2, 3]).reshape(3, 1, 1)))
+
+
+@case
+def saved_fused_conv():
+    """A model that was published already optimised holds com.microsoft's FusedConv or its kin, and is refused."""
+    x, w = ramp(1, 2, 4, 4), ramp(3, 2, 3, 3)
+    conv = node("FusedConv", "x,w", "y", domain=MICROSOFT, pads=[1] * 4, activation="LeakyRelu", activation_params=[0.25])
+    plain = f32(conv3x3(x, w))
+    return imports(Test(13, [conv], dict(x=x), dict(y=np.maximum(plain, plain / 4)), dict(w=w)), MICROSOFT)
+
+
+@case
+def contrib_quantize_16_bits():
+    """com.microsoft's QuantizeLinear and DequantizeLinear, which give 16 bits before opset 21, are refused."""
+    nodes = [node("QuantizeLinear", "x,step,zero", "q", domain=MICROSOFT), node("DequantizeLinear", "q,step,zero", "y", domain=MICROSOFT)]
+    constants = dict(step=f32(0.125), zero=np.array(1000, np.uint16))
+    return imports(Test(13, nodes, dict(x=f32([-1, 0.26, 300, -200])), dict(y=f32([-1, 0.25, 300, -125])), constants), MICROSOFT)
+
+
+def lstm_steps(x, w, r):
+    """The hidden states of a plain LSTM whose weights have the gates along their last axis."""
+    h = c = np.zeros((x.shape[1], len(r)))
+    states = []
+    for step in x:
+        i, o, f, new = np.split(step @ w + h @ r, 4, axis=1)
+        c = c / (1 + np.exp(-f)) + np.tanh(new) / (1 + np.exp(-i))
+        h = np.tanh(c) / (1 + np.exp(-o))
+        states.append(h)
+    return f32(states)
+
+
+@case
+def dynamic_quantize_lstm():
+    """Dynamic quantisation turns every LSTM into com.microsoft's DynamicQuantizeLSTM, which is refused."""
+    x, w, r = ramp(3, 2, 4) / 8, (ramp(1, 4, 8) * 7).astype(np.int8), (ramp(1, 2, 8)[..., ::-1] * 7).astype(np.int8)
+    lstm = node("DynamicQuantizeLSTM", "x,w,r,,,,,,step,zero,step,zero", "y", domain=MICROSOFT, hidden_size=2)
+    y = lstm_steps(x, w[0] / 64, r[0] / 64)[:, None]
+    constants = dict(w=w, r=r, step=f32([1 / 64]), zero=np.zeros(1, np.int8))
+    return imports(Test(13, [lstm], dict(x=x), dict(y=y), constants, {"atol": 0.01}), MICROSOFT)
+
+
+@case
+def attention_sliding_window():
+    """The window attributes of Attention, which ONNX 1.23 added to opset 25, are called invalid."""
+    return attention_over([[[1, 0, 0, 0], [1, 1, 0, 0], [0, 1, 1, 0], [0, 0, 1, 1]]], 25, is_causal=1, left_window_size=1)
+
+
+@case
+def opset_28_unchanged_operator():
+    """A model is refused only for saying opset 28, which ONNX Runtime 1.32 runs."""
+    test = Test(25, [node("Relu", "x", "y")], dict(x=f32([-1, 2])), dict(y=f32([0, 2])), tolerance=EXACT)
+    test.model.opset_import[0].version = 28
+    return test
+
+
+@case
+def group_query_attention_unused_epsilon():
+    """GroupQueryAttention is refused for stating the default of qk_norm_epsilon, which nothing uses here."""
+    inputs = dict(q=ramp(1, 1, 16), k=ramp(1, 1, 16), v=ramp(1, 1, 16), last=np.int32([0]), total=np.array(1, np.int32))
+    attend = node("GroupQueryAttention", "q,k,v,,,last,total", "y,keys,values", domain=MICROSOFT,
+                  num_heads=1, kv_num_heads=1, qk_norm_epsilon=1e-6)
+    return imports(Test(21, [attend], inputs, dict(y=inputs["v"])), MICROSOFT)

@@ -33,6 +33,8 @@ static_assert(has_limits<float8e5m2>(0x1p-16, 0x1p-14, 57344, 0.25));
 static_assert(has_limits<float8e5m2fnuz>(0x1p-17, 0x1p-15, 57344, 0.25));
 static_assert(has_limits<float8e8m0>(0x1p-127, 0x1p-127, 0x1p127, 1));
 static_assert(has_limits<float4e2m1>(0.5, 1, 6, 0.5));
+static_assert(has_limits<float6e2m3>(0.125, 1, 7.5, 0.125));
+static_assert(has_limits<float6e3m2>(0.0625, 0.25, 28, 0.25));
 static_assert(NumericLimits<float16>::digits10 == 3 && NumericLimits<float16>::max_digits10 == 5);
 static_assert(NumericLimits<float16>::min_exponent == -13 && NumericLimits<float16>::max_exponent == 16);
 static_assert(NumericLimits<bfloat16>::min_exponent10 == -37 &&
@@ -46,7 +48,7 @@ static_assert(std::is_same_v<detail::Compute<float8e5m2>, float> &&
               std::is_same_v<detail::Compute<int8>, int8>);
 
 TEST_CASE_TEMPLATE("a minifloat rounds once, to nearest even", T, float16, bfloat16, float8e4m3fn,
-                   float8e4m3fnuz, float8e5m2, float8e5m2fnuz, float4e2m1) {
+                   float8e4m3fnuz, float8e5m2, float8e5m2fnuz, float4e2m1, float6e2m3, float6e3m2) {
   static_assert(std::is_trivially_copyable_v<T> && sizeof(T) == sizeof(typename T::Bits));
   std::size_t wrong = 0;
   for (std::uint32_t code = 0; code < NumericLimits<T>::max().bits(); ++code) {
@@ -85,7 +87,7 @@ TEST_CASE_TEMPLATE("a minifloat overflows, or saturates on request", T, float16,
 }
 
 TEST_CASE_TEMPLATE("minifloat arithmetic", T, float16, bfloat16, float8e4m3fn, float8e4m3fnuz, float8e5m2,
-                   float8e5m2fnuz, float4e2m1) {
+                   float8e5m2fnuz, float4e2m1, float6e2m3, float6e3m2) {
   CHECK(T(1) + T(0.5) == T(1.5));
   CHECK(T(1) - T(3) == T(-2));
   CHECK(T(1.5) * T(-2) == T(-3));

@@ -64,6 +64,18 @@ install_python_packages() {
   cp "$root/tools/deps/$name.txt" "$deps/$name.installed"
 }
 
+# Unpacks PyPI packages into a folder of their own, without what they depend on.
+unpack_python_packages() {
+  local name=$1
+  if is_foreign "$name" || is_current "$name"; then return; fi
+  say "unpacking tools/deps/$name.txt into $deps/$name"
+  : >"$deps/$name.installed"
+  rm -rf "${deps:?}/$name"
+  "$deps/build/bin/python" -m pip install --quiet --disable-pip-version-check --root-user-action=ignore --no-deps \
+    --no-compile --target "$deps/$name" --requirement "$root/tools/deps/$name.txt" >&2
+  cp "$root/tools/deps/$name.txt" "$deps/$name.installed"
+}
+
 # need LIST...: makes sure that each of these lists is installed. `python` goes into `build`, and `NAME-python` into NAME.
 need() {
   local name
@@ -71,7 +83,10 @@ need() {
     if type -P flock >/dev/null; then flock 9; fi
     for name in "$@"; do
       case $name in
-        python) install_python_packages python build ;;
+        python)
+          install_python_packages python build
+          unpack_python_packages older-onnx
+          ;;
         *-python) install_python_packages "$name" "${name%-python}" ;;
         *) install_environment "$name" ;;
       esac

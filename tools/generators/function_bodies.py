@@ -11,7 +11,9 @@ from . import NOTICE
 FLOAT = "tensor(float)"
 
 # Values for the attributes that a body cannot be built without.
-REQUIRED_ATTRIBUTES = {"num_groups": 1, "q_num_heads": 1, "kv_num_heads": 1}
+REQUIRED_ATTRIBUTES = {"blocksize": 1, "num_groups": 1, "q_num_heads": 1, "kv_num_heads": 1}
+# Last inputs that hold no data, and cannot be given together with all the others.
+EXCLUSIVE_INPUTS = {"nonpad_kv_seqlen"}
 
 
 def variable_at(formals: Sequence[defs.OpSchema.FormalParameter], position: int) -> str:
@@ -24,10 +26,11 @@ def float_variables(schema: defs.OpSchema) -> set[str]:
 
 def example_call(schema: defs.OpSchema) -> tuple[bytes, list[bytes]]:
     """A node with every argument, and float input types where they are allowed."""
-    node = helper.make_node(schema.name, [each.name for each in schema.inputs], [each.name for each in schema.outputs])
+    inputs = [each for each in schema.inputs if each.name not in EXCLUSIVE_INPUTS]
+    node = helper.make_node(schema.name, [each.name for each in inputs], [each.name for each in schema.outputs])
     node.attribute.extend(helper.make_attribute(k, v) for k, v in REQUIRED_ATTRIBUTES.items() if k in schema.attributes)
     types = []
-    for formal in schema.inputs:
+    for formal in inputs:
         name = (FLOAT if FLOAT in formal.types else min(formal.types)).removeprefix("tensor(").removesuffix(")")
         types.append(helper.make_tensor_type_proto(TensorProto.DataType.Value(name.upper()), [1] * 3))
     return node.SerializeToString(), [each.SerializeToString() for each in types]
@@ -62,7 +65,7 @@ def reached(nodes: Iterable[onnx.NodeProto], data: set[str], opset: int) -> Iter
 
 def rows() -> Iterator[str]:
     for schema in sorted(defs.get_all_schemas_with_history(), key=lambda each: (each.name, each.since_version)):
-        if schema.domain or schema.deprecated:
+        if schema.domain or schema.deprecated or not float_variables(schema):
             continue
         for opset, body in sorted(bodies(schema), key=lambda pair: pair[0]):
             if not body.node:

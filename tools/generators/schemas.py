@@ -85,6 +85,11 @@ def extra(
     )
 
 
+def contrib(name: str, inputs: str, outputs: str, attributes: str = "", **types: str) -> Schema:
+    """The same for one of ONNX Runtime's operators, with each type variable as a keyword."""
+    return extra("com.microsoft", name, 1, types=types, inputs=inputs, outputs=outputs, attributes=attributes)
+
+
 def _from_onnx(schema: defs.OpSchema) -> Schema:
     def argument(formal: defs.OpSchema.FormalParameter) -> Argument:
         arity = str(formal.option).rpartition(".")[2].lower()

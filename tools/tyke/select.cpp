@@ -19,6 +19,11 @@ bool has_config_extension(const std::filesystem::path& path) {
   return ending == ".config" || ending == ".cfg" || ending == ".txt";
 }
 
+constexpr std::string_view config_warning =
+    "warning: ONNX Runtime writes its config from a graph that it has optimised. Fused operators were "
+    "expanded, but "
+    "what it folded away, such as BatchNormalization, may be missing. The model itself is the safer source.";
+
 class SelectCommand : public Command {
  public:
   void declare(Flags& flags) override {
@@ -49,6 +54,7 @@ class SelectCommand : public Command {
     TYKE_ASSIGN(const std::size_t count, format_ == "ort" ? write_config(options) : write_header(options));
     TYKE_TRY(files_.commit());
     for (const std::string& note : skipped) print("left out: {}", note);
+    if (read_config_) write_lines(stderr, config_warning);
     print("{}: {} operators", printable(output_), count);
     return 0;
   }
@@ -61,6 +67,7 @@ class SelectCommand : public Command {
       return {};
     }
     files_.protect(path);
+    read_config_ = true;
     TYKE_ASSIGN(const auto file, detail::InputFile::open(path, Code::bad_argument));
     const Status status = read_ort_config(file->bytes(), requirements_, options.skipped);
     return status.ok() ? status : detail::within(path, status);
@@ -86,6 +93,7 @@ class SelectCommand : public Command {
   std::string output_;
   std::string format_;
   bool skip_unknown_ = false;
+  bool read_config_ = false;
   SessionFlags session_;
   std::vector<NamedModel> models_;
   Requirements requirements_;

@@ -15,6 +15,8 @@ void SessionFlags::declare(Flags& flags) {
             "`tyke optimize --help` lists them");
   flags.add("--strict", strict_,
             "Refuse what the ONNX standard lacks, such as narrow floats beyond the spec");
+  flags.add("--allow-newer-opset", allow_newer_opset_,
+            "Run an opset that is newer than tyke knows as the newest known one");
   flags.add_size("--memory-limit", memory_, "Memory for a run's tensors, such as 512MB (default 4GB)");
   flags.add("--time-limit", "SECONDS", seconds_, "Time for a run (default none)");
   flags.add("--trip-limit", "N", trips_, "Trips of all loops in a run (default 10000000)");
@@ -39,6 +41,7 @@ Result<SessionOptions> SessionFlags::options() const {
     return fail(Code::bad_argument, "--time-limit must be from 0 to 1e9 seconds");
   SessionOptions options{.threads = static_cast<std::size_t>(threads_), .strict = strict_};
   TYKE_ASSIGN(options.passes, PassSet::parse(passes_));
+  options.allow_newer_opset = allow_newer_opset_;
   options.limits.memory = memory_;
   options.limits.rank = static_cast<std::size_t>(rank_);
   options.limits.depth = static_cast<std::size_t>(depth_);

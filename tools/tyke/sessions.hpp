@@ -14,7 +14,7 @@ namespace tyke::cli {
 
 class SessionFlags {
  public:
-  /// Adds `--passes`, `--strict` and the limits.
+  /// Adds `--passes`, `--strict`, `--allow-newer-opset` and the limits.
   void declare(Flags& flags);
   /// Adds `--threads` and `--isa`.
   void declare_cpu(Flags& flags);
@@ -33,6 +33,7 @@ class SessionFlags {
   std::string isa_;
   std::string passes_ = "all";
   bool strict_ = false;
+  bool allow_newer_opset_ = false;
   std::uint64_t memory_ = Limits().memory;
   std::uint64_t rank_ = Limits().rank;
   std::uint64_t depth_ = Limits().depth;

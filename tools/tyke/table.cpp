@@ -110,7 +110,7 @@ class TableCommand : public Command {
     print(
         "A type that a row does not name is forbidden by the spec. `floats` is float16, bfloat16, float and "
         "double; `fp8` is\n"
-        "the four float8e4m3 and float8e5m2 types; `ints` and `uints` have 8 to 64 bits; `all` is all 26 "
+        "the four float8e4m3 and float8e5m2 types; `ints` and `uints` have 8 to 64 bits; `all` is all 28 "
         "types.");
     std::optional<std::string_view> domain;
     for (const VariableCells& row : rows) {

@@ -12,6 +12,7 @@
 #include "tyke/graph/passes/merge_duplicates.hpp"
 #include "tyke/graph/passes/remove_dead_code.hpp"
 #include "tyke/graph/passes/remove_no_ops.hpp"
+#include "tyke/graph/passes/translate_contrib.hpp"
 #include "tyke/graph/resolve.hpp"
 
 namespace tyke {
@@ -115,6 +116,7 @@ inline Result<PassReport> optimize(Model& model, const PassContext& context = {}
   for (Graph* graph : graphs_in(model.graph)) TYKE_TRY(detail::lift_constants(*graph));
   if (context.passes.without(Pass::inline_functions) == PassSet::none()) return report;
 
+  TYKE_ASSIGN(report[Pass::translate_contrib], detail::translate_contrib(model, context));
   TYKE_TRY(detail::Optimizer(model, context, report).run());
   TYKE_TRY(detail::resolve_again(model, context));
   return report;

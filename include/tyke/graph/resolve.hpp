@@ -70,8 +70,13 @@ class TypeResolver {
     const bool standard_domain = node.domain.empty() || node.domain.starts_with("ai.onnx.");
     const int newest = spec::newest_opset(node.domain);
     if (newest != 0 && node.opset > newest && (standard_domain || !versions.empty())) {
-      return fail(Code::unsupported, "opset {} is newer than {}, the newest that tyke knows", node.opset,
-                  newest);
+      if (!options_.allow_newer_opset) {
+        return fail_long(Code::unsupported,
+                         "opset {} is newer than {}, the newest that tyke knows. To run it as {}, set "
+                         "allow_newer_opset (--allow-newer-opset)",
+                         node.opset, newest, newest);
+      }
+      node.opset = newest;
     }
     if (versions.empty()) return {};
     if (node.opset <= 0) return invalid("the model imports no opset of its domain");
@@ -191,6 +196,17 @@ class TypeResolver {
   const ResolveOptions& options_;
 };
 
+inline void report_newer_opsets(const Model& model, const ResolveOptions& options) {
+  if (!options.allow_newer_opset || !options.log) return;
+  for (const Opset& opset : model.opsets) {
+    const int newest = spec::newest_opset(opset.domain);
+    if (newest == 0 || opset.version <= newest) continue;
+    options.log(Severity::warning,
+                formatted("opset {} of domain '{}' is read as {}, the newest that tyke knows", opset.version,
+                          opset.domain, newest));
+  }
+}
+
 }  // namespace detail
 
 /// Sorts each graph of the model, rejects cycles and names that are duplicate or undefined, checks each node
@@ -201,6 +217,7 @@ class TypeResolver {
 inline Status resolve(Model& model, const ResolveOptions& options = {}) {
   TYKE_TRY(detail::Linker(options, model.ir_version >= 4).link_root(model.graph));
   TYKE_TRY(detail::report_mended(model, options));
+  detail::report_newer_opsets(model, options);
   TYKE_TRY(detail::import_used_domains(model, options));
   return detail::TypeResolver(model, options).resolve(model.graph);
 }

@@ -27,6 +27,9 @@ struct ResolveOptions {
 
   /// Is told, as a warning, of all that `strict` would refuse.
   Log log{};
+  /// Reads an opset that is newer than tyke knows as the newest known one, with a warning. An operator whose
+  /// meaning has changed since then gives its old results.
+  bool allow_newer_opset = false;
 };
 
 }  // namespace tyke

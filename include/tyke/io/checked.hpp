@@ -3,6 +3,7 @@
 // The checked tier: ONNX's own checker and symbolic shape inference. It links libonnx, and needs exceptions.
 
 // clang-format off
+#include "tyke/io/wire/generated_fields.hpp"
 #include "tyke/io/protobuf.hpp"
 #include <onnx/checker.h>
 #include <onnx/shape_inference/implementation.h>
@@ -38,6 +39,26 @@ inline Status calling_onnx(const char* what, FunctionRef<void()> call) {
     std::ranges::replace(text, '\n', ' ');
     return fail_long(Code::invalid_model, "ONNX's {}: {}", what, text);
   }
+}
+
+/// The linked ONNX may be older than tyke's tables, and would call a later model invalid.
+inline Status check_known_to_onnx(const proto::ModelProto& message) {
+  const auto& known = proto::OpSchemaRegistry::DomainToVersionRange::Instance().Map();
+  for (const proto::OperatorSetIdProto& opset : message.opset_import()) {
+    const auto range = known.find(std::string(spec::canonical_domain(opset.domain())));
+    if (range == known.end() || opset.version() <= range->second.second) continue;
+    return fail(Code::unsupported, "the ONNX library of this build knows opsets up to {}, not {}",
+                range->second.second, opset.version());
+  }
+  return {};
+}
+
+inline Status run_checker(proto::ModelProto& message) {
+  TYKE_TRY(check_known_to_onnx(message));
+  // ONNX's tools stamp their own IR version on models that use nothing of it.
+  if (message.ir_version() <= wire::newest_ir_version)
+    message.set_ir_version(std::min<std::int64_t>(message.ir_version(), proto::IR_VERSION));
+  return calling_onnx("checker", [&] { proto::checker::check_model(message, true); });
 }
 
 /// `message` was written from `graph`, so their nodes and attributes are in the same order.
@@ -78,7 +99,7 @@ inline Status check_model_file(const std::string& path) {
       TYKE_TRY(detail::InputFile::open(data_path, Code::invalid_model).status());
       *location = "#checked";  // ONNX takes a location that starts with '#' for data in memory
     }
-    return detail::calling_onnx("checker", [&] { detail::proto::checker::check_model(message, true); });
+    return detail::run_checker(message);
   });
 }
 
@@ -86,7 +107,7 @@ inline Status check_model_file(const std::string& path) {
 inline Status check_model(const Model& model) {
   detail::proto::ModelProto message;
   TYKE_TRY(detail::ModelWriter(model, message, {}).write());
-  return detail::calling_onnx("checker", [&] { detail::proto::checker::check_model(message, true); });
+  return detail::run_checker(message);
 }
 
 /// Resolves the model, and merges the shapes that ONNX infers into its `NodeArg`s, which are then saved as
@@ -97,6 +118,7 @@ inline Status resolve_with_shapes(Model& model, const ResolveOptions& options = 
   detail::proto::ModelProto message;
   TYKE_TRY(
       detail::ModelWriter(model, message, {.location = "omitted", .smallest = 4096}).write());  // no weights
+  TYKE_TRY(detail::check_known_to_onnx(message));
   TYKE_TRY(detail::calling_onnx("shape inference", [&] {
     detail::proto::shape_inference::InferShapes(
         message, detail::proto::OpSchemaRegistry::Instance(),

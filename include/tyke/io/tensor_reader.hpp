@@ -80,6 +80,20 @@ inline Result<Tensor> tensor_of_numbers(const TensorView& layout, const void* nu
   return tensor;
 }
 
+/// `int32_data` packs the other small types, but has a whole entry for each 6-bit float.
+inline Result<Tensor> tensor_of_six_bit_codes(const TensorView& layout,
+                                              const std::vector<std::int64_t>& codes) {
+  TYKE_TRY(expect_count(layout, layout.size(), codes.size()));
+  TYKE_ASSIGN(Tensor tensor, Tensor::allocate(layout.type, layout.shape));
+  auto* const bytes = static_cast<std::uint8_t*>(tensor.data());
+  std::fill_n(bytes, tensor.byte_size(), std::uint8_t{0});
+  for (std::size_t i = 0; i < codes.size(); ++i) {
+    if (codes[i] < 0 || codes[i] > 63) return invalid("{} is no code of {}", codes[i], layout.type);
+    set_packed_code(6, bytes, i, static_cast<std::uint8_t>(codes[i]));
+  }
+  return tensor;
+}
+
 /// The elements that the message itself holds, in `raw_data` or in the field of their type.
 inline Result<Tensor> read_elements(const wire::Message& message, const TensorView& layout) {
   namespace field = wire::TensorProto;
@@ -102,6 +116,8 @@ inline Result<Tensor> read_elements(const wire::Message& message, const TensorVi
     return from(message.numbers<float>(field::float_data));
   if (layout.type == float64 || layout.type == complex128)
     return from(message.numbers<double>(field::double_data));
+  if (fp6_types.contains(layout.type))
+    return tensor_of_six_bit_codes(layout, message.numbers<std::int64_t>(field::int32_data));
   const bool is_wide_unsigned = layout.type == uint32 || layout.type == uint64;
   return from(message.numbers<std::int64_t>(layout.type == int64 ? field::int64_data
                                             : is_wide_unsigned   ? field::uint64_data

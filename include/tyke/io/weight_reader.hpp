@@ -68,9 +68,10 @@ class WeightReader {
   }
 
   /// Makes `external_` the tensor's file, and gives its part of that.
-  Result<std::string_view> find_external(const wire::Message& message, std::uint64_t length) {
+  Result<std::string_view> find_external(const wire::Message& message, std::uint64_t needed) {
     std::string location;
     std::uint64_t offset = 0;
+    std::uint64_t length = 0;
     for (const std::string_view given : message.all(wire::TensorProto::external_data)) {
       const wire::Message entry(given);
       const std::string_view key = entry.text(wire::StringStringEntryProto::key);
@@ -82,6 +83,7 @@ class WeightReader {
       if (parsed.ec != std::errc() || parsed.ptr != end)
         return invalid("its external data has the {} '{}'", key, text);
     }
+    if (length == 0) length = needed;  // some writers give 0 for "not stated"
     if (!external_ || location != location_) TYKE_TRY(open_external(location));
     const std::string_view bytes = external_->bytes();
     if (offset > bytes.size() || length > bytes.size() - offset) {

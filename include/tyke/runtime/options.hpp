@@ -36,6 +36,7 @@ struct SessionOptions {
   std::vector<std::shared_ptr<Provider>> providers{};  ///< In order of priority, all before the CPU's.
   Log log{};
   const std::atomic<bool>* cancel = nullptr;  ///< Setting it from any thread ends `Session::create`.
+  bool allow_newer_opset = false;             ///< As in `ResolveOptions`.
 };
 
 /// The time that runs spent in one node, its subgraphs aside.

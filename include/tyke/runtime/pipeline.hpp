@@ -23,6 +23,7 @@ inline PassContext pass_context(const KernelRegistry& kernels, const SessionOpti
   PassContext context;
   context.passes = options.passes;
   context.resolve.strict = options.strict;
+  context.resolve.allow_newer_opset = options.allow_newer_opset;
   context.resolve.max_depth = options.limits.depth;
   context.resolve.max_dense_bytes = static_cast<std::size_t>(
       std::min<std::uint64_t>(options.limits.memory / 2, std::numeric_limits<std::size_t>::max()));

@@ -12,6 +12,7 @@ enum class OpName : std::uint16_t {
   Acos,
   Acosh,
   Add,
+  Affine,
   AffineGrid,
   And,
   ArgMax,
@@ -49,22 +50,26 @@ enum class OpName : std::uint16_t {
   ConvTranspose,
   Cos,
   Cosh,
+  Crop,
   CumProd,
   CumSum,
   DFT,
   DeformConv,
   DepthToSpace,
   DequantizeLinear,
+  DequantizePacked,
   Det,
   Div,
   Dropout,
   DynamicQuantizeLinear,
+  DynamicSlice,
   Einsum,
   Elu,
   Equal,
   Erf,
   Exp,
   Expand,
+  Expm1,
   EyeLike,
   Flatten,
   Floor,
@@ -72,6 +77,7 @@ enum class OpName : std::uint16_t {
   Gather,
   GatherElements,
   GatherND,
+  GeGLU,
   Gelu,
   Gemm,
   GlobalAveragePool,
@@ -81,6 +87,7 @@ enum class OpName : std::uint16_t {
   GreaterOrEqual,
   GridSample,
   GroupNormalization,
+  GroupedMatMul,
   HammingWindow,
   HannWindow,
   HardSigmoid,
@@ -89,6 +96,7 @@ enum class OpName : std::uint16_t {
   Identity,
   If,
   ImageDecoder,
+  ImageScaler,
   InstanceNormalization,
   IsInf,
   IsNaN,
@@ -100,6 +108,8 @@ enum class OpName : std::uint16_t {
   LessOrEqual,
   LinearAttention,
   Log,
+  Log1p,
+  LogCumSumExp,
   LogSoftmax,
   Loop,
   LpNormalization,
@@ -129,7 +139,9 @@ enum class OpName : std::uint16_t {
   OptionalHasElement,
   Or,
   PRelu,
+  Pack,
   Pad,
+  ParametricSoftplus,
   Pow,
   QLinearConv,
   QLinearMatMul,
@@ -161,6 +173,8 @@ enum class OpName : std::uint16_t {
   RotaryEmbedding,
   Round,
   STFT,
+  Scale,
+  ScaledTanh,
   Scan,
   Scatter,
   ScatterElements,
@@ -196,6 +210,7 @@ enum class OpName : std::uint16_t {
   StringSplit,
   Sub,
   Sum,
+  SwiGLU,
   Swish,
   Tan,
   Tanh,
@@ -207,6 +222,7 @@ enum class OpName : std::uint16_t {
   Transpose,
   Trilu,
   Unique,
+  Unpack,
   Unsqueeze,
   Upsample,
   Where,
@@ -237,18 +253,72 @@ enum class OpName : std::uint16_t {
   ai_onnx_preview_training_Momentum,
   com_microsoft_Attention,
   com_microsoft_BiasGelu,
+  com_microsoft_BranchwiseRMSNorm,
+  com_microsoft_CDist,
+  com_microsoft_CausalConvWithState,
+  com_microsoft_ConvTransposeWithDynamicPads,
+  com_microsoft_CropAndResize,
+  com_microsoft_DequantizeLinear,
+  com_microsoft_DynamicQuantizeLSTM,
+  com_microsoft_DynamicQuantizeMatMul,
+  com_microsoft_DynamicTimeWarping,
   com_microsoft_EmbedLayerNormalization,
+  com_microsoft_ExpandDims,
   com_microsoft_FastGelu,
+  com_microsoft_FusedConv,
+  com_microsoft_FusedGemm,
+  com_microsoft_FusedMatMul,
+  com_microsoft_GatedAdd,
+  com_microsoft_GatedDeltaNet,
+  com_microsoft_GatedRMSNorm,
   com_microsoft_GatherBlockQuantized,
+  com_microsoft_GatherND,
+  com_microsoft_GatherPacked,
   com_microsoft_Gelu,
+  com_microsoft_GridSample,
   com_microsoft_GroupQueryAttention,
+  com_microsoft_Inverse,
+  com_microsoft_LinearAttention,
+  com_microsoft_LinearAttentionGate,
+  com_microsoft_MRotaryEmbedding,
+  com_microsoft_MatMulBnb4,
+  com_microsoft_MatMulInteger16,
+  com_microsoft_MatMulIntegerToFloat,
   com_microsoft_MatMulNBits,
+  com_microsoft_MoE,
+  com_microsoft_MoEGroupRouter,
   com_microsoft_MultiHeadAttention,
+  com_microsoft_MurmurHash3,
+  com_microsoft_NGramRepeatBlock,
+  com_microsoft_NhwcMaxPool,
+  com_microsoft_Pad,
+  com_microsoft_QAttention,
+  com_microsoft_QEmbedLayerNormalization,
+  com_microsoft_QGemm,
+  com_microsoft_QLinearAdd,
+  com_microsoft_QLinearAveragePool,
+  com_microsoft_QLinearConcat,
+  com_microsoft_QLinearConv,
+  com_microsoft_QLinearGlobalAveragePool,
+  com_microsoft_QLinearLeakyRelu,
+  com_microsoft_QLinearMul,
+  com_microsoft_QLinearSigmoid,
+  com_microsoft_QLinearSoftmax,
+  com_microsoft_QLinearWhere,
+  com_microsoft_QMoE,
+  com_microsoft_QuantizeLinear,
   com_microsoft_QuickGelu,
+  com_microsoft_Range,
   com_microsoft_RotaryEmbedding,
+  com_microsoft_ScaledSiLU,
   com_microsoft_SkipLayerNormalization,
   com_microsoft_SkipSimplifiedLayerNormalization,
   com_microsoft_Tokenizer,
+  com_microsoft_TransposeMatMul,
+  com_microsoft_Trilu,
+  com_microsoft_UnfoldTensor,
+  com_microsoft_Unique,
+  com_microsoft_VarlenCausalConvWithState,
   tyke_Attention,
   tyke_ChannelsLastConv,
   tyke_ChannelsLastPool,
@@ -269,254 +339,324 @@ enum class OpName : std::uint16_t {
 #define TYKE_DETAIL_OP_Acos 2
 #define TYKE_DETAIL_OP_Acosh 3
 #define TYKE_DETAIL_OP_Add 4
-#define TYKE_DETAIL_OP_AffineGrid 5
-#define TYKE_DETAIL_OP_And 6
-#define TYKE_DETAIL_OP_ArgMax 7
-#define TYKE_DETAIL_OP_ArgMin 8
-#define TYKE_DETAIL_OP_Asin 9
-#define TYKE_DETAIL_OP_Asinh 10
-#define TYKE_DETAIL_OP_Atan 11
-#define TYKE_DETAIL_OP_Atanh 12
-#define TYKE_DETAIL_OP_Attention 13
-#define TYKE_DETAIL_OP_AveragePool 14
-#define TYKE_DETAIL_OP_BatchNormalization 15
-#define TYKE_DETAIL_OP_Bernoulli 16
-#define TYKE_DETAIL_OP_BitCast 17
-#define TYKE_DETAIL_OP_BitShift 18
-#define TYKE_DETAIL_OP_BitwiseAnd 19
-#define TYKE_DETAIL_OP_BitwiseNot 20
-#define TYKE_DETAIL_OP_BitwiseOr 21
-#define TYKE_DETAIL_OP_BitwiseXor 22
-#define TYKE_DETAIL_OP_BlackmanWindow 23
-#define TYKE_DETAIL_OP_Cast 24
-#define TYKE_DETAIL_OP_CastLike 25
-#define TYKE_DETAIL_OP_CausalConvWithState 26
-#define TYKE_DETAIL_OP_Ceil 27
-#define TYKE_DETAIL_OP_Celu 28
-#define TYKE_DETAIL_OP_CenterCropPad 29
-#define TYKE_DETAIL_OP_Clip 30
-#define TYKE_DETAIL_OP_Col2Im 31
-#define TYKE_DETAIL_OP_Compress 32
-#define TYKE_DETAIL_OP_Concat 33
-#define TYKE_DETAIL_OP_ConcatFromSequence 34
-#define TYKE_DETAIL_OP_Constant 35
-#define TYKE_DETAIL_OP_ConstantOfShape 36
-#define TYKE_DETAIL_OP_Conv 37
-#define TYKE_DETAIL_OP_ConvInteger 38
-#define TYKE_DETAIL_OP_ConvTranspose 39
-#define TYKE_DETAIL_OP_Cos 40
-#define TYKE_DETAIL_OP_Cosh 41
-#define TYKE_DETAIL_OP_CumProd 42
-#define TYKE_DETAIL_OP_CumSum 43
-#define TYKE_DETAIL_OP_DFT 44
-#define TYKE_DETAIL_OP_DeformConv 45
-#define TYKE_DETAIL_OP_DepthToSpace 46
-#define TYKE_DETAIL_OP_DequantizeLinear 47
-#define TYKE_DETAIL_OP_Det 48
-#define TYKE_DETAIL_OP_Div 49
-#define TYKE_DETAIL_OP_Dropout 50
-#define TYKE_DETAIL_OP_DynamicQuantizeLinear 51
-#define TYKE_DETAIL_OP_Einsum 52
-#define TYKE_DETAIL_OP_Elu 53
-#define TYKE_DETAIL_OP_Equal 54
-#define TYKE_DETAIL_OP_Erf 55
-#define TYKE_DETAIL_OP_Exp 56
-#define TYKE_DETAIL_OP_Expand 57
-#define TYKE_DETAIL_OP_EyeLike 58
-#define TYKE_DETAIL_OP_Flatten 59
-#define TYKE_DETAIL_OP_Floor 60
-#define TYKE_DETAIL_OP_GRU 61
-#define TYKE_DETAIL_OP_Gather 62
-#define TYKE_DETAIL_OP_GatherElements 63
-#define TYKE_DETAIL_OP_GatherND 64
-#define TYKE_DETAIL_OP_Gelu 65
-#define TYKE_DETAIL_OP_Gemm 66
-#define TYKE_DETAIL_OP_GlobalAveragePool 67
-#define TYKE_DETAIL_OP_GlobalLpPool 68
-#define TYKE_DETAIL_OP_GlobalMaxPool 69
-#define TYKE_DETAIL_OP_Greater 70
-#define TYKE_DETAIL_OP_GreaterOrEqual 71
-#define TYKE_DETAIL_OP_GridSample 72
-#define TYKE_DETAIL_OP_GroupNormalization 73
-#define TYKE_DETAIL_OP_HammingWindow 74
-#define TYKE_DETAIL_OP_HannWindow 75
-#define TYKE_DETAIL_OP_HardSigmoid 76
-#define TYKE_DETAIL_OP_HardSwish 77
-#define TYKE_DETAIL_OP_Hardmax 78
-#define TYKE_DETAIL_OP_Identity 79
-#define TYKE_DETAIL_OP_If 80
-#define TYKE_DETAIL_OP_ImageDecoder 81
-#define TYKE_DETAIL_OP_InstanceNormalization 82
-#define TYKE_DETAIL_OP_IsInf 83
-#define TYKE_DETAIL_OP_IsNaN 84
-#define TYKE_DETAIL_OP_LRN 85
-#define TYKE_DETAIL_OP_LSTM 86
-#define TYKE_DETAIL_OP_LayerNormalization 87
-#define TYKE_DETAIL_OP_LeakyRelu 88
-#define TYKE_DETAIL_OP_Less 89
-#define TYKE_DETAIL_OP_LessOrEqual 90
-#define TYKE_DETAIL_OP_LinearAttention 91
-#define TYKE_DETAIL_OP_Log 92
-#define TYKE_DETAIL_OP_LogSoftmax 93
-#define TYKE_DETAIL_OP_Loop 94
-#define TYKE_DETAIL_OP_LpNormalization 95
-#define TYKE_DETAIL_OP_LpPool 96
-#define TYKE_DETAIL_OP_MatMul 97
-#define TYKE_DETAIL_OP_MatMulInteger 98
-#define TYKE_DETAIL_OP_Max 99
-#define TYKE_DETAIL_OP_MaxPool 100
-#define TYKE_DETAIL_OP_MaxRoiPool 101
-#define TYKE_DETAIL_OP_MaxUnpool 102
-#define TYKE_DETAIL_OP_Mean 103
-#define TYKE_DETAIL_OP_MeanVarianceNormalization 104
-#define TYKE_DETAIL_OP_MelWeightMatrix 105
-#define TYKE_DETAIL_OP_Min 106
-#define TYKE_DETAIL_OP_Mish 107
-#define TYKE_DETAIL_OP_Mod 108
-#define TYKE_DETAIL_OP_Mul 109
-#define TYKE_DETAIL_OP_Multinomial 110
-#define TYKE_DETAIL_OP_Neg 111
-#define TYKE_DETAIL_OP_NegativeLogLikelihoodLoss 112
-#define TYKE_DETAIL_OP_NonMaxSuppression 113
-#define TYKE_DETAIL_OP_NonZero 114
-#define TYKE_DETAIL_OP_Not 115
-#define TYKE_DETAIL_OP_OneHot 116
-#define TYKE_DETAIL_OP_Optional 117
-#define TYKE_DETAIL_OP_OptionalGetElement 118
-#define TYKE_DETAIL_OP_OptionalHasElement 119
-#define TYKE_DETAIL_OP_Or 120
-#define TYKE_DETAIL_OP_PRelu 121
-#define TYKE_DETAIL_OP_Pad 122
-#define TYKE_DETAIL_OP_Pow 123
-#define TYKE_DETAIL_OP_QLinearConv 124
-#define TYKE_DETAIL_OP_QLinearMatMul 125
-#define TYKE_DETAIL_OP_QuantizeLinear 126
-#define TYKE_DETAIL_OP_RMSNormalization 127
-#define TYKE_DETAIL_OP_RNN 128
-#define TYKE_DETAIL_OP_RandomNormal 129
-#define TYKE_DETAIL_OP_RandomNormalLike 130
-#define TYKE_DETAIL_OP_RandomUniform 131
-#define TYKE_DETAIL_OP_RandomUniformLike 132
-#define TYKE_DETAIL_OP_Range 133
-#define TYKE_DETAIL_OP_Reciprocal 134
-#define TYKE_DETAIL_OP_ReduceL1 135
-#define TYKE_DETAIL_OP_ReduceL2 136
-#define TYKE_DETAIL_OP_ReduceLogSum 137
-#define TYKE_DETAIL_OP_ReduceLogSumExp 138
-#define TYKE_DETAIL_OP_ReduceMax 139
-#define TYKE_DETAIL_OP_ReduceMean 140
-#define TYKE_DETAIL_OP_ReduceMin 141
-#define TYKE_DETAIL_OP_ReduceProd 142
-#define TYKE_DETAIL_OP_ReduceSum 143
-#define TYKE_DETAIL_OP_ReduceSumSquare 144
-#define TYKE_DETAIL_OP_RegexFullMatch 145
-#define TYKE_DETAIL_OP_Relu 146
-#define TYKE_DETAIL_OP_Reshape 147
-#define TYKE_DETAIL_OP_Resize 148
-#define TYKE_DETAIL_OP_ReverseSequence 149
-#define TYKE_DETAIL_OP_RoiAlign 150
-#define TYKE_DETAIL_OP_RotaryEmbedding 151
-#define TYKE_DETAIL_OP_Round 152
-#define TYKE_DETAIL_OP_STFT 153
-#define TYKE_DETAIL_OP_Scan 154
-#define TYKE_DETAIL_OP_Scatter 155
-#define TYKE_DETAIL_OP_ScatterElements 156
-#define TYKE_DETAIL_OP_ScatterND 157
-#define TYKE_DETAIL_OP_Selu 158
-#define TYKE_DETAIL_OP_SequenceAt 159
-#define TYKE_DETAIL_OP_SequenceConstruct 160
-#define TYKE_DETAIL_OP_SequenceEmpty 161
-#define TYKE_DETAIL_OP_SequenceErase 162
-#define TYKE_DETAIL_OP_SequenceInsert 163
-#define TYKE_DETAIL_OP_SequenceLength 164
-#define TYKE_DETAIL_OP_SequenceMap 165
-#define TYKE_DETAIL_OP_Shape 166
-#define TYKE_DETAIL_OP_Shrink 167
-#define TYKE_DETAIL_OP_Sigmoid 168
-#define TYKE_DETAIL_OP_Sign 169
-#define TYKE_DETAIL_OP_SimplifiedLayerNormalization 170
-#define TYKE_DETAIL_OP_Sin 171
-#define TYKE_DETAIL_OP_Sinh 172
-#define TYKE_DETAIL_OP_Size 173
-#define TYKE_DETAIL_OP_Slice 174
-#define TYKE_DETAIL_OP_Softmax 175
-#define TYKE_DETAIL_OP_SoftmaxCrossEntropyLoss 176
-#define TYKE_DETAIL_OP_Softplus 177
-#define TYKE_DETAIL_OP_Softsign 178
-#define TYKE_DETAIL_OP_SpaceToDepth 179
-#define TYKE_DETAIL_OP_Split 180
-#define TYKE_DETAIL_OP_SplitToSequence 181
-#define TYKE_DETAIL_OP_Sqrt 182
-#define TYKE_DETAIL_OP_Squeeze 183
-#define TYKE_DETAIL_OP_StringConcat 184
-#define TYKE_DETAIL_OP_StringNormalizer 185
-#define TYKE_DETAIL_OP_StringSplit 186
-#define TYKE_DETAIL_OP_Sub 187
-#define TYKE_DETAIL_OP_Sum 188
-#define TYKE_DETAIL_OP_Swish 189
-#define TYKE_DETAIL_OP_Tan 190
-#define TYKE_DETAIL_OP_Tanh 191
-#define TYKE_DETAIL_OP_TensorScatter 192
-#define TYKE_DETAIL_OP_TfIdfVectorizer 193
-#define TYKE_DETAIL_OP_ThresholdedRelu 194
-#define TYKE_DETAIL_OP_Tile 195
-#define TYKE_DETAIL_OP_TopK 196
-#define TYKE_DETAIL_OP_Transpose 197
-#define TYKE_DETAIL_OP_Trilu 198
-#define TYKE_DETAIL_OP_Unique 199
-#define TYKE_DETAIL_OP_Unsqueeze 200
-#define TYKE_DETAIL_OP_Upsample 201
-#define TYKE_DETAIL_OP_Where 202
-#define TYKE_DETAIL_OP_Xor 203
-#define TYKE_DETAIL_OP_ai_onnx_ml_ArrayFeatureExtractor 204
-#define TYKE_DETAIL_OP_ai_onnx_ml_Binarizer 205
-#define TYKE_DETAIL_OP_ai_onnx_ml_CastMap 206
-#define TYKE_DETAIL_OP_ai_onnx_ml_CategoryMapper 207
-#define TYKE_DETAIL_OP_ai_onnx_ml_DictVectorizer 208
-#define TYKE_DETAIL_OP_ai_onnx_ml_FeatureVectorizer 209
-#define TYKE_DETAIL_OP_ai_onnx_ml_Imputer 210
-#define TYKE_DETAIL_OP_ai_onnx_ml_LabelEncoder 211
-#define TYKE_DETAIL_OP_ai_onnx_ml_LinearClassifier 212
-#define TYKE_DETAIL_OP_ai_onnx_ml_LinearRegressor 213
-#define TYKE_DETAIL_OP_ai_onnx_ml_Normalizer 214
-#define TYKE_DETAIL_OP_ai_onnx_ml_OneHotEncoder 215
-#define TYKE_DETAIL_OP_ai_onnx_ml_SVMClassifier 216
-#define TYKE_DETAIL_OP_ai_onnx_ml_SVMRegressor 217
-#define TYKE_DETAIL_OP_ai_onnx_ml_Scaler 218
-#define TYKE_DETAIL_OP_ai_onnx_ml_TreeEnsemble 219
-#define TYKE_DETAIL_OP_ai_onnx_ml_TreeEnsembleClassifier 220
-#define TYKE_DETAIL_OP_ai_onnx_ml_TreeEnsembleRegressor 221
-#define TYKE_DETAIL_OP_ai_onnx_ml_ZipMap 222
-#define TYKE_DETAIL_OP_ai_onnx_preview_FlexAttention 223
-#define TYKE_DETAIL_OP_ai_onnx_preview_training_Adagrad 224
-#define TYKE_DETAIL_OP_ai_onnx_preview_training_Adam 225
-#define TYKE_DETAIL_OP_ai_onnx_preview_training_Gradient 226
-#define TYKE_DETAIL_OP_ai_onnx_preview_training_Momentum 227
-#define TYKE_DETAIL_OP_com_microsoft_Attention 228
-#define TYKE_DETAIL_OP_com_microsoft_BiasGelu 229
-#define TYKE_DETAIL_OP_com_microsoft_EmbedLayerNormalization 230
-#define TYKE_DETAIL_OP_com_microsoft_FastGelu 231
-#define TYKE_DETAIL_OP_com_microsoft_GatherBlockQuantized 232
-#define TYKE_DETAIL_OP_com_microsoft_Gelu 233
-#define TYKE_DETAIL_OP_com_microsoft_GroupQueryAttention 234
-#define TYKE_DETAIL_OP_com_microsoft_MatMulNBits 235
-#define TYKE_DETAIL_OP_com_microsoft_MultiHeadAttention 236
-#define TYKE_DETAIL_OP_com_microsoft_QuickGelu 237
-#define TYKE_DETAIL_OP_com_microsoft_RotaryEmbedding 238
-#define TYKE_DETAIL_OP_com_microsoft_SkipLayerNormalization 239
-#define TYKE_DETAIL_OP_com_microsoft_SkipSimplifiedLayerNormalization 240
-#define TYKE_DETAIL_OP_com_microsoft_Tokenizer 241
-#define TYKE_DETAIL_OP_tyke_Attention 242
-#define TYKE_DETAIL_OP_tyke_ChannelsLastConv 243
-#define TYKE_DETAIL_OP_tyke_ChannelsLastPool 244
-#define TYKE_DETAIL_OP_tyke_ChannelsLastQLinearConv 245
-#define TYKE_DETAIL_OP_tyke_DequantizedMatMul 246
-#define TYKE_DETAIL_OP_tyke_FusedConv 247
-#define TYKE_DETAIL_OP_tyke_FusedMatMul 248
-#define TYKE_DETAIL_OP_tyke_Gelu 249
-#define TYKE_DETAIL_OP_tyke_LayerNormalization 250
-#define TYKE_DETAIL_OP_tyke_RMSNormalization 251
-#define TYKE_DETAIL_OP_tyke_ScaledMatMulInteger 252
+#define TYKE_DETAIL_OP_Affine 5
+#define TYKE_DETAIL_OP_AffineGrid 6
+#define TYKE_DETAIL_OP_And 7
+#define TYKE_DETAIL_OP_ArgMax 8
+#define TYKE_DETAIL_OP_ArgMin 9
+#define TYKE_DETAIL_OP_Asin 10
+#define TYKE_DETAIL_OP_Asinh 11
+#define TYKE_DETAIL_OP_Atan 12
+#define TYKE_DETAIL_OP_Atanh 13
+#define TYKE_DETAIL_OP_Attention 14
+#define TYKE_DETAIL_OP_AveragePool 15
+#define TYKE_DETAIL_OP_BatchNormalization 16
+#define TYKE_DETAIL_OP_Bernoulli 17
+#define TYKE_DETAIL_OP_BitCast 18
+#define TYKE_DETAIL_OP_BitShift 19
+#define TYKE_DETAIL_OP_BitwiseAnd 20
+#define TYKE_DETAIL_OP_BitwiseNot 21
+#define TYKE_DETAIL_OP_BitwiseOr 22
+#define TYKE_DETAIL_OP_BitwiseXor 23
+#define TYKE_DETAIL_OP_BlackmanWindow 24
+#define TYKE_DETAIL_OP_Cast 25
+#define TYKE_DETAIL_OP_CastLike 26
+#define TYKE_DETAIL_OP_CausalConvWithState 27
+#define TYKE_DETAIL_OP_Ceil 28
+#define TYKE_DETAIL_OP_Celu 29
+#define TYKE_DETAIL_OP_CenterCropPad 30
+#define TYKE_DETAIL_OP_Clip 31
+#define TYKE_DETAIL_OP_Col2Im 32
+#define TYKE_DETAIL_OP_Compress 33
+#define TYKE_DETAIL_OP_Concat 34
+#define TYKE_DETAIL_OP_ConcatFromSequence 35
+#define TYKE_DETAIL_OP_Constant 36
+#define TYKE_DETAIL_OP_ConstantOfShape 37
+#define TYKE_DETAIL_OP_Conv 38
+#define TYKE_DETAIL_OP_ConvInteger 39
+#define TYKE_DETAIL_OP_ConvTranspose 40
+#define TYKE_DETAIL_OP_Cos 41
+#define TYKE_DETAIL_OP_Cosh 42
+#define TYKE_DETAIL_OP_Crop 43
+#define TYKE_DETAIL_OP_CumProd 44
+#define TYKE_DETAIL_OP_CumSum 45
+#define TYKE_DETAIL_OP_DFT 46
+#define TYKE_DETAIL_OP_DeformConv 47
+#define TYKE_DETAIL_OP_DepthToSpace 48
+#define TYKE_DETAIL_OP_DequantizeLinear 49
+#define TYKE_DETAIL_OP_DequantizePacked 50
+#define TYKE_DETAIL_OP_Det 51
+#define TYKE_DETAIL_OP_Div 52
+#define TYKE_DETAIL_OP_Dropout 53
+#define TYKE_DETAIL_OP_DynamicQuantizeLinear 54
+#define TYKE_DETAIL_OP_DynamicSlice 55
+#define TYKE_DETAIL_OP_Einsum 56
+#define TYKE_DETAIL_OP_Elu 57
+#define TYKE_DETAIL_OP_Equal 58
+#define TYKE_DETAIL_OP_Erf 59
+#define TYKE_DETAIL_OP_Exp 60
+#define TYKE_DETAIL_OP_Expand 61
+#define TYKE_DETAIL_OP_Expm1 62
+#define TYKE_DETAIL_OP_EyeLike 63
+#define TYKE_DETAIL_OP_Flatten 64
+#define TYKE_DETAIL_OP_Floor 65
+#define TYKE_DETAIL_OP_GRU 66
+#define TYKE_DETAIL_OP_Gather 67
+#define TYKE_DETAIL_OP_GatherElements 68
+#define TYKE_DETAIL_OP_GatherND 69
+#define TYKE_DETAIL_OP_GeGLU 70
+#define TYKE_DETAIL_OP_Gelu 71
+#define TYKE_DETAIL_OP_Gemm 72
+#define TYKE_DETAIL_OP_GlobalAveragePool 73
+#define TYKE_DETAIL_OP_GlobalLpPool 74
+#define TYKE_DETAIL_OP_GlobalMaxPool 75
+#define TYKE_DETAIL_OP_Greater 76
+#define TYKE_DETAIL_OP_GreaterOrEqual 77
+#define TYKE_DETAIL_OP_GridSample 78
+#define TYKE_DETAIL_OP_GroupNormalization 79
+#define TYKE_DETAIL_OP_GroupedMatMul 80
+#define TYKE_DETAIL_OP_HammingWindow 81
+#define TYKE_DETAIL_OP_HannWindow 82
+#define TYKE_DETAIL_OP_HardSigmoid 83
+#define TYKE_DETAIL_OP_HardSwish 84
+#define TYKE_DETAIL_OP_Hardmax 85
+#define TYKE_DETAIL_OP_Identity 86
+#define TYKE_DETAIL_OP_If 87
+#define TYKE_DETAIL_OP_ImageDecoder 88
+#define TYKE_DETAIL_OP_ImageScaler 89
+#define TYKE_DETAIL_OP_InstanceNormalization 90
+#define TYKE_DETAIL_OP_IsInf 91
+#define TYKE_DETAIL_OP_IsNaN 92
+#define TYKE_DETAIL_OP_LRN 93
+#define TYKE_DETAIL_OP_LSTM 94
+#define TYKE_DETAIL_OP_LayerNormalization 95
+#define TYKE_DETAIL_OP_LeakyRelu 96
+#define TYKE_DETAIL_OP_Less 97
+#define TYKE_DETAIL_OP_LessOrEqual 98
+#define TYKE_DETAIL_OP_LinearAttention 99
+#define TYKE_DETAIL_OP_Log 100
+#define TYKE_DETAIL_OP_Log1p 101
+#define TYKE_DETAIL_OP_LogCumSumExp 102
+#define TYKE_DETAIL_OP_LogSoftmax 103
+#define TYKE_DETAIL_OP_Loop 104
+#define TYKE_DETAIL_OP_LpNormalization 105
+#define TYKE_DETAIL_OP_LpPool 106
+#define TYKE_DETAIL_OP_MatMul 107
+#define TYKE_DETAIL_OP_MatMulInteger 108
+#define TYKE_DETAIL_OP_Max 109
+#define TYKE_DETAIL_OP_MaxPool 110
+#define TYKE_DETAIL_OP_MaxRoiPool 111
+#define TYKE_DETAIL_OP_MaxUnpool 112
+#define TYKE_DETAIL_OP_Mean 113
+#define TYKE_DETAIL_OP_MeanVarianceNormalization 114
+#define TYKE_DETAIL_OP_MelWeightMatrix 115
+#define TYKE_DETAIL_OP_Min 116
+#define TYKE_DETAIL_OP_Mish 117
+#define TYKE_DETAIL_OP_Mod 118
+#define TYKE_DETAIL_OP_Mul 119
+#define TYKE_DETAIL_OP_Multinomial 120
+#define TYKE_DETAIL_OP_Neg 121
+#define TYKE_DETAIL_OP_NegativeLogLikelihoodLoss 122
+#define TYKE_DETAIL_OP_NonMaxSuppression 123
+#define TYKE_DETAIL_OP_NonZero 124
+#define TYKE_DETAIL_OP_Not 125
+#define TYKE_DETAIL_OP_OneHot 126
+#define TYKE_DETAIL_OP_Optional 127
+#define TYKE_DETAIL_OP_OptionalGetElement 128
+#define TYKE_DETAIL_OP_OptionalHasElement 129
+#define TYKE_DETAIL_OP_Or 130
+#define TYKE_DETAIL_OP_PRelu 131
+#define TYKE_DETAIL_OP_Pack 132
+#define TYKE_DETAIL_OP_Pad 133
+#define TYKE_DETAIL_OP_ParametricSoftplus 134
+#define TYKE_DETAIL_OP_Pow 135
+#define TYKE_DETAIL_OP_QLinearConv 136
+#define TYKE_DETAIL_OP_QLinearMatMul 137
+#define TYKE_DETAIL_OP_QuantizeLinear 138
+#define TYKE_DETAIL_OP_RMSNormalization 139
+#define TYKE_DETAIL_OP_RNN 140
+#define TYKE_DETAIL_OP_RandomNormal 141
+#define TYKE_DETAIL_OP_RandomNormalLike 142
+#define TYKE_DETAIL_OP_RandomUniform 143
+#define TYKE_DETAIL_OP_RandomUniformLike 144
+#define TYKE_DETAIL_OP_Range 145
+#define TYKE_DETAIL_OP_Reciprocal 146
+#define TYKE_DETAIL_OP_ReduceL1 147
+#define TYKE_DETAIL_OP_ReduceL2 148
+#define TYKE_DETAIL_OP_ReduceLogSum 149
+#define TYKE_DETAIL_OP_ReduceLogSumExp 150
+#define TYKE_DETAIL_OP_ReduceMax 151
+#define TYKE_DETAIL_OP_ReduceMean 152
+#define TYKE_DETAIL_OP_ReduceMin 153
+#define TYKE_DETAIL_OP_ReduceProd 154
+#define TYKE_DETAIL_OP_ReduceSum 155
+#define TYKE_DETAIL_OP_ReduceSumSquare 156
+#define TYKE_DETAIL_OP_RegexFullMatch 157
+#define TYKE_DETAIL_OP_Relu 158
+#define TYKE_DETAIL_OP_Reshape 159
+#define TYKE_DETAIL_OP_Resize 160
+#define TYKE_DETAIL_OP_ReverseSequence 161
+#define TYKE_DETAIL_OP_RoiAlign 162
+#define TYKE_DETAIL_OP_RotaryEmbedding 163
+#define TYKE_DETAIL_OP_Round 164
+#define TYKE_DETAIL_OP_STFT 165
+#define TYKE_DETAIL_OP_Scale 166
+#define TYKE_DETAIL_OP_ScaledTanh 167
+#define TYKE_DETAIL_OP_Scan 168
+#define TYKE_DETAIL_OP_Scatter 169
+#define TYKE_DETAIL_OP_ScatterElements 170
+#define TYKE_DETAIL_OP_ScatterND 171
+#define TYKE_DETAIL_OP_Selu 172
+#define TYKE_DETAIL_OP_SequenceAt 173
+#define TYKE_DETAIL_OP_SequenceConstruct 174
+#define TYKE_DETAIL_OP_SequenceEmpty 175
+#define TYKE_DETAIL_OP_SequenceErase 176
+#define TYKE_DETAIL_OP_SequenceInsert 177
+#define TYKE_DETAIL_OP_SequenceLength 178
+#define TYKE_DETAIL_OP_SequenceMap 179
+#define TYKE_DETAIL_OP_Shape 180
+#define TYKE_DETAIL_OP_Shrink 181
+#define TYKE_DETAIL_OP_Sigmoid 182
+#define TYKE_DETAIL_OP_Sign 183
+#define TYKE_DETAIL_OP_SimplifiedLayerNormalization 184
+#define TYKE_DETAIL_OP_Sin 185
+#define TYKE_DETAIL_OP_Sinh 186
+#define TYKE_DETAIL_OP_Size 187
+#define TYKE_DETAIL_OP_Slice 188
+#define TYKE_DETAIL_OP_Softmax 189
+#define TYKE_DETAIL_OP_SoftmaxCrossEntropyLoss 190
+#define TYKE_DETAIL_OP_Softplus 191
+#define TYKE_DETAIL_OP_Softsign 192
+#define TYKE_DETAIL_OP_SpaceToDepth 193
+#define TYKE_DETAIL_OP_Split 194
+#define TYKE_DETAIL_OP_SplitToSequence 195
+#define TYKE_DETAIL_OP_Sqrt 196
+#define TYKE_DETAIL_OP_Squeeze 197
+#define TYKE_DETAIL_OP_StringConcat 198
+#define TYKE_DETAIL_OP_StringNormalizer 199
+#define TYKE_DETAIL_OP_StringSplit 200
+#define TYKE_DETAIL_OP_Sub 201
+#define TYKE_DETAIL_OP_Sum 202
+#define TYKE_DETAIL_OP_SwiGLU 203
+#define TYKE_DETAIL_OP_Swish 204
+#define TYKE_DETAIL_OP_Tan 205
+#define TYKE_DETAIL_OP_Tanh 206
+#define TYKE_DETAIL_OP_TensorScatter 207
+#define TYKE_DETAIL_OP_TfIdfVectorizer 208
+#define TYKE_DETAIL_OP_ThresholdedRelu 209
+#define TYKE_DETAIL_OP_Tile 210
+#define TYKE_DETAIL_OP_TopK 211
+#define TYKE_DETAIL_OP_Transpose 212
+#define TYKE_DETAIL_OP_Trilu 213
+#define TYKE_DETAIL_OP_Unique 214
+#define TYKE_DETAIL_OP_Unpack 215
+#define TYKE_DETAIL_OP_Unsqueeze 216
+#define TYKE_DETAIL_OP_Upsample 217
+#define TYKE_DETAIL_OP_Where 218
+#define TYKE_DETAIL_OP_Xor 219
+#define TYKE_DETAIL_OP_ai_onnx_ml_ArrayFeatureExtractor 220
+#define TYKE_DETAIL_OP_ai_onnx_ml_Binarizer 221
+#define TYKE_DETAIL_OP_ai_onnx_ml_CastMap 222
+#define TYKE_DETAIL_OP_ai_onnx_ml_CategoryMapper 223
+#define TYKE_DETAIL_OP_ai_onnx_ml_DictVectorizer 224
+#define TYKE_DETAIL_OP_ai_onnx_ml_FeatureVectorizer 225
+#define TYKE_DETAIL_OP_ai_onnx_ml_Imputer 226
+#define TYKE_DETAIL_OP_ai_onnx_ml_LabelEncoder 227
+#define TYKE_DETAIL_OP_ai_onnx_ml_LinearClassifier 228
+#define TYKE_DETAIL_OP_ai_onnx_ml_LinearRegressor 229
+#define TYKE_DETAIL_OP_ai_onnx_ml_Normalizer 230
+#define TYKE_DETAIL_OP_ai_onnx_ml_OneHotEncoder 231
+#define TYKE_DETAIL_OP_ai_onnx_ml_SVMClassifier 232
+#define TYKE_DETAIL_OP_ai_onnx_ml_SVMRegressor 233
+#define TYKE_DETAIL_OP_ai_onnx_ml_Scaler 234
+#define TYKE_DETAIL_OP_ai_onnx_ml_TreeEnsemble 235
+#define TYKE_DETAIL_OP_ai_onnx_ml_TreeEnsembleClassifier 236
+#define TYKE_DETAIL_OP_ai_onnx_ml_TreeEnsembleRegressor 237
+#define TYKE_DETAIL_OP_ai_onnx_ml_ZipMap 238
+#define TYKE_DETAIL_OP_ai_onnx_preview_FlexAttention 239
+#define TYKE_DETAIL_OP_ai_onnx_preview_training_Adagrad 240
+#define TYKE_DETAIL_OP_ai_onnx_preview_training_Adam 241
+#define TYKE_DETAIL_OP_ai_onnx_preview_training_Gradient 242
+#define TYKE_DETAIL_OP_ai_onnx_preview_training_Momentum 243
+#define TYKE_DETAIL_OP_com_microsoft_Attention 244
+#define TYKE_DETAIL_OP_com_microsoft_BiasGelu 245
+#define TYKE_DETAIL_OP_com_microsoft_BranchwiseRMSNorm 246
+#define TYKE_DETAIL_OP_com_microsoft_CDist 247
+#define TYKE_DETAIL_OP_com_microsoft_CausalConvWithState 248
+#define TYKE_DETAIL_OP_com_microsoft_ConvTransposeWithDynamicPads 249
+#define TYKE_DETAIL_OP_com_microsoft_CropAndResize 250
+#define TYKE_DETAIL_OP_com_microsoft_DequantizeLinear 251
+#define TYKE_DETAIL_OP_com_microsoft_DynamicQuantizeLSTM 252
+#define TYKE_DETAIL_OP_com_microsoft_DynamicQuantizeMatMul 253
+#define TYKE_DETAIL_OP_com_microsoft_DynamicTimeWarping 254
+#define TYKE_DETAIL_OP_com_microsoft_EmbedLayerNormalization 255
+#define TYKE_DETAIL_OP_com_microsoft_ExpandDims 256
+#define TYKE_DETAIL_OP_com_microsoft_FastGelu 257
+#define TYKE_DETAIL_OP_com_microsoft_FusedConv 258
+#define TYKE_DETAIL_OP_com_microsoft_FusedGemm 259
+#define TYKE_DETAIL_OP_com_microsoft_FusedMatMul 260
+#define TYKE_DETAIL_OP_com_microsoft_GatedAdd 261
+#define TYKE_DETAIL_OP_com_microsoft_GatedDeltaNet 262
+#define TYKE_DETAIL_OP_com_microsoft_GatedRMSNorm 263
+#define TYKE_DETAIL_OP_com_microsoft_GatherBlockQuantized 264
+#define TYKE_DETAIL_OP_com_microsoft_GatherND 265
+#define TYKE_DETAIL_OP_com_microsoft_GatherPacked 266
+#define TYKE_DETAIL_OP_com_microsoft_Gelu 267
+#define TYKE_DETAIL_OP_com_microsoft_GridSample 268
+#define TYKE_DETAIL_OP_com_microsoft_GroupQueryAttention 269
+#define TYKE_DETAIL_OP_com_microsoft_Inverse 270
+#define TYKE_DETAIL_OP_com_microsoft_LinearAttention 271
+#define TYKE_DETAIL_OP_com_microsoft_LinearAttentionGate 272
+#define TYKE_DETAIL_OP_com_microsoft_MRotaryEmbedding 273
+#define TYKE_DETAIL_OP_com_microsoft_MatMulBnb4 274
+#define TYKE_DETAIL_OP_com_microsoft_MatMulInteger16 275
+#define TYKE_DETAIL_OP_com_microsoft_MatMulIntegerToFloat 276
+#define TYKE_DETAIL_OP_com_microsoft_MatMulNBits 277
+#define TYKE_DETAIL_OP_com_microsoft_MoE 278
+#define TYKE_DETAIL_OP_com_microsoft_MoEGroupRouter 279
+#define TYKE_DETAIL_OP_com_microsoft_MultiHeadAttention 280
+#define TYKE_DETAIL_OP_com_microsoft_MurmurHash3 281
+#define TYKE_DETAIL_OP_com_microsoft_NGramRepeatBlock 282
+#define TYKE_DETAIL_OP_com_microsoft_NhwcMaxPool 283
+#define TYKE_DETAIL_OP_com_microsoft_Pad 284
+#define TYKE_DETAIL_OP_com_microsoft_QAttention 285
+#define TYKE_DETAIL_OP_com_microsoft_QEmbedLayerNormalization 286
+#define TYKE_DETAIL_OP_com_microsoft_QGemm 287
+#define TYKE_DETAIL_OP_com_microsoft_QLinearAdd 288
+#define TYKE_DETAIL_OP_com_microsoft_QLinearAveragePool 289
+#define TYKE_DETAIL_OP_com_microsoft_QLinearConcat 290
+#define TYKE_DETAIL_OP_com_microsoft_QLinearConv 291
+#define TYKE_DETAIL_OP_com_microsoft_QLinearGlobalAveragePool 292
+#define TYKE_DETAIL_OP_com_microsoft_QLinearLeakyRelu 293
+#define TYKE_DETAIL_OP_com_microsoft_QLinearMul 294
+#define TYKE_DETAIL_OP_com_microsoft_QLinearSigmoid 295
+#define TYKE_DETAIL_OP_com_microsoft_QLinearSoftmax 296
+#define TYKE_DETAIL_OP_com_microsoft_QLinearWhere 297
+#define TYKE_DETAIL_OP_com_microsoft_QMoE 298
+#define TYKE_DETAIL_OP_com_microsoft_QuantizeLinear 299
+#define TYKE_DETAIL_OP_com_microsoft_QuickGelu 300
+#define TYKE_DETAIL_OP_com_microsoft_Range 301
+#define TYKE_DETAIL_OP_com_microsoft_RotaryEmbedding 302
+#define TYKE_DETAIL_OP_com_microsoft_ScaledSiLU 303
+#define TYKE_DETAIL_OP_com_microsoft_SkipLayerNormalization 304
+#define TYKE_DETAIL_OP_com_microsoft_SkipSimplifiedLayerNormalization 305
+#define TYKE_DETAIL_OP_com_microsoft_Tokenizer 306
+#define TYKE_DETAIL_OP_com_microsoft_TransposeMatMul 307
+#define TYKE_DETAIL_OP_com_microsoft_Trilu 308
+#define TYKE_DETAIL_OP_com_microsoft_UnfoldTensor 309
+#define TYKE_DETAIL_OP_com_microsoft_Unique 310
+#define TYKE_DETAIL_OP_com_microsoft_VarlenCausalConvWithState 311
+#define TYKE_DETAIL_OP_tyke_Attention 312
+#define TYKE_DETAIL_OP_tyke_ChannelsLastConv 313
+#define TYKE_DETAIL_OP_tyke_ChannelsLastPool 314
+#define TYKE_DETAIL_OP_tyke_ChannelsLastQLinearConv 315
+#define TYKE_DETAIL_OP_tyke_DequantizedMatMul 316
+#define TYKE_DETAIL_OP_tyke_FusedConv 317
+#define TYKE_DETAIL_OP_tyke_FusedMatMul 318
+#define TYKE_DETAIL_OP_tyke_Gelu 319
+#define TYKE_DETAIL_OP_tyke_LayerNormalization 320
+#define TYKE_DETAIL_OP_tyke_RMSNormalization 321
+#define TYKE_DETAIL_OP_tyke_ScaledMatMulInteger 322
 
 // Whether a list of names holds the operator numbered n.
 // NOLINTBEGIN(bugprone-macro-parentheses)

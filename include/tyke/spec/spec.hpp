@@ -43,12 +43,13 @@ struct Variable {
     return ElementSet::from_bits(type_sets[row->type_set][static_cast<std::size_t>(container)]);
   }
 
-  /// Those, and the narrow floats wherever float is allowed outside a map.
+  /// Those, the narrow floats wherever float is allowed outside a map, and the 6-bit floats wherever the
+  /// 4-bit one is.
   constexpr ElementSet supported(Container container = Container::tensor) const {
-    const ElementSet types = in_spec(container);
-    const bool extends =
-        role() != Role::fixed && container < Container::int64_map && types.contains(ElementType::float32);
-    return extends ? types | narrow_floats : types;
+    ElementSet types = in_spec(container);
+    if (role() == Role::fixed || container >= Container::int64_map) return types;
+    if (types.contains(ElementType::float32)) types = types | narrow_floats;
+    return types.contains(ElementType::float4e2m1) ? types | fp6_types : types;
   }
 
   constexpr ElementSet in_spec_anywhere() const { return over_containers(&Variable::in_spec); }

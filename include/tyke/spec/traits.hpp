@@ -52,7 +52,8 @@ inline constexpr auto operator_traits = [] {
   };
   // clang-format off
   give([](Traits& t) { t.elementwise = t.independent_of_layout = t.keeps_shape = true; },
-       {Abs, Acos, Acosh, Asin, Asinh, Atan, Atanh, BitwiseNot, Cast, Ceil, Celu, Clip, Cos, Cosh, Elu, Erf, Exp,
+       {Affine, Expm1, Log1p, ParametricSoftplus, Scale, ScaledTanh,
+        Abs, Acos, Acosh, Asin, Asinh, Atan, Atanh, BitwiseNot, Cast, Ceil, Celu, Clip, Cos, Cosh, Elu, Erf, Exp,
         Floor, Gelu, HardSigmoid, HardSwish, Identity, IsInf, IsNaN, LeakyRelu, Log, Mish, Neg, Not, PRelu,
         Reciprocal, Relu, Round, Selu, Shrink, Sigmoid, Sign, Sin, Sinh, Softplus, Softsign, Sqrt, Swish, Tan,
         Tanh, ThresholdedRelu, com_microsoft_Gelu, com_microsoft_QuickGelu, tyke_Gelu});
@@ -63,6 +64,11 @@ inline constexpr auto operator_traits = [] {
   give([](Traits& t) { t.keeps_shape = true; },
        {Bernoulli, CastLike, Dropout, DynamicQuantizeLinear, EyeLike, Hardmax, LRN, RandomNormalLike,
         RandomUniformLike, ReverseSequence, RotaryEmbedding, Scatter, ScatterElements, ScatterND, TensorScatter,
+        CausalConvWithState, GeGLU, ImageScaler, SwiGLU, com_microsoft_BranchwiseRMSNorm,
+        com_microsoft_CausalConvWithState, com_microsoft_DequantizeLinear, com_microsoft_GatedAdd,
+        com_microsoft_GatedRMSNorm, com_microsoft_MRotaryEmbedding, com_microsoft_MoE,
+        com_microsoft_QLinearLeakyRelu, com_microsoft_QLinearSigmoid, com_microsoft_QLinearSoftmax,
+        com_microsoft_QMoE, com_microsoft_QuantizeLinear, com_microsoft_ScaledSiLU,
         Trilu, com_microsoft_BiasGelu, com_microsoft_FastGelu, com_microsoft_RotaryEmbedding,
         com_microsoft_SkipLayerNormalization, com_microsoft_SkipSimplifiedLayerNormalization});
   give([](Traits& t) { t.view = t.exact = true; },
@@ -75,7 +81,7 @@ inline constexpr auto operator_traits = [] {
         ReduceSum, ReduceSumSquare});
   give([](Traits& t) { t.accumulates = t.keeps_shape = true; },
        {BatchNormalization, CumProd, CumSum, GroupNormalization, InstanceNormalization, LayerNormalization,
-        LogSoftmax, LpNormalization, MeanVarianceNormalization, RMSNormalization, SimplifiedLayerNormalization,
+        LogCumSumExp, LogSoftmax, LpNormalization, MeanVarianceNormalization, RMSNormalization, SimplifiedLayerNormalization,
         Softmax});
   give([](Traits& t) { t.accumulates = true; },  // tyke's normalisations broadcast their input to the scale
        {GlobalAveragePool, GlobalLpPool, tyke_LayerNormalization, tyke_RMSNormalization});

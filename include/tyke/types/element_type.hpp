@@ -38,6 +38,8 @@ enum class ElementType : std::uint8_t {
   float8e8m0,
   uint2,
   int2,
+  float6e2m3,
+  float6e3m2,
 };
 
 namespace detail {
@@ -47,13 +49,13 @@ struct ElementFacts {
   std::uint8_t bits;
 };
 
-inline constexpr std::array<ElementFacts, 27> element_facts{{
+inline constexpr std::array<ElementFacts, 29> element_facts{{
     {"undefined", 0},      {"float", 32},    {"uint8", 8},        {"int8", 8},           {"uint16", 16},
     {"int16", 16},         {"int32", 32},    {"int64", 64},       {"string", 0},         {"bool", 8},
     {"float16", 16},       {"double", 64},   {"uint32", 32},      {"uint64", 64},        {"complex64", 64},
     {"complex128", 128},   {"bfloat16", 16}, {"float8e4m3fn", 8}, {"float8e4m3fnuz", 8}, {"float8e5m2", 8},
     {"float8e5m2fnuz", 8}, {"uint4", 4},     {"int4", 4},         {"float4e2m1", 4},     {"float8e8m0", 8},
-    {"uint2", 2},          {"int2", 2},
+    {"uint2", 2},          {"int2", 2},      {"float6e2m3", 6},   {"float6e3m2", 6},
 }};
 
 }  // namespace detail
@@ -129,12 +131,15 @@ inline constexpr ElementSet fp8_types{ElementType::float8e4m3fn, ElementType::fl
 inline constexpr ElementSet narrow_floats =
     fp8_types | ElementSet{ElementType::float16, ElementType::bfloat16};
 
-/// The types with several elements in a byte, the first in the lowest bits.
-inline constexpr ElementSet packed_types{ElementType::uint4, ElementType::int4, ElementType::float4e2m1,
-                                         ElementType::uint2, ElementType::int2};
+inline constexpr ElementSet fp6_types{ElementType::float6e2m3, ElementType::float6e3m2};
+
+/// The types of less than a byte. A tensor of one is a stream of bits, the first element in the lowest.
+inline constexpr ElementSet packed_types =
+    fp6_types | ElementSet{ElementType::uint4, ElementType::int4, ElementType::float4e2m1, ElementType::uint2,
+                           ElementType::int2};
 
 inline constexpr ElementSet float_types =
-    narrow_floats |
+    narrow_floats | fp6_types |
     ElementSet{ElementType::float32, ElementType::float64, ElementType::float4e2m1, ElementType::float8e8m0};
 
 inline constexpr ElementSet signed_integers{ElementType::int2,  ElementType::int4,  ElementType::int8,

@@ -35,7 +35,7 @@ namespace detail {
 using ElementTuple =
     std::tuple<float, uint8, int8, uint16, int16, int32, int64, string, bool, float16, double, uint32, uint64,
                complex64, complex128, bfloat16, float8e4m3fn, float8e4m3fnuz, float8e5m2, float8e5m2fnuz,
-               uint4, int4, float4e2m1, float8e8m0, uint2, int2>;
+               uint4, int4, float4e2m1, float8e8m0, uint2, int2, float6e2m3, float6e3m2>;
 static_assert(std::tuple_size_v<ElementTuple> == ElementSet::all().size());
 
 template <class T, class... Types>
@@ -47,7 +47,7 @@ constexpr ElementType find_element_type(const std::tuple<Types...>* /*all*/) {
 
 }  // namespace detail
 
-/// The element type that T holds, or `undefined` if it is none of the 26.
+/// The element type that T holds, or `undefined` if it is none.
 template <class T>
 inline constexpr ElementType element_type_of =
     detail::find_element_type<std::remove_cv_t<T>>(static_cast<const detail::ElementTuple*>(nullptr));

@@ -107,6 +107,10 @@ using float8e8m0 = detail::Minifloat<detail::FloatFormat{8, 0, 127, detail::Spec
 /// Always saturates at 6, and NaN converts to a zero. A value takes a byte; tensors pack two in one.
 using float4e2m1 = detail::Minifloat<detail::FloatFormat{2, 1, 1, detail::Specials::none}>;
 
+/// These saturate likewise, at 7.5 and at 28. Tensors pack four in three bytes.
+using float6e2m3 = detail::Minifloat<detail::FloatFormat{2, 3, 1, detail::Specials::none}>;
+using float6e3m2 = detail::Minifloat<detail::FloatFormat{3, 2, 3, detail::Specials::none}>;
+
 }  // namespace tyke
 
 template <tyke::detail::FloatFormat Format>

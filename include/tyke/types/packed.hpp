@@ -52,25 +52,31 @@ class SmallInt {
 
 /// The bits that one element of T takes in a tensor, if that is less than a byte; otherwise 0.
 template <class T>
-inline constexpr std::size_t packed_width = std::same_as<T, float4e2m1> ? 4 : 0;
+inline constexpr std::size_t packed_width = std::same_as<T, float4e2m1>                                  ? 4
+                                            : std::same_as<T, float6e2m3> || std::same_as<T, float6e3m2> ? 6
+                                                                                                         : 0;
 template <int Width, bool Signed>
 inline constexpr std::size_t packed_width<SmallInt<Width, Signed>> = Width;
 
 template <class T>
 concept Packed = packed_width<T> != 0;
 
-/// The code of element `index`, where `width` divides 8 and a byte's first element is in its lowest bits.
+/// The code of element `index`, where `width` is at most 8 and a byte's first element is in its lowest bits.
 constexpr std::uint8_t get_packed_code(std::size_t width, const std::uint8_t* bytes, std::size_t index) {
   const std::size_t bit = index * width;
-  return static_cast<std::uint8_t>((unsigned{bytes[bit / 8]} >> (bit % 8)) & ((1U << width) - 1));
+  unsigned window = bytes[bit / 8];
+  if (bit % 8 + width > 8) window |= unsigned{bytes[bit / 8 + 1]} << 8;
+  return static_cast<std::uint8_t>((window >> (bit % 8)) & ((1U << width) - 1));
 }
 
-/// Leaves the byte's other elements as they are, so two threads must not share a byte.
+/// Leaves the other elements as they are, so two threads must not share a byte.
 constexpr void set_packed_code(std::size_t width, std::uint8_t* bytes, std::size_t index, std::uint8_t code) {
   const std::size_t bit = index * width;
   const unsigned mask = ((1U << width) - 1) << (bit % 8);
-  bytes[bit / 8] =
-      static_cast<std::uint8_t>((bytes[bit / 8] & ~mask) | ((unsigned{code} << (bit % 8)) & mask));
+  const unsigned placed = (unsigned{code} << (bit % 8)) & mask;
+  bytes[bit / 8] = static_cast<std::uint8_t>((bytes[bit / 8] & ~mask) | placed);
+  if (mask > 0xFF)
+    bytes[bit / 8 + 1] = static_cast<std::uint8_t>((bytes[bit / 8 + 1] & ~(mask >> 8)) | placed >> 8);
 }
 
 }  // namespace detail
@@ -80,7 +86,7 @@ using uint4 = detail::SmallInt<4, false>;
 using int2 = detail::SmallInt<2, true>;
 using uint2 = detail::SmallInt<2, false>;
 
-/// Element `index` of a tensor's data of int4, uint4, int2, uint2 or float4e2m1.
+/// Element `index` of a tensor's data whose elements have 2, 4 or 6 bits.
 template <detail::Packed T>
 T get_packed(const void* data, std::size_t index) {
   const auto* bytes = static_cast<const std::uint8_t*>(data);

@@ -7,10 +7,10 @@ from google.protobuf.message import DecodeError
 from onnx import TensorProto, helper, numpy_helper
 
 from harness import Code, TykeError, model, node
-from harness.folders import ONNX_TEST_DATA
+from harness.suites import LIGHT_MODELS, every_case
 from harness.reading import meaning, resaved
 
-MODELS = sorted([*ONNX_TEST_DATA.glob("*/test_*/model.onnx"), *ONNX_TEST_DATA.glob("light/*.onnx")])
+MODELS = sorted([*(folder / "model.onnx" for folder in every_case()), *LIGHT_MODELS.glob("*.onnx")])
 PARTS = 16
 
 

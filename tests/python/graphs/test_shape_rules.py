@@ -8,7 +8,8 @@ import onnx
 import pytest
 
 from harness import TykeError, assert_close, model, node, operators_of, run
-from harness.folders import ONNX_TEST_DATA, data_sets
+from harness.folders import data_sets
+from harness.suites import every_case
 from harness.models import fed_inputs, named_inputs
 from harness.shapes import assert_claims_hold, claims_about, every_value
 from shape_cases import CASES, HIGHEST, dim, join, torch_expand
@@ -184,12 +185,7 @@ def load(folder):
     return onnx.load(folder / "model.onnx")
 
 
-FOLDERS = [
-    folder
-    for suite in ("node", "simple", "pytorch-operator", "pytorch-converted")
-    for folder in sorted((ONNX_TEST_DATA / suite).iterdir())
-    if not folder.name.startswith("test_gradient_")  # tyke has no Gradient
-]
+FOLDERS = [folder for folder in every_case() if not folder.name.startswith("test_gradient_")]  # tyke has no Gradient
 
 
 @pytest.mark.parametrize("folder", [needing(f, f"{f.parent.name}/{f.name}", lambda f=f: load(f)) for f in FOLDERS])

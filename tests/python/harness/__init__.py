@@ -10,11 +10,12 @@ from .numbers import round_to, spacing, wide  # noqa: E402
 from .oracles import run_onnxruntime, run_reference  # noqa: E402
 from .program import REPOSITORY, build_folder, tyke  # noqa: E402
 from .server import Code, ServerDied, TykeError, run, run_node  # noqa: E402
-from .types import NARROW_FLOATS, NOTHING, Type, Typed, type_of  # noqa: E402
+from .types import NARROW_FLOATS, NOTHING, PACKED_FLOATS, Type, Typed, type_of  # noqa: E402
 
 __all__ = [
     "NARROW_FLOATS",
     "NOTHING",
+    "PACKED_FLOATS",
     "REPOSITORY",
     "Code",
     "ServerDied",

@@ -149,9 +149,10 @@ def request(options, content):
 def run(model, inputs=(), timeout=120, server=_server, **options):
     """Runs a ModelProto on inputs given in order or by name, and returns the list of its outputs.
 
-    The options are the server's: `threads=2`, `passes="off"`, `strict=True`, the limits `memory`, `trips` and `time`,
-    `callers=3` for the outputs of so many runs at once, and `discard=True` for none. `kernels="Add:float,Not"` hides
-    all other kernels, and `program=True` appends an output that lists the nodes as they run.
+    The options are the server's: `threads=2`, `passes="off"`, `strict=True`, `allow_newer_opset=True`, the limits
+    `memory`, `trips` and `time`, `callers=3` for the outputs of so many runs at once, and `discard=True` for none.
+    `kernels="Add:float,Not"` hides all other kernels, and `program=True` appends an output that lists the nodes as
+    they run.
     """
     words = [name if value is True else f"{name}={value}" for name, value in options.items() if value is not False]
     types = [Type.from_proto(declared.type) for declared in fed_inputs(model)]

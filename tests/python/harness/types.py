@@ -12,6 +12,8 @@ import onnx
 from onnx import TensorProto, helper
 
 NARROW_FLOATS = ("float16", "bfloat16", "float8e4m3fn", "float8e4m3fnuz", "float8e5m2", "float8e5m2fnuz")
+# The floats without infinity or NaN, which files pack into fewer bits than a byte.
+PACKED_FLOATS = ("float4e2m1", "float6e2m3", "float6e3m2")
 
 # An optional without content, where None would mean an omitted input or output.
 NOTHING = type("Nothing", (), {"__repr__": lambda self: "NOTHING"})()

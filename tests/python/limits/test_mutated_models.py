@@ -13,8 +13,10 @@ from random import Random
 import onnx
 import pytest
 
+from contrib import MAKERS, seeded_call
 from harness import ServerDied, TykeError, operators_of, run
-from harness.folders import ONNX_TEST_DATA, data_sets
+from harness.folders import data_sets
+from harness.suites import suite
 from harness.mutations import mutate
 from sweep.framework.cells import allowed_types, extra_schemas_by_operator, schemas_by_operator
 from sweep.framework.generators import all_generators
@@ -28,7 +30,7 @@ SUITES = ["node", "pytorch-operator", "pytorch-converted"]
 @functools.cache
 def folders_by_operator():
     folders = defaultdict(list)
-    for folder in sorted(path for suite in SUITES for path in (ONNX_TEST_DATA / suite).iterdir()):
+    for folder in sorted(path for name in SUITES for path in suite(name)):
         operators = operators_of(onnx.load(folder / "model.onnx"))
         small = sum(path.stat().st_size for path in folder.rglob("*.pb")) < 100_000
         if small:
@@ -66,3 +68,11 @@ def test_mutated_sweep_case(operator):
     ]
     cases = [(trial.model, trial.feed) for trials in versions for _, trial in itertools.islice(trials, 20)]
     check_mutations(operator, ROUNDS, lambda random: random.choice(cases))
+
+
+@pytest.mark.parametrize("operator", sorted(MAKERS))
+def test_mutated_contrib_call(operator):
+    def choose(random):
+        return seeded_call(operator, random.randrange(40)).model(constant_arguments=random.random() < 0.5)
+
+    check_mutations(operator, 2 * ROUNDS, choose)

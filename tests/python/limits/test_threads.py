@@ -5,14 +5,15 @@ import onnx
 import pytest
 
 from harness import assert_close, assert_exact, operators_of, run
-from harness.folders import ONNX_TEST_DATA, data_sets, tolerance
+from harness.folders import data_sets, tolerance
+from harness.suites import LIGHT_MODELS, suite
 
 CALLERS = 3
 
 
-@pytest.mark.parametrize("suite", ["node", "simple", "pytorch-converted"])
-def test_conformance_cases(suite):
-    for folder in sorted((ONNX_TEST_DATA / suite).iterdir()):
+@pytest.mark.parametrize("name", ["node", "simple", "pytorch-converted"])
+def test_conformance_cases(name):
+    for folder in suite(name):
         model = onnx.load(folder / "model.onnx")
         if operators_of(model) & {"Gradient", "Bernoulli", "RandomUniformLike"}:
             continue
@@ -24,7 +25,7 @@ def test_conformance_cases(suite):
 @pytest.mark.parametrize("name", ["squeezenet", "shufflenet", "inception_v1"])
 def test_a_network_gives_the_same_bits(name, passes):
     """These are large enough for each node to share its work with the pool."""
-    model = onnx.load(ONNX_TEST_DATA / "light" / f"light_{name}.onnx")
+    model = onnx.load(LIGHT_MODELS / f"light_{name}.onnx")
     image = [np.random.default_rng(0).random((1, 3, 224, 224), np.float32)]
     assert_exact(
         run(model, image, passes=passes, callers=CALLERS, threads=3), run(model, image, passes=passes) * CALLERS

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from onnx import TensorProto
 
-from harness import NARROW_FLOATS, Code, TykeError, Type, assert_exact, run_node
+from harness import NARROW_FLOATS, PACKED_FLOATS, Code, TykeError, Type, assert_exact, run_node
 
-SMALL_FLOATS = [Type.of(name) for name in (*NARROW_FLOATS, "float4e2m1", "float8e8m0")]
+SMALL_FLOATS = [Type.of(name) for name in (*NARROW_FLOATS, *PACKED_FLOATS, "float8e8m0")]
 
 
 def every_code(T):

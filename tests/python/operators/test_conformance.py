@@ -5,10 +5,11 @@ import onnx
 import pytest
 
 from harness import Code, TykeError, assert_close, operators_of, run
-from harness.folders import CORRECTED, ONNX_TEST_DATA, data_sets, read_values, tolerance
+from harness.folders import data_sets, tolerance
+from harness.suites import every_case
 
-SUITES = {"node": 1765, "simple": 23, "pytorch-operator": 35, "pytorch-converted": 82}
-FOLDERS = [folder for suite in SUITES for folder in sorted((ONNX_TEST_DATA / suite).iterdir())]
+SUITES = {"node": 2222, "simple": 23, "pytorch-operator": 35, "pytorch-converted": 82}
+FOLDERS = every_case()
 GRADIENT = [folder for folder in FOLDERS if folder.name.startswith("test_gradient_")]
 BERNOULLI = [folder for folder in FOLDERS if folder.name.startswith("test_bernoulli")]
 
@@ -28,13 +29,6 @@ def each_of(folders):
 def test_every_case_is_found():
     assert {suite: sum(folder.parent.name == suite for folder in FOLDERS) for suite in SUITES} == SUITES
     assert (len(GRADIENT), len(BERNOULLI)) == (2, 6)
-
-
-@pytest.mark.parametrize("name", CORRECTED)
-def test_correction_is_still_needed(name):
-    folder = ONNX_TEST_DATA / "node" / name
-    [stored] = read_values(folder / "test_data_set_0", "output", load(folder).graph.output)
-    assert not np.allclose(stored, CORRECTED[name])
 
 
 @each_of([folder for folder in FOLDERS if folder not in GRADIENT + BERNOULLI])

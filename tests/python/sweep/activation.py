@@ -83,6 +83,19 @@ def gaussian_error_linear_unit(make, T):
             yield Case([x], y, magnitude=np.abs(y) * growth + 1e-29, approximate=approximate)
 
 
+@sweep("SwiGLU", "GeGLU", ulps=5)
+def gated_unit(make, op, T):
+    for shape in make.shapes:
+        gate, value = make(T, shape), make(T, shape)
+        a, b = wide(gate), wide(value)
+        if op == "SwiGLU":
+            yield Case([gate, value], a * sigmoid(a) * b)
+            yield Case([gate, value], a * sigmoid(a / 2) * b, alpha=0.5)
+        else:
+            for approximate in (None, "tanh"):
+                yield Case([gate, value], gelu(a, approximate) * b, magnitude=np.abs(b), approximate=approximate)
+
+
 @sweep("PRelu", ulps=1)
 def prelu(make, version, T):
     def case(x, slope, aligned):

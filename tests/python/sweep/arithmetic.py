@@ -24,6 +24,8 @@ ROUNDED = {
     "Sqrt": (np.sqrt, 0, 100),
     "Exp": (np.exp, -110, 90),
     "Log": (np.log, 0, 4),
+    "Expm1": (np.expm1, -2, 2),
+    "Log1p": (np.log1p, -1, 2),
     "Sin": (np.sin, -200, 200),
     "Cos": (np.cos, -200, 200),
     "Tan": (np.tan, -4, 4),
@@ -88,6 +90,8 @@ def mod(make, version, T):
     for a, b in pairs:
         if T.is_integer:
             yield Case([a, b], each(floored, wide(a), wide(b)))
+        elif version >= 28:
+            yield Case([a, b], np.mod(wide(a), wide(b)))
         yield Case([a, b], each(truncated, wide(a), wide(b)) if T.is_integer else np.fmod(wide(a), wide(b)), fmod=1)
 
 
@@ -181,3 +185,18 @@ def cumulative(make, op, T):
     for exclusive, reverse in np.ndindex(2, 2):
         yield case((2, 5, 19), -2, exclusive, reverse)
     yield case((3, 0), 0)
+
+
+@sweep("LogCumSumExp")
+def log_cum_sum_exp(make, T):
+    def case(x, axis=None):
+        y = np.logaddexp.accumulate(wide(x).astype(np.longdouble), axis or 0)
+        return Case([x], y, magnitude=4.0, axis=axis)
+
+    for size in make.sizes:
+        yield case(make(T, (size,)))
+    for axis in (None, 1, -1):
+        yield case(make(T, (2, 5, 19)), axis)
+    yield case(make(T, (40,), 150, 220))
+    yield case(make(T, (40,), -220, -150))
+    yield case(np.array([[-np.inf, -np.inf, 1, 2], [1, np.inf, np.inf, 1], [np.inf, np.nan, 1, 2]]).astype(T), 1)

@@ -53,11 +53,14 @@ def operands(make, key_type, value_type, batch, heads, key_heads, queries, keys,
 
 @sweep("Attention")
 def attention(make, version, T1, T2, U):
-    def case(sizes, flat=False, past=None, mask=None, lengths=None, causal=0, mode=None, scale=None, softcap=None):
+    def case(sizes, flat=False, past=None, mask=None, lengths=None, causal=0, mode=None, **attributes):
+        scale, softcap = attributes.get("scale"), attributes.get("softcap")
         q, k, v = operands(make, T1, T2, *sizes)
         keys = np.arange(k.shape[2])
         first_query = np.reshape(lengths, (-1, 1, 1, 1)) - q.shape[2] if lengths and past is None else past or 0
-        bias = hide(keys <= first_query + np.arange(q.shape[2])[:, None]) if causal else np.zeros(len(keys))
+        ahead = keys - (first_query + np.arange(q.shape[2])[:, None])
+        left, right = (attributes.get(f"{side}_window_size", np.inf) for side in ("left", "right"))
+        bias = hide((-left <= ahead) & (ahead <= (0 if causal else right)))
         if mask is not None:
             mask = make(U, mask, 0, 3)
             terms = hide(mask) if U.name == "bool" else wide(mask).astype(float)
@@ -79,8 +82,7 @@ def attention(make, version, T1, T2, U):
             kv_num_heads=k.shape[1] if flat else None,
             is_causal=causal,
             qk_matmul_output_mode=mode,
-            scale=scale,
-            softcap=softcap,
+            **attributes,
         )
 
     for i, sizes in enumerate(
@@ -96,6 +98,11 @@ def attention(make, version, T1, T2, U):
     if version >= 24:
         yield case(sizes, mask=(5, 12), lengths=[12, 3], causal=1)
         yield case(sizes, lengths=[0, 19], causal=1, mode=3)
+    if version >= 25:
+        yield case(sizes, past=14, causal=1, left_window_size=3, mode=2)
+        yield case(sizes, past=4, mask=(5, 19), left_window_size=0, right_window_size=2, mode=3)
+        yield case(sizes, lengths=[17, 3], right_window_size=0)
+        yield case((1, 2, 1, 70, 600, 8, 8), past=530, causal=1, left_window_size=270)
 
 
 @sweep("FlexAttention")
@@ -162,7 +169,7 @@ def linear_recurrence(q, k, v, state, decay, beta, sign=-1):
 
 
 @sweep("LinearAttention", ulps=8)
-def linear_attention(make, T, S):
+def linear_attention(make, version, T, S):
     for rule, (batch, heads, key_heads, tokens, key_size, value_size), by_row, shared_beta, scale in [
         ("linear", (2, 2, 2, 3, 4, 17), False, False, None),
         ("gated", (1, 4, 2, 4, 5, 3), True, False, 0.5),
@@ -193,4 +200,23 @@ def linear_attention(make, T, S):
             kv_num_heads=key_heads,
             update_rule=rule,
             scale=scale,
+        )
+    if version >= 29:
+        q, k, v = make(T, (2, 2, 3, 4), -1, 1), make(T, (2, 2, 3, 4), -0.5, 0.5), make(T, (2, 6, 3, 5))
+        decay, beta = make(T, (2, 6, 3, 1), -1, 0), make(T, (2, 6, 3, 1), 0, 1)
+        start = make(S, (2, 6, 4, 5))
+
+        def after(tokens):
+            exact = [np.repeat(wide(q) / 2, 3, 1), np.repeat(wide(k), 3, 1), wide(v), wide(decay), wide(beta)]
+            seen = [x[:, :, :tokens] for x in exact]
+            return linear_recurrence(*seen[:3], wide(start), *seen[3:])
+
+        y, last = after(3)
+        yield Case(
+            [*map(join_heads, (q, k, v)), start, join_heads(decay), join_heads(beta)],
+            [join_heads(y), last, np.stack([after(tokens)[1] for tokens in (1, 2, 3)], 1)],
+            magnitude=16.0,
+            q_num_heads=2,
+            kv_num_heads=2,
+            v_num_heads=6,
         )

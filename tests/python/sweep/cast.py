@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from harness import PACKED_FLOATS
 from sweep import Case, round_to, sweep, wide
 
 FP8 = ("float8e4m3fn", "float8e4m3fnuz", "float8e5m2", "float8e5m2fnuz")
@@ -66,7 +67,7 @@ def text_cases(T2):
         low, high = int(T2.info.min), int(T2.info.max)
         return [(str(low), low), (str(high), high), (f" +{high - 1} ", high - 1), ("1.75", 1), ("10e-1", 1)]
     plain = [("2", 2), ("0.5", 0.5), ("+4E0", 4), ("100e-2", 1)]
-    if T2.name in ("float8e8m0", "float4e2m1"):
+    if T2.name in ("float8e8m0", *PACKED_FLOATS):
         return plain
     plain += [("-1.3", -1.3), ("NaN", math.nan), ("nAn", math.nan), ("1e-999", 0.0)]
     infinite = [("INF", math.inf), ("+inf", math.inf), ("-Inf", -math.inf), ("-1e999", -math.inf)]
@@ -98,7 +99,7 @@ def cast(make, op, version, T1, T2):
     for saturate, round_mode in settings:
         for shape in shapes:
             x = np.where(make("bool", shape), make.any(T1, shape), make(T1, shape)).astype(T1)
-            if T2.name == "float4e2m1" and T1.is_float:
+            if T2.name in PACKED_FLOATS and T1.is_float:
                 x = np.where(np.isnan(wide(x)), make(T1, shape), x).astype(T1)
             expected = converted(x, T1, T2, version, saturate != 0, round_mode or "up")
             yield case(x, expected, saturate=saturate, round_mode=round_mode)

@@ -180,19 +180,21 @@ def col2im(make, T):
 
 
 @sweep("CausalConvWithState", ulps=8)
-def causal_conv(make, T):
+def causal_conv(make, version, T):
     settings = itertools.cycle([(True, None), (False, "silu"), (True, "swish"), (False, "none"), (True, "silu")])
     for (length, kernel), (stateful, activation) in zip(
         [(17, 4), (2, 4), (1, 4), (16, 1), (0, 3), (33, 2)], settings, strict=False
     ):
         (x, w, b), exact = float_operands(make, T, (2, 3, length), (3, 1, kernel), 3, stateful)
-        past = make(T, (2, 3, kernel - 1))
+        dilation = 1 + length % 3 if version >= 29 else 1
+        past = make(T, (2, 3, (kernel - 1) * dilation))
         joined = np.concatenate([wide(past) * stateful, exact[0]], axis=2)
-        y, magnitude = with_magnitude(conv, [joined, *exact[1:]], group=3)
+        y, magnitude = with_magnitude(conv, [joined, *exact[1:]], group=3, dilations=[dilation])
         y = y / (1 + np.exp(-y)) if activation in ("silu", "swish") else y
         yield Case(
             [x, w, b, past if stateful else None],
             [y, joined[:, :, length:]],
             magnitude=[magnitude, 0.0],
             activation=activation,
+            dilation=dilation if version >= 29 else None,
         )

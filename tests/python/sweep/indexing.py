@@ -14,8 +14,8 @@ def along_axis(indices, axis):
     return tuple(places)
 
 
-def tuples(make, extents, shape):
-    return np.stack([make("int64", shape, -extent, extent - 1) for extent in extents], -1)
+def tuples(make, Tind, extents, shape):
+    return np.stack([make(Tind, shape, -extent, extent - 1) for extent in extents], -1)
 
 
 def scatter_cases(make, version, T, shape, indices, places, **attributes):
@@ -36,6 +36,13 @@ def scatter_cases(make, version, T, shape, indices, places, **attributes):
             magnitude = abs(wide(x))
             REDUCTIONS[name].at(magnitude, places, abs(wide(updates)))
         yield Case([x, indices, updates], y, reduction=name, magnitude=magnitude, ulps=8, **attributes)
+    if version >= 29 and (T.is_integer or T.is_float):
+        x, updates = draw(T, shape), draw(T, update_shape)
+        sums, counts = wide(x).copy(), np.ones(shape, int)
+        np.add.at(sums, places, wide(updates))
+        np.add.at(counts, places, 1)
+        y = sums // counts.astype(object) if T.is_integer else sums / counts
+        yield Case([x, indices, updates], y, reduction="mean", magnitude=4.0, ulps=2, **attributes)
 
 
 @sweep("Gather", exact=True)
@@ -72,19 +79,19 @@ TUPLE_CASES = [((3, 4), 2, (5,)), ((3, 4, 37), 1, (2, 2)), ((3, 4, 2), 2, ()), (
 
 
 @sweep("GatherND", exact=True)
-def gather_nd(make, version, T):
+def gather_nd(make, version, T, Tind="int64"):
     for shape, depth, picks in TUPLE_CASES:
-        x, indices = make.any(T, shape), tuples(make, shape[:depth], picks)
+        x, indices = make.any(T, shape), tuples(make, Tind, shape[:depth], picks)
         yield Case([x, indices], x[tuple(np.moveaxis(indices, -1, 0))])
     if version >= 12:
-        x, indices = make.any(T, (2, 3, 4, 5)), tuples(make, [4], (2, 3, 6))
+        x, indices = make.any(T, (2, 3, 4, 5)), tuples(make, Tind, [4], (2, 3, 6))
         yield Case([x, indices], np.take_along_axis(x, indices, 2), batch_dims=2)
 
 
 @sweep("ScatterND", exact=True)
-def scatter_nd(make, version, T):
+def scatter_nd(make, version, T, Tind="int64"):
     for shape, depth, picks in TUPLE_CASES:
-        indices = tuples(make, shape[:depth], picks)
+        indices = tuples(make, Tind, shape[:depth], picks)
         yield from scatter_cases(make, version, T, shape, indices, tuple(np.moveaxis(indices, -1, 0)))
 
 

@@ -142,7 +142,7 @@ def expand(make, T):
 
 @sweep("DepthToSpace", "SpaceToDepth", exact=True)
 def blocks(make, op, version, T):
-    modes = [None, "CRD"] if op == "DepthToSpace" and version >= 11 else [None]
+    modes = [None, "CRD"] if version >= (11 if op == "DepthToSpace" else 28) else [None]
     for (n, c, h, w), side in [((2, 3, 2, 19), 2), ((1, 1, 2, 3), 3), ((1, 2, 3, 2), 1), ((1, 2, 0, 2), 2)]:
         space = make.any(T, (n, c, h * side, w * side))
         for mode in modes:

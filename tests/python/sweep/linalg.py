@@ -70,12 +70,28 @@ def gemm(make, version, T):
     for turn, (m, k, n) in enumerate(SIZES if make.thorough else SIZES[2:3]):
         yield case(m, k, n, (n,), transB=1)
         yield case(m, k, n, (m, 1), transA=1, transB=turn % 2, constants=[1, 2])
+    for rows, c_shape in [((), (5,)), ((2, 3), (5,)), ((2, 3), (2, 1, 1)), ((2, 0), ())] * (version >= 29):
+        a, b, c = (operand(make, T, shape) for shape in [(*rows, 4), (4, 5), c_shape])
+        y = np.asarray(wide(round_to(modular(a) @ modular(b), T if T.is_integer else "double")) + wide(c))
+        magnitude = size_of_terms(np.matmul, a, b) + 1
+        yield Case([a, b, c], y, magnitude, constants=[1])
+        yield Case([a.swapaxes(-1, -2) if rows else a, b.T, c], y, magnitude, transA=1, transB=1)
     one = np.ones((1, 1), T)
     if T.is_float:
         yield case(17, 3, 16, (17, 16), 0.5, 0.25)
         yield Case([one, one, round_to([[np.nan]], T)], [one], beta=0.0)
     else:
         yield Case([7 * one, one, one], 3 * one, alpha=0.5, beta=0.25)
+
+
+@sweep("GroupedMatMul")
+def grouped_mat_mul(make, T, Tind):
+    for turn, (m, k, n, choices) in enumerate([(5, 4, 3, 2), (1, 37, 70, 3), (40, 9, 17, 1), (0, 2, 3, 2), (2, 0, 3, 2)]):
+        a, b, bias = (operand(make, T, shape) for shape in [(m, k), (4, k, n), (4, n)])
+        groups = make(Tind, (m, choices), 0, 3)
+        y = np.einsum("mk,mskn->msn", wide(a), wide(b)[groups])
+        yield Case([a, b, groups, bias], y + wide(bias)[groups], magnitude=k + 1.0, constants=[1] * (turn % 2))
+        yield Case([a, b.swapaxes(1, 2), groups], y, magnitude=k, transB=1, constants=[1] * (1 - turn % 2))
 
 
 def parameters(make, T, shape, left, form, draw):

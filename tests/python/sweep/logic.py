@@ -45,10 +45,14 @@ def invert(make, T):
 @sweep("BitShift")
 def bit_shift(make, T):
     bits = T.info.bits
-    pairs = [(make.any(T, left), make(T, right, 0, bits + 1)) for left, right in shape_pairs(make)]
+
+    def counts(amount):
+        return each(lambda count: count if 0 <= count < bits else bits, wide(amount))
+
+    pairs = [(make.any(T, left), make(T, right, -1, bits + 1)) for left, right in shape_pairs(make)]
     for x, amount in [*pairs, (make.any(T, (20,)), make.any(T, (20,)))]:
-        yield Case([x, amount], each(lambda a, b: a << min(b, bits), wide(x), wide(amount)), direction="LEFT")
-        yield Case([x, amount], each(operator.rshift, wide(x), wide(amount)), direction="RIGHT")
+        yield Case([x, amount], each(operator.lshift, wide(x), counts(amount)), direction="LEFT")
+        yield Case([x, amount], each(operator.rshift, wide(x), counts(amount)), direction="RIGHT")
 
 
 @sweep("IsNaN")

@@ -136,7 +136,7 @@ def lp(make, T):
 
 
 @sweep("MeanVarianceNormalization")
-def mean_variance(make, T):
+def mean_variance(make, version, T):
     for shape, axes in [
         ((2, 3, 4, 5), None),
         ((0, 3, 2, 2), None),
@@ -147,6 +147,9 @@ def mean_variance(make, T):
         mean, variance = moments(precise(x), tuple(axes or (0, 2, 3)))
         y, size = normalized(precise(x), mean, np.sqrt(variance) + attribute(1e-9))
         yield Case([x], y, magnitude=size, axes=axes)
+        if version >= 29:
+            y, size = normalized(precise(x), mean, np.sqrt(variance) + 0.5)
+            yield Case([x], y, magnitude=size, axes=axes, epsilon=0.5)
 
 
 @sweep("LRN")

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from harness import PACKED_FLOATS
 from sweep import Case, Type, round_to, sweep, wide
 
 
@@ -54,7 +55,7 @@ def quantize_linear(make, version, T1, T2, T3):
     ties, two, one = round_to(np.arange(-12, 13), T1), round_to(2, Scale), round_to(1, Y)
     yield Case([ties, two, one], quantized(real(ties), 2.0, 1), constants=[1, 2])
     x, scale = make.any(T1, (67,)), scales(make, Scale, ())
-    if Y.name == "float4e2m1":
+    if Y.name in PACKED_FLOATS:
         x[np.isnan(real(x))] = 0
     if version >= 21 or Y.name == "uint8":
         output_dtype = None if Y.name == "uint8" else Y.code

@@ -4,6 +4,8 @@ import numpy as np
 
 from sweep import Case, sweep, wide
 
+from .operands import attribute
+
 # Each radix alone and mixed, and primes past the largest radix.
 LENGTHS = (1, 2, 3, 8, 15, 31, 37, 64, 74, 400)
 
@@ -69,12 +71,15 @@ def stft(make, T1):
 
 
 @sweep("HannWindow", "HammingWindow", "BlackmanWindow")
-def window(op, T2):
+def window(op, version, T2):
     terms = {"HannWindow": (0.5, 0.5, 0), "HammingWindow": (25 / 46, 21 / 46, 0), "BlackmanWindow": (0.42, 0.5, 0.08)}
+    if op == "HammingWindow" and version >= 29:
+        terms[op] = (attribute(0.54), attribute(0.46), 0)
+        yield Case([4], np.array([1, 3, 5, 3]), alpha=3.0, beta=2.0, output_datatype=T2.code)
     for size, periodic in [(0, None), (1, 1), (10, None), (9, 0), (2, 0), (300, 1)]:
         angle = 2 * np.pi * np.arange(size) / (size - (periodic == 0))
         y = terms[op][0] - terms[op][1] * np.cos(angle) + terms[op][2] * np.cos(2 * angle)
-        y = np.isclose(y, 1, 0, 1e-12).astype(int) if T2.is_integer else y
+        y = np.isclose(y, 1, 0, 1e-7).astype(int) if T2.is_integer else y
         yield Case([size], y, magnitude=1.0, periodic=periodic, output_datatype=T2.code)
 
 

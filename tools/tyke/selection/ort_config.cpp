@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <optional>
 
+#include "ort_fusions.hpp"
 #include "tyke/core/message.hpp"
 #include "tyke/registry/support.hpp"
 
@@ -13,33 +14,35 @@ namespace tyke::cli {
 namespace {
 
 /// The C++ types by which ONNX Runtime names the element types, in the order of `ElementType`.
-constexpr std::array<std::string_view, 27> ort_type_names{"",
-                                                          "float",
-                                                          "uint8_t",
-                                                          "int8_t",
-                                                          "uint16_t",
-                                                          "int16_t",
-                                                          "int32_t",
-                                                          "int64_t",
-                                                          "std::string",
-                                                          "bool",
-                                                          "MLFloat16",
-                                                          "double",
-                                                          "uint32_t",
-                                                          "uint64_t",
-                                                          "std::complex<float>",
-                                                          "std::complex<double>",
-                                                          "BFloat16",
-                                                          "Float8E4M3FN",
-                                                          "Float8E4M3FNUZ",
-                                                          "Float8E5M2",
-                                                          "Float8E5M2FNUZ",
-                                                          "UInt4x2",
-                                                          "Int4x2",
-                                                          "Float4E2M1x2",
-                                                          "Float8E8M0",
-                                                          "UInt2x4",
-                                                          "Int2x4"};
+constexpr std::array<std::string_view, ElementSet::all().size() + 1> ort_type_names{"",
+                                                                                    "float",
+                                                                                    "uint8_t",
+                                                                                    "int8_t",
+                                                                                    "uint16_t",
+                                                                                    "int16_t",
+                                                                                    "int32_t",
+                                                                                    "int64_t",
+                                                                                    "std::string",
+                                                                                    "bool",
+                                                                                    "MLFloat16",
+                                                                                    "double",
+                                                                                    "uint32_t",
+                                                                                    "uint64_t",
+                                                                                    "std::complex<float>",
+                                                                                    "std::complex<double>",
+                                                                                    "BFloat16",
+                                                                                    "Float8E4M3FN",
+                                                                                    "Float8E4M3FNUZ",
+                                                                                    "Float8E5M2",
+                                                                                    "Float8E5M2FNUZ",
+                                                                                    "UInt4x2",
+                                                                                    "Int4x2",
+                                                                                    "Float4E2M1x2",
+                                                                                    "Float8E8M0",
+                                                                                    "UInt2x4",
+                                                                                    "Int2x4",
+                                                                                    "Float6E2M3",
+                                                                                    "Float6E3M2"};
 
 /// OneHot's `custom` triples give the types of these inputs.
 constexpr std::array<std::size_t, 3> one_hot_inputs{0, 2, 1};
@@ -135,14 +138,37 @@ class OrtConfigReader {
       // Types given on one line hold for the operator on every line, as they do in ONNX Runtime.
       if (!requirement.inputs.empty() || !requirement.outputs.empty()) continue;
       requirement.all_types = !allowed_;
-      if (allowed_) limit_types(op.first, op.second, requirement);
+      if (allowed_) limit_types(op.first, op.second, *allowed_, requirement);
     }
+    for (const auto& [parts, fused] : fused_) require_parts(parts, types_of_parts(fused));
     return std::move(read_);
   }
 
  private:
   Requirement& entry_of(std::string_view domain, std::string_view name) {
     return read_[{std::string(domain), std::string(name)}];
+  }
+
+  /// The types that the parts of a fused operator may have had. Only those between floats are known.
+  ElementSet types_of_parts(const Requirement* fused) const {
+    if (allowed_) return *allowed_;
+    const ElementSet first =
+        fused != nullptr && fused->inputs.contains(0) ? fused->inputs.at(0) : ElementSet();
+    const bool is_plain =
+        !first.empty() && (first - detail::float_types).empty() && fused->inputs.size() == 1;
+    return is_plain ? first | ElementSet{ElementType::int32, ElementType::int64, ElementType::int8,
+                                         ElementType::uint8}
+                    : ElementSet::all();
+  }
+
+  /// The model's opset is not known if nothing standard is left of it, so every version counts.
+  void require_parts(std::string_view parts, ElementSet types) {
+    for (const std::string_view name : split_outside_braces(parts, ' ')) {
+      Requirement& requirement = entry_of("", name);
+      for (const detail::spec::SchemaRow& row : detail::spec::versions_of("", name))
+        requirement.opsets.insert(row.since);
+      limit_types("", name, types, requirement);
+    }
   }
 
   Status read_directive(const std::vector<std::string_view>& fields) {
@@ -173,6 +199,9 @@ class OrtConfigReader {
     const auto versions = detail::spec::versions_of(domain, name);
     named_any_ = true;
     if (name.empty()) return config_mistake("types are given without an operator");
+    const std::string_view parts = fused_from(domain, name);
+    if (!parts.empty()) fused_.emplace_back(parts, nullptr);
+    if (!parts.empty() && is_private_layout(domain)) return {};
     if (versions.empty() || !detail::is_implemented(name)) {
       const std::string text = detail::formatted("tyke does not know the operator '{}' of domain '{}'", name,
                                                  domain.empty() ? "ai.onnx" : domain);
@@ -187,6 +216,7 @@ class OrtConfigReader {
     if (*opsets.rbegin() < versions.front().since)
       return config_mistake("{} exists only since opset {}", name, versions.front().since);
     Requirement& requirement = entry_of(domain, name);
+    if (!parts.empty()) fused_.back().second = &requirement;
     requirement.opsets.insert(opsets.lower_bound(versions.front().since), opsets.end());
     if (brace == entry.size()) return {};
     typed_any_ = true;
@@ -238,13 +268,14 @@ class OrtConfigReader {
     return {};
   }
 
-  void limit_types(std::string_view domain, std::string_view name, Requirement& requirement) const {
+  static void limit_types(std::string_view domain, std::string_view name, ElementSet allowed,
+                          Requirement& requirement) {
     const auto limit = [&](detail::spec::Schema schema, auto formals,
                            std::map<std::size_t, ElementSet>& types) {
       for (std::size_t i = 0; i < formals.size(); ++i) {
         const detail::spec::Variable variable = schema.variable(formals[i].variable);
         if (variable.role() == detail::spec::Role::data)
-          types[i] = types[i] | (variable.supported_anywhere() & *allowed_);
+          types[i] = types[i] | (variable.supported_anywhere() & allowed);
       }
     };
     for (const detail::spec::SchemaRow& row : detail::spec::versions_of(domain, name)) {
@@ -255,6 +286,8 @@ class OrtConfigReader {
   }
 
   Requirements read_;
+  /// The parts of each fused operator, and its entry unless tyke has no such operator.
+  std::vector<std::pair<std::string_view, const Requirement*>> fused_;
   std::vector<std::string>* skipped_;
   std::optional<ElementSet> allowed_;
   bool all_if_none_ = false;

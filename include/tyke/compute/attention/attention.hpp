@@ -199,16 +199,20 @@ class AttentionDriver {
     const KeyExtent extent = problem_.extents != nullptr ? problem_.extents[batch] : problem_.extent;
     const std::size_t keys = std::min(extent.keys, problem_.keys.length);
     const Real factor = problem_.factor();
+    const auto distance = [](std::uint64_t count) {
+      return static_cast<std::int64_t>(std::min(count, std::uint64_t{1} << 60));
+    };
+    const std::int64_t window = distance(problem_.window);
+    const std::int64_t ahead = problem_.causal ? 0 : distance(problem_.ahead);
     std::size_t member = first_row % group_;
     std::size_t query = first_row / group_;
     for (std::size_t i = 0; i < rows; ++i) {
       Row& row = space.rows[i] = {key_head * group_ + member, query, 0, keys, math::bottom<Real>, 0};
-      if (problem_.causal) {
-        const std::ptrdiff_t position = extent.first_query + static_cast<std::ptrdiff_t>(query);
-        const auto end = static_cast<std::size_t>(std::max<std::ptrdiff_t>(position + 1, 0));
-        row.end_key = std::min(end, keys);
-        row.first_key = std::min(end - std::min(end, problem_.window), keys);
-      }
+      const std::int64_t next = std::int64_t{extent.first_query} + static_cast<std::int64_t>(query) + 1;
+      row.end_key = static_cast<std::size_t>(
+          std::clamp<std::int64_t>(next + ahead, 0, static_cast<std::int64_t>(keys)));
+      row.first_key = static_cast<std::size_t>(
+          std::clamp<std::int64_t>(next - window, 0, static_cast<std::int64_t>(row.end_key)));
       if (problem_.sinks != nullptr)
         row.peak = problem_.sinks[row.head], row.total = row.peak > math::bottom<Real> ? 1 : 0;
       scale_row(queries.read(queries.row(batch, row.head, query), space.queries[i]), space.queries[i],
@@ -238,6 +242,11 @@ class AttentionDriver {
       } else {
         for (std::size_t i = low; i < high; ++i) scores[i] += *terms;
       }
+    }
+    if (problem_.stage == ScoreStage::visible) [[unlikely]] {
+      std::fill(scores, scores + low, Real{0});
+      std::fill(scores + high, scores + count, Real{0});
+      report(ScoreStage::visible, batch, row, scores);
     }
     const auto hide = [](Real* hidden, std::size_t length) {
       transform_row(hidden, length, [] { return V(math::bottom<Real>); });

@@ -177,23 +177,25 @@ Heads heads_of(const TensorView& tensor, const HeadShape& shape) {
   }
 }
 
-/// The rows of `past` and then those of `fresh`, in `present` or in scratch. Either cache may be omitted.
+/// The first `kept` rows of `past` and then those of `fresh`, in `present` or in scratch. Either cache may be
+/// omitted. If `past` is longer than both, `present` has its length, and its later rows too.
 [[gnu::noinline]] inline Result<Heads> extend_cache(Context& context, const Heads& past, const Heads& fresh,
-                                                    Heads present) {
+                                                    Heads present, std::size_t kept = SIZE_MAX) {
   if (!past && !present) return fresh;
-  const HeadShape joined = fresh.with_length(past.length + fresh.length);
+  kept = std::min(kept, past.length);
+  const HeadShape whole = fresh.with_length(std::max(past.length, kept + fresh.length));
   if (!present) {
-    TYKE_ASSIGN(present, scratch_heads(context, joined, past.type, past.codec));
+    TYKE_ASSIGN(present, scratch_heads(context, whole, past.type, past.codec));
   }
-  const std::size_t elements = joined.length * joined.size;
-  context.parallel_for(elements != 0 ? joined.batches * joined.heads : 0, elements,
+  const std::size_t elements = whole.length * whole.size;
+  context.parallel_for(elements != 0 ? whole.batches * whole.heads : 0, elements,
                        [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
                          for (std::size_t i = begin; i < end; ++i) {
-                           copy_head(past, present, i / joined.heads, i % joined.heads, 0, past.length);
-                           copy_head(fresh, present, i / joined.heads, i % joined.heads, past.length,
-                                     fresh.length);
+                           copy_head(past, present, i / whole.heads, i % whole.heads, 0, past.length);
+                           copy_head(fresh, present, i / whole.heads, i % whole.heads, kept, fresh.length);
                          }
                        });
+  present.length = kept + fresh.length;
   return present;
 }
 

@@ -61,8 +61,9 @@ struct KeyExtent {
   std::size_t keys = std::numeric_limits<std::size_t>::max();  ///< Keys from here on are padding.
 };
 
-/// The steps from the product of queries and keys to the weights of the values.
-enum class ScoreStage : std::uint8_t { scaled, capped, masked, normalized };
+/// The steps from the product of queries and keys to the weights of the values. `visible` is as
+/// `masked`, but has 0 for the keys that a query's position hides.
+enum class ScoreStage : std::uint8_t { scaled, capped, masked, normalized, visible };
 
 /// What becomes of a query for which Softmax gives NaN: one whose scores are all minus infinity, or include a
 /// NaN or plus infinity.
@@ -106,9 +107,10 @@ struct AttentionProblem {
   const ScoreEditor<Real>* editor = nullptr;
   UndefinedRows undefined_rows = UndefinedRows::stay_nan;
 
-  /// A query sees no key past its own position, and only the last `window` up to there.
-  bool causal = false;
+  bool causal = false;  ///< A query sees no key past its own position.
+  /// Of the keys up to its position a query sees the last `window`, and of those after it the first `ahead`.
   std::size_t window = std::numeric_limits<std::size_t>::max();
+  std::size_t ahead = std::numeric_limits<std::size_t>::max();
   KeyExtent extent{};
   const KeyExtent* extents = nullptr;  ///< One for each batch entry, in place of `extent`.
   const Real* sinks = nullptr;  ///< For each query head, the score of a further key whose value is zero.

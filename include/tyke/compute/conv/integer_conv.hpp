@@ -126,17 +126,6 @@ inline Result<QLinearWriter> qlinear_writer(Context& context, const ConvShape& c
                        .quick_suffices = in_range && !round_scales && !deep};
 }
 
-/// Transposes each of `count` matrices.
-template <class Element>
-void transpose_matrices(Context& context, const void* source, void* target, std::size_t count,
-                        std::size_t rows, std::size_t columns) {
-  StridedCopy copy;
-  copy.add_dense(count, static_cast<std::ptrdiff_t>(rows * columns));
-  copy.add_dense(columns, 1);
-  copy.add_dense(rows, static_cast<std::ptrdiff_t>(columns));
-  copy_strided(context, transposer_of<Element>, source, target, copy);
-}
-
 /// As `convolve_codes` for X and Y with their channels first. The sink stores in `y_last`, which is then
 /// moved to Y.
 template <class Element>

@@ -164,6 +164,21 @@ Status pool(Context& context, const Window& window, const T* x, Out<T> y,
   return {};
 }
 
+/// The mean of each window of `x`.
+template <class T>
+Status average_pool(Context& context, const Window& window, const T* x, Out<T> y, bool count_padding) {
+  const auto width = static_cast<std::size_t>(window.back().output);
+  TYKE_ASSIGN(T* const taps_along, context.scratch<T>(width));
+  for (std::size_t at = 0; at < width; ++at) {
+    taps_along[at] = static_cast<T>(window.back().averaged_taps(at, count_padding));
+  }
+  return pool<SumFold>(context, window, x, y, [&](std::size_t row) {
+    const auto across = static_cast<T>(averaged_taps(window, window.size() - 1, row, count_padding));
+    T* const sums = y.data() + row * width;
+    for (std::size_t at = 0; at < width; ++at) sums[at] /= std::max(T{1}, across * taps_along[at]);
+  });
+}
+
 /// Folds consecutive elements. Blocks are combined in double, so a long sum keeps its precision.
 template <class Fold, class T>
 double fold_all(const T* values, std::size_t count) {

@@ -103,7 +103,7 @@ inline Status run_widened(const PreparedKernel& prepared, Call& call) {
   return Adapter(how, narrow_floats, call).run(prepared);
 }
 
-/// Runs a kernel that moves bytes on 2- and 4-bit elements.
+/// Runs a kernel that moves bytes on elements of less than a byte.
 inline Status run_unpacked(const PreparedKernel& prepared, Call& call) {
   static constexpr Adaptation how{
       ElementType::uint8,

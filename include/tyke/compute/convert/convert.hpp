@@ -106,6 +106,10 @@ class Converter {
       add_cast<float8e8m0, float, 1>();
     } else if (from == ElementType::float4e2m1) {
       add_cast<float4e2m1, float, 1>();
+    } else if (from == ElementType::float6e2m3) {
+      add_cast<float6e2m3, float, 1>();
+    } else if (from == ElementType::float6e3m2) {
+      add_cast<float6e3m2, float, 1>();
     } else if (narrow_floats.contains(from)) {
       settings_.source_codec = &codec_of(from);
       add(widen_step);
@@ -192,6 +196,8 @@ class Converter {
 
     if (to == ElementType::float8e8m0) return add(convert_step<float, convert_rule::to_power_of_two, 1>);
     if (to == ElementType::float4e2m1) return add_cast<float, float4e2m1, 1>();
+    if (to == ElementType::float6e2m3) return add_cast<float, float6e2m3, 1>();
+    if (to == ElementType::float6e3m2) return add_cast<float, float6e3m2, 1>();
     if (settings_.options.saturate && target_bits_ == 8) {
       settings_.largest = largest_narrow_float(to);
       add(convert_step<float, convert_rule::saturate>);

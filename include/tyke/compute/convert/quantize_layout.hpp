@@ -46,7 +46,7 @@ struct QuantizeLayout {
 
 /// The layout that inputs 0 to 2 have as data, scale and zero point.
 [[gnu::noinline]] inline Result<QuantizeLayout> quantize_layout(const Planner& planner, std::int64_t axis,
-                                                                std::int64_t block_size) {
+                                                                std::int64_t block_size, bool has_axis) {
   const Shape& data = planner.shape(0);
   const Shape& scale = planner.shape(1);
   const auto single = [](const Shape& shape) { return shape.rank() <= 1 && shape.count() == 1; };
@@ -55,8 +55,7 @@ struct QuantizeLayout {
   }
   if (block_size < 0) return invalid("block_size is {}, but must not be negative", block_size);
   if (single(scale)) return QuantizeLayout{};
-  if (planner.version() < 13)
-    return invalid("before opset 13 the scale is a scalar, but has shape {}", scale);
+  if (!has_axis) return invalid("before opset 13 the scale is a scalar, but has shape {}", scale);
 
   TYKE_ASSIGN(const std::size_t index, normalize_axis(axis, data.rank()));
   QuantizeLayout layout{QuantizeLayout::Granularity::axis, data.extent(index), data.count(index + 1)};

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
 
+#include "tyke/compute/convert/quantize.hpp"
 #include "tyke/compute/simd/simd.hpp"
 #include "tyke/core/context.hpp"
 
@@ -73,5 +75,26 @@ inline Result<DynamicQuantization> choose_quantization(Context& context, const f
   const float zero_point = std::nearbyint(-all.low / scale);
   return DynamicQuantization{scale, zero_point > 0 ? std::min(zero_point, steps) : 0};
 }
+
+/// Floats as uint8 codes in scratch, as DynamicQuantizeLinear gives them.
+struct DynamicCodes {
+  TensorView codes;
+  float scale = 1;
+  std::uint8_t zero = 0;
+
+  static Result<DynamicCodes> of(Context& context, const TensorView& floats) {
+    TYKE_ASSIGN(const DynamicQuantization chosen,
+                choose_quantization(context, static_cast<const float*>(floats.data), floats.size()));
+    TYKE_ASSIGN(std::uint8_t* const bytes, context.scratch<std::uint8_t>(floats.size()));
+    const DynamicCodes result{{ElementType::uint8, floats.shape, bytes},
+                              chosen.scale,
+                              static_cast<std::uint8_t>(chosen.zero_point)};
+    Quantizer{.scale = &chosen.scale, .zero = &chosen.zero_point}(context, floats, result.codes);
+    return result;
+  }
+
+  /// Refers to this object.
+  TensorView zero_point() { return {ElementType::uint8, {}, &zero}; }
+};
 
 }  // namespace tyke::detail::inline TYKE_ISA

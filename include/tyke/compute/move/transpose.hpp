@@ -109,4 +109,15 @@ inline constexpr Mover transposer_of = [] {
   return mover;
 }();
 
+/// Transposes each of `count` matrices.
+template <class Element>
+void transpose_matrices(Context& context, const void* source, void* target, std::size_t count,
+                        std::size_t rows, std::size_t columns) {
+  StridedCopy copy;
+  copy.add_dense(count, static_cast<std::ptrdiff_t>(rows * columns));
+  copy.add_dense(columns, 1);
+  copy.add_dense(rows, static_cast<std::ptrdiff_t>(columns));
+  copy_strided(context, transposer_of<Element>, source, target, copy);
+}
+
 }  // namespace tyke::detail::inline TYKE_ISA

@@ -11,11 +11,13 @@
 
 namespace tyke::detail::inline TYKE_ISA {
 
-/// Accepts any float type for `stash_type`: statistics are always at least as precise as float.
+/// Accepts any float type for `stash_type`, and 0, which some exporters write for the default. Statistics are
+/// always at least as precise as float.
 inline void read_stash_type(AttributeReader& read) {
-  ElementType type = ElementType::float32;
+  ElementType type = ElementType::undefined;
   read("stash_type", type);
-  if (!float_types.contains(type)) read.reject(invalid("'stash_type' must be a float type, not {}", type));
+  if (type != ElementType::undefined && !float_types.contains(type))
+    read.reject(invalid("'stash_type' must be a float type, not {}", type));
 }
 
 /// Normalises each line that spans the axes from `axis` on. The inputs are X, a scale and an optional bias.

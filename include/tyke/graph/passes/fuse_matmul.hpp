@@ -63,7 +63,14 @@ struct FuseMatMul {
     const Node& node = *result.producer();
     return is_fusable_float(r, result) && node.input(3) == nullptr &&
            node.attribute("activation") == nullptr && node.floating("beta", 1) == 1 &&
-           (!is_op(node, OpName::Gemm) || r.facts.shape(node.input(1)).has_size(2));
+           (!is_op(node, OpName::Gemm) || has_known_matrices(r, node));
+  }
+
+  /// Saving a transposed operand needs its rank, and since opset 29 A may have any.
+  static bool has_known_matrices(const Rewriter& r, const Node& gemm) {
+    return r.facts.shape(gemm.input(1)).has_size(2) &&
+           (gemm.since_version() < 29 || !reads_transposed(gemm, 0) ||
+            r.facts.shape(gemm.input(0)).has_size(2));
   }
 
   /// Whether a Reshape after a Gemm gives back the leading axes that one before it merged.

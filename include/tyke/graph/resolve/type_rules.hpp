@@ -50,12 +50,13 @@ inline Result<ValueType> type_of_sole_attribute(const Node& node, std::string_vi
 inline const Attribute* type_attribute(const Node& node) {
   for (const Attribute& attribute : node.attributes) {
     const bool unset = attribute.name == "output_dtype" && attribute.integer == 0;
-    if (!unset && is_among(attribute.name, "to dtype output_dtype output_datatype")) return &attribute;
+    if (!unset && is_among(attribute.name, "to dtype output_dtype output_datatype output_type"))
+      return &attribute;
   }
   using enum OpName;
   const bool gives_statistics =
       is_op(node, {LayerNormalization, SimplifiedLayerNormalization, tyke_LayerNormalization});
-  return gives_statistics ? node.attribute("stash_type") : nullptr;
+  return gives_statistics && node.integer("stash_type", 0) != 0 ? node.attribute("stash_type") : nullptr;
 }
 
 inline Result<ValueType> type_named_by(const Attribute& attribute) {
@@ -103,7 +104,7 @@ inline Result<ValueType> free_output_type(const Node& node, std::size_t output) 
   if (node.domain == "ai.onnx.ml") return ml_output_type(node);
   if (is_op(node, Constant)) return type_of_sole_attribute(node, "");
   if (is_op(node, ai_onnx_preview_training_Gradient)) return ValueType{};
-  if (is_op(node, {LinearAttention, com_microsoft_MultiHeadAttention})) {
+  if (is_op(node, {LinearAttention, com_microsoft_LinearAttention, com_microsoft_MultiHeadAttention})) {
     // Nothing but its declaration can give the state or the scores another type than the query's.
     const ElementType declared = node.outputs()[output]->value_type().element;
     return declared == ElementType::float32 || narrow_floats.contains(declared) ? ValueType{declared} : first;
@@ -115,6 +116,14 @@ inline Result<ValueType> free_output_type(const Node& node, std::size_t output) 
     const std::size_t tensors = inputs - std::min(inputs, 2 + node.outputs().size());
     return input_type(node, 2 + output + (output < tensors ? 0 : tensors));
   }
+  if (is_op(node, com_microsoft_QGemm))
+    return node.input(8) != nullptr ? input_type(node, 8) : ValueType{ElementType::float32};
+  if (is_op(node, com_microsoft_MatMulInteger16)) {
+    const bool is_unsigned = first.element == ElementType::uint16 && input_type(node, 1) == first;
+    return ValueType{is_unsigned ? ElementType::uint32 : ElementType::int32};
+  }
+  if (is_op(node, com_microsoft_MurmurHash3))
+    return ValueType{node.integer("positive", 1) == 1 ? ElementType::uint32 : ElementType::int32};
   if (is_op(node, Optional)) {
     const Attribute* declared = node.attribute("type");
     if (node.input(0) == nullptr && declared == nullptr)
@@ -130,14 +139,16 @@ inline Result<ValueType> free_output_type(const Node& node, std::size_t output) 
   } else if (const Attribute* value = node.attribute("value");
              value != nullptr && is_op(node, ConstantOfShape)) {
     type.element = element_type_in(*value);
-  } else if (is_op(node, QuantizeLinear)) {
+  } else if (is_op(node, {QuantizeLinear, com_microsoft_QuantizeLinear})) {
     type.element = ElementType::uint8;
+  } else if (is_op(node, com_microsoft_GatherPacked)) {
+    type.element = ElementType::bfloat16;
   } else if (is_op(node, DequantizeLinear)) {
     type = input_type(node, 1);
   } else if (is_op(node, Multinomial)) {
     type.element = ElementType::int32;
-  } else if (is_op(node, {BlackmanWindow, ConstantOfShape, HammingWindow, HannWindow, LayerNormalization,
-                          MelWeightMatrix, RandomNormal, RandomUniform, SequenceEmpty,
+  } else if (is_op(node, {BlackmanWindow, ConstantOfShape, DequantizePacked, HammingWindow, HannWindow,
+                          LayerNormalization, MelWeightMatrix, RandomNormal, RandomUniform, SequenceEmpty,
                           SimplifiedLayerNormalization, com_microsoft_SkipLayerNormalization,
                           com_microsoft_SkipSimplifiedLayerNormalization, tyke_LayerNormalization})) {
     type.element = ElementType::float32;
@@ -154,9 +165,9 @@ inline Result<ValueType> free_output_type(const Node& node, std::size_t output) 
 /// so.
 inline ValueType narrowed_as_declared(const Node& node, const NodeArg& output, ValueType type) {
   using enum OpName;
-  const bool may_narrow =
-      type == ValueType{ElementType::float32} &&
-      is_op(node, {ai_onnx_ml_CastMap, ai_onnx_ml_DictVectorizer, ai_onnx_ml_LabelEncoder, TfIdfVectorizer});
+  const bool may_narrow = type == ValueType{ElementType::float32} &&
+                          is_op(node, {ai_onnx_ml_CastMap, ai_onnx_ml_DictVectorizer, ai_onnx_ml_LabelEncoder,
+                                       com_microsoft_QGemm, TfIdfVectorizer});
   const ElementType declared = output.value_type().element;
   return may_narrow && narrow_floats.contains(declared) ? ValueType{declared} : type;
 }

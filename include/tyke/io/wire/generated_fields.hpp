@@ -78,6 +78,7 @@ inline constexpr Content contents[][27] = {
   {{}, {}, {}, {}},
 };
 
+inline constexpr int newest_ir_version = 14;
 inline constexpr int last_attribute_type = 14;
 
 // NOLINTBEGIN(readability-identifier-naming): ONNX's names

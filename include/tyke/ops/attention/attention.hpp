@@ -21,6 +21,8 @@ struct Attention {
   std::optional<float> scale{};
   float softcap = 0;
   ElementType softmax_precision = ElementType::undefined;  ///< Softmax runs in the compute type regardless.
+  std::int64_t left_window_size = -1;   ///< The keys that a query sees before its own position; -1 for all.
+  std::int64_t right_window_size = -1;  ///< Likewise after it.
 
   void attributes(AttributeReader& read) {
     read("is_causal", is_causal);
@@ -29,6 +31,8 @@ struct Attention {
     read("qk_matmul_output_mode", qk_matmul_output_mode);
     read("scale", scale);
     read("softcap", softcap);
+    read("left_window_size", left_window_size);
+    read("right_window_size", right_window_size);
     detail::read_softmax_precision(read, softmax_precision);
   }
 
@@ -42,6 +46,9 @@ struct Attention {
     if (qk_matmul_output_mode < 0 || qk_matmul_output_mode > 3) {
       return invalid("qk_matmul_output_mode is {}, but must be 0 to 3", qk_matmul_output_mode);
     }
+    if (left_window_size < -1 || right_window_size < -1)
+      return invalid("the window sizes are {} and {}, but must be -1 or more", left_window_size,
+                     right_window_size);
     TYKE_ASSIGN(plan.queries, detail::split_heads("Q", planner.shape(0), q_num_heads));
     TYKE_ASSIGN(plan.keys, detail::split_heads("K", planner.shape(1), kv_num_heads));
     TYKE_ASSIGN(plan.values, detail::split_heads("V", planner.shape(2), kv_num_heads));
@@ -88,6 +95,8 @@ struct Attention {
                                            .softcap = softcap,
                                            .undefined_rows = detail::UndefinedRows::zero_if_masked,
                                            .causal = is_causal,
+                                           .window = keys_within(left_window_size, 1),
+                                           .ahead = keys_within(right_window_size, 0),
                                            .extent = {static_cast<std::ptrdiff_t>(plan.past), plan.covered},
                                            .scores = heads_of<T>(scores, plan.queries.with_size(plan.total)),
                                            .stage = static_cast<detail::ScoreStage>(qk_matmul_output_mode)};
@@ -97,6 +106,12 @@ struct Attention {
   }
 
  private:
+  /// A side of the window as the driver takes it, with `own` keys at the query's position.
+  static std::size_t keys_within(std::int64_t size, std::size_t own) {
+    return static_cast<std::uint64_t>(size) < detail::max_elements ? static_cast<std::size_t>(size) + own
+                                                                   : SIZE_MAX;
+  }
+
   /// `values` are dense.
   static Status convert_values(Context& context, ElementType type, detail::Heads& values) {
     const TensorView stored{values.type, values.with_rank(4), values.data};

@@ -8,28 +8,9 @@
 
 #include "tyke/compute/attention/problem.hpp"
 #include "tyke/core/operator.hpp"
+#include "tyke/ops/contrib/refusals.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {
-
-/// Reads an attribute of which only one value is handled.
-template <class T>
-void read_only_default(AttributeReader& read, std::string_view name, T handled) {
-  T given = handled;
-  read(name, given);
-  if (given != handled)
-    read.reject(
-        fail(Code::unsupported, "attribute '{}' is {}, but only {} is handled", name, given, handled));
-}
-
-/// Fails if any of inputs [first, end) is given.
-inline Status refuse_inputs(const Planner& planner, std::size_t first, std::size_t end,
-                            std::string_view purpose) {
-  for (std::size_t input = first; input < end; ++input) {
-    if (planner.has_input(input))
-      return fail(Code::unsupported, "input {}, for {}, is not handled", input, purpose);
-  }
-  return {};
-}
 
 /// A `scale` attribute, in which 0 stands for the default.
 inline std::optional<float> scale_or_default(float scale) {
@@ -37,10 +18,12 @@ inline std::optional<float> scale_or_default(float scale) {
 }
 
 /// The shape, as a `ScoreBias`, of a mask of padded keys. It holds each entry's length, or each entry's end
-/// and then each entry's start, or 0 for each hidden key as [batch, key] or [batch, query, key].
+/// and then each entry's start, or 0 for each hidden key as [batch, key] or [batch, query, key]. The lengths
+/// may be followed by 2 * batch + 2 offsets, which only a GPU uses.
 [[gnu::noinline]] inline Result<Shape> padding_mask_shape(const Shape& mask, const HeadShape& scores) {
   const Shape full = scores.with_rank(4);
-  if (mask == Shape{full[0]} || mask == Shape{2 * full[0]}) return Shape{full[0], 1, 1, full[3]};
+  if (mask == Shape{full[0]} || mask == Shape{2 * full[0]} || mask == Shape{3 * full[0] + 2})
+    return Shape{full[0], 1, 1, full[3]};
   if (mask.rank() == 2 || mask.rank() == 3) {
     const Shape shape{mask[0], 1, mask.rank() == 3 ? mask[1] : 1, mask.back()};
     TYKE_TRY(check_score_bias(shape, scores));
@@ -63,7 +46,7 @@ inline std::optional<float> scale_or_default(float scale) {
     return ScoreBias<float>(terms, shape);
   }
   for (std::size_t batch = 0; batch < scores.batches; ++batch) {
-    const int32 start = mask.size() != scores.batches ? mask[scores.batches + batch] : 0;
+    const int32 start = mask.size() == 2 * scores.batches ? mask[scores.batches + batch] : 0;
     for (std::int64_t key = 0; key < shape[3]; ++key) {
       terms[batch * scores.size + static_cast<std::size_t>(key)] =
           key >= start && key < mask[batch] ? 0 : filter;

@@ -41,6 +41,8 @@ struct com_microsoft_GroupQueryAttention {
     read("smooth_softmax", smooth);
     smooth_softmax = smooth == 1;
     read("qk_output", qk_output);
+    // These mean nothing without the weights of the norms, which are refused.
+    for (const char* name : {"qk_norm_epsilon", "q_norm_epsilon", "k_norm_epsilon"}) read.ignore(name);
     for (const char* name : {"kv_cache_bit_width", "sliding_window_cache"})
       detail::read_only_default(read, name, std::int64_t{0});
     for (const char* name : {"k_quant_type", "v_quant_type"})
@@ -98,7 +100,7 @@ struct com_microsoft_GroupQueryAttention {
         .causal = causal,
         .window = static_cast<std::size_t>(local_window_size),
         .scores = heads_of<T>(context.output(3), plan.queries.with_size(plan.total)),
-        .stage = detail::ScoreStage::normalized};
+        .stage = qk_output == 1 ? detail::ScoreStage::visible : detail::ScoreStage::normalized};
     TYKE_ASSIGN(problem.extents, read_extents(context, plan));
     if (do_rotary) {
       TYKE_ASSIGN(const std::size_t* const positions, find_positions(context, plan, problem.extents));
@@ -147,12 +149,10 @@ struct com_microsoft_GroupQueryAttention {
         return fail(Code::unsupported, "a {} cache for {} queries is not handled", cache, planner.type(0));
       }
     }
-    if (qk_output != (planner.has_output(3) ? 2 : 0)) {
-      return fail(Code::unsupported, "qk_output is {}, but only 2 with output_qk and 0 without are handled",
-                  qk_output);
-    }
-    if (local_window_size == -1 || (causal && local_window_size > 0)) return {};
-    return invalid("local_window_size is {}, but must be -1, or positive with a causal mask",
+    if (qk_output < 0 || qk_output > 2 || (qk_output != 0) != planner.has_output(3))
+      return invalid("qk_output is {}, but must be 1 or 2 with output_qk, and 0 without", qk_output);
+    if (local_window_size == -1 || (causal && local_window_size >= 0)) return {};
+    return invalid("local_window_size is {}, but must be -1, or at least 0 with a causal mask",
                    local_window_size);
   }
 

@@ -31,12 +31,14 @@ struct com_microsoft_MultiHeadAttention {
   struct Plan : detail::AttentionShapes {
     std::size_t inputs;  ///< How many hold the queries, keys and values. The last has all that remain.
     std::size_t past;
+    std::size_t old_room;  ///< The past cache's length. With `past_sequence_length`, only a part is in use.
+    std::size_t new_room;
 
     detail::HeadShape scores() const { return queries.with_size(past + keys.length); }
   };
 
   Status plan(Planner& planner, Plan& plan) const {
-    TYKE_TRY(detail::refuse_inputs(planner, 8, 10, "a shared cache buffer"));
+    TYKE_TRY(detail::refuse_inputs(planner, 9, 10, "beam search"));
     if (planner.has_input(2) && !planner.has_input(1)) return invalid("value is given without key");
     plan.inputs = planner.has_input(2) ? 3 : planner.has_input(1) ? 2 : 1;
     TYKE_ASSIGN(plan.queries, split(planner, plan, 0));
@@ -47,13 +49,13 @@ struct com_microsoft_MultiHeadAttention {
     if (planner.has_input(3) && planner.shape(3) != bias) {
       return invalid("the bias has shape {}, but must have {}", planner.shape(3), bias);
     }
-    TYKE_ASSIGN(plan.past, detail::cached_length(planner, plan, 6));
+    TYKE_TRY(measure_cache(planner, plan));
     const detail::HeadShape scores = plan.scores();
     if (planner.has_input(4)) TYKE_TRY(detail::padding_mask_shape(planner.shape(4), scores).status());
     TYKE_TRY(detail::check_score_bias(planner, 5, scores));
     TYKE_TRY(planner.output(0, plan.output().with_rank(3)));
-    TYKE_TRY(planner.output(1, plan.keys.with_length(scores.size).with_rank(4)));
-    TYKE_TRY(planner.output(2, plan.values.with_length(scores.size).with_rank(4)));
+    TYKE_TRY(planner.output(1, plan.keys.with_length(plan.new_room).with_rank(4)));
+    TYKE_TRY(planner.output(2, plan.values.with_length(plan.new_room).with_rank(4)));
     return planner.output(3, scores.with_rank(4));
   }
 
@@ -75,11 +77,9 @@ struct com_microsoft_MultiHeadAttention {
                     add_bias(context, operands[i], offsets + i * plan.keys.heads * plan.keys.size));
       }
       if (i == 0) continue;
-      TYKE_ASSIGN(
-          operands[i],
-          detail::extend_cache(context, heads_of<T>(context.input(5 + i), shapes[i].with_length(plan.past)),
-                               operands[i],
-                               heads_of<T>(context.output(i), shapes[i].with_length(plan.scores().size))));
+      const detail::Heads past = heads_of<T>(context.input(5 + i), shapes[i].with_length(plan.old_room));
+      const detail::Heads present = heads_of<T>(context.output(i), shapes[i].with_length(plan.new_room));
+      TYKE_ASSIGN(operands[i], detail::extend_cache(context, past, operands[i], present, plan.past));
     }
     detail::AttentionProblem<float> problem{operands[0], operands[1], operands[2],
                                             heads_of<T>(output, plan.output()),
@@ -98,6 +98,21 @@ struct com_microsoft_MultiHeadAttention {
   }
 
  private:
+  static Status measure_cache(Planner& planner, Plan& plan) {
+    TYKE_ASSIGN(plan.old_room, detail::cached_length(planner, plan, 6));
+    plan.past = plan.old_room;
+    plan.new_room = plan.past + plan.keys.length;
+    if (!planner.has_input(6) || !planner.has_input(8)) return {};
+    TYKE_ASSIGN(const std::int64_t used, planner.integer(8));
+    if (used < 0 || static_cast<std::size_t>(used) + plan.keys.length > plan.old_room) {
+      return fail(Code::run_failed, "past_sequence_length {} and {} new tokens do not fit a cache of {}",
+                  used, plan.keys.length, plan.old_room);
+    }
+    plan.past = static_cast<std::size_t>(used);
+    plan.new_room = plan.old_room;
+    return {};
+  }
+
   /// The shape of the queries (operand 0), keys or values.
   Result<detail::HeadShape> split(const Planner& planner, const Plan& plan, std::size_t operand) const {
     constexpr const char* names[]{"query", "key", "value"};

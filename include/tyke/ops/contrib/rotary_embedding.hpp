@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
+
+#include "tyke/compute/attention/heads.hpp"
 #include "tyke/compute/attention/rotary.hpp"
 #include "tyke/core/operator.hpp"
-#include "tyke/ops/contrib/attention_common.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {
 
@@ -20,8 +22,9 @@ struct com_microsoft_RotaryEmbedding {
     read("interleaved", interleaved);
     read("num_heads", num_heads);
     read("rotary_embedding_dim", rotary_embedding_dim);
-    detail::read_only_default(read, "is_packed_batching", std::int64_t{0});
-    detail::read_only_default(read, "scale", 1.0F);
+    // In ONNX Runtime the first only lets a sequence be longer than the caches, and the second does nothing.
+    read.ignore("is_packed_batching");
+    read.ignore("scale");
   }
 
   using Plan = detail::HeadShape;
@@ -37,7 +40,12 @@ struct com_microsoft_RotaryEmbedding {
     TYKE_ASSIGN(plan, detail::split_heads("the input", x, heads));
     const std::int64_t width =
         rotary_embedding_dim != 0 ? rotary_embedding_dim : static_cast<std::int64_t>(plan.size);
-    TYKE_TRY(detail::check_rotation(cosines, planner.shape(3), 2, width, plan.size));
+    const auto in_use = [&](Shape cache) {
+      if (cache.rank() == 2 && cache.extent(1) == plan.size / 2 && width > 0)
+        cache[1] = std::min(cache[1], width / 2);
+      return cache;
+    };
+    TYKE_TRY(detail::check_rotation(in_use(cosines), in_use(planner.shape(3)), 2, width, plan.size));
     const Shape tokens(plan.with_rank(3).axes(0, 2));
     if (positions != tokens && (positions.rank() > 1 || positions.count() != 1)) {
       return invalid("position_ids has shape {}, but must have {} or [1]", positions, tokens);
@@ -55,7 +63,11 @@ struct com_microsoft_RotaryEmbedding {
     };
     TYKE_ASSIGN(const std::size_t* const positions,
                 detail::rotary_positions(context, plan, cos_cache.shape(), position));
-    return detail::rotate_heads(context, detail::rotation_of<T>(cos_cache, sin_cache, interleaved, positions),
+    // Caches may be as wide as half a head although less is rotated. ONNX Runtime then reads them as if their
+    // rows were narrow and followed each other without a gap.
+    TensorView cosines = cos_cache;
+    if (rotary_embedding_dim != 0) cosines.shape[1] = rotary_embedding_dim / 2;
+    return detail::rotate_heads(context, detail::rotation_of<T>(cosines, sin_cache, interleaved, positions),
                                 detail::heads_of<T>(input, plan), detail::heads_of<T>(output, plan));
   }
 };

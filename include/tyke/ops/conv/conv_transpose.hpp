@@ -29,24 +29,7 @@ struct ConvTranspose {
     read("output_shape", output_shape);
   }
 
-  Status plan(Planner& planner, Plan& conv) const {
-    const Shape& x = planner.shape(0);
-    const Shape& w = planner.shape(1);
-    detail::WindowSpec spec = detail::window_spec(*this);
-    TYKE_TRY(detail::adopt_kernel(spec, x, w));
-    if (group < 1 || x[1] != w[0] || x[1] % group != 0 || w[1] > detail::largest_window_extent / group) {
-      return invalid("weights of shape {} do not suit an input of shape {} with group {}", w, x, group);
-    }
-    conv.batch = x.extent(0);
-    conv.groups = static_cast<std::size_t>(group);
-    conv.inputs = x.extent(1) / conv.groups;
-    conv.outputs = w.extent(1);
-    // Some exporters put the batch and channel extents in `output_shape` too.
-    const auto spatial = std::span(output_shape).subspan(output_shape.size() == x.rank() ? 2 : 0);
-    TYKE_TRY(detail::transpose_window(spec, x.axes(2), output_padding, spatial, conv.window));
-    TYKE_TRY(detail::check_bias(planner.has_input(2), planner.shape(2), conv));
-    return planner.output(0, conv.result(&detail::WindowAxis::input));
-  }
+  Status plan(Planner& planner, Plan& conv) const { return plan_with_bias(planner, conv, 2); }
 
   /// Each task owns a few channels of Y, so that no two add to one element.
   template <class T>
@@ -92,6 +75,27 @@ struct ConvTranspose {
   }
 
  private:
+  friend struct com_microsoft_ConvTransposeWithDynamicPads;
+
+  Status plan_with_bias(Planner& planner, Plan& conv, std::size_t bias_input) const {
+    const Shape& x = planner.shape(0);
+    const Shape& w = planner.shape(1);
+    detail::WindowSpec spec = detail::window_spec(*this);
+    TYKE_TRY(detail::adopt_kernel(spec, x, w));
+    if (group < 1 || x[1] != w[0] || x[1] % group != 0 || w[1] > detail::largest_window_extent / group) {
+      return invalid("weights of shape {} do not suit an input of shape {} with group {}", w, x, group);
+    }
+    conv.batch = x.extent(0);
+    conv.groups = static_cast<std::size_t>(group);
+    conv.inputs = x.extent(1) / conv.groups;
+    conv.outputs = w.extent(1);
+    // Some exporters put the batch and channel extents in `output_shape` too.
+    const auto spatial = std::span(output_shape).subspan(output_shape.size() == x.rank() ? 2 : 0);
+    TYKE_TRY(detail::transpose_window(spec, x.axes(2), output_padding, spatial, conv.window));
+    TYKE_TRY(detail::check_bias(planner.has_input(bias_input), planner.shape(bias_input), conv));
+    return planner.output(0, conv.result(&detail::WindowAxis::input));
+  }
+
   template <class T>
   static void multiply(const detail::GenericProduct<T>& product, [[maybe_unused]] T* workspace) {
     if constexpr (std::is_same_v<T, float>) {
@@ -105,6 +109,26 @@ struct ConvTranspose {
     } else {
       detail::gemm_generic_serial(product);
     }
+  }
+};
+
+/// The same with the pads as an input, before the bias.
+struct com_microsoft_ConvTransposeWithDynamicPads {
+  static constexpr OpId id{"ConvTransposeWithDynamicPads", "com.microsoft"};
+  using Plan = detail::ConvShape;
+  ConvTranspose settings{};
+
+  void attributes(AttributeReader& read) { settings.attributes(read); }
+
+  Status plan(Planner& planner, Plan& conv) const {
+    ConvTranspose padded = settings;
+    TYKE_ASSIGN(padded.pads, planner.integers(2));
+    return padded.plan_with_bias(planner, conv, 3);
+  }
+
+  template <class T>
+  static Status run(Context& context, const Plan& conv, In<T> x, In<T> w, In<> /*pads*/, In<T> b, Out<T> y) {
+    return ConvTranspose::run<T>(context, conv, x, w, b, y);
   }
 };
 

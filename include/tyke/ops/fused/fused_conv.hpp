@@ -68,4 +68,10 @@ struct tyke_FusedConv {
   }
 };
 
+/// What ONNX Runtime's optimiser saves: the same, without the scale and the shift.
+struct com_microsoft_FusedConv {
+  static constexpr OpId id{"FusedConv", "com.microsoft"};
+  using Kernel = tyke_FusedConv;
+};
+
 }  // namespace tyke::ops::inline TYKE_ISA

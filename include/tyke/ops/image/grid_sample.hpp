@@ -24,7 +24,7 @@ struct GridSample {
 
   void attributes(AttributeReader& read) {
     read("align_corners", align_corners);
-    read("mode", mode, read.version() == 16 ? "nearest|bilinear|bicubic" : "nearest|linear|cubic");
+    read("mode", mode, read.version() <= 16 ? "nearest|bilinear|bicubic" : "nearest|linear|cubic");
     read("padding_mode", padding_mode, "zeros|border|reflection");
   }
 
@@ -201,6 +201,12 @@ struct GridSample {
       }
     }
   };
+};
+
+/// From before the standard had it.
+struct com_microsoft_GridSample {
+  static constexpr OpId id{"GridSample", "com.microsoft"};
+  using Kernel = GridSample;
 };
 
 }  // namespace tyke::ops::inline TYKE_ISA

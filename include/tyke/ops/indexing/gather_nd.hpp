@@ -23,13 +23,19 @@ struct GatherND {
   }
 
   template <class T>
-  Status run(Context& context, In<T> data, In<int64> indices, Out<T> output) const {
+  Status run(Context& context, In<T> data, In<> indices, Out<T> output) const {
     const auto batch = static_cast<std::size_t>(batch_dims);
     TYKE_ASSIGN(const detail::PickedRuns runs,
                 detail::pick_tuple_slices(context, data.shape(), indices, batch));
     detail::gather_runs(context, detail::mover_of<T>, data.data(), output.data(), runs);
     return {};
   }
+};
+
+/// From before the standard had it.
+struct com_microsoft_GatherND {
+  static constexpr OpId id{"GatherND", "com.microsoft"};
+  using Kernel = GatherND;
 };
 
 }  // namespace tyke::ops::inline TYKE_ISA

@@ -140,11 +140,13 @@ inline Result<Shape> shape_of_tuple_slices(const Shape& data, const Shape& indic
   const std::size_t count = indices.shape.count(0, last);
   const std::size_t per_batch = indices.shape.count(batch, last);
   TYKE_ASSIGN(std::int64_t* const picks, context.scratch<std::int64_t>(count));
-  const auto* coordinate = static_cast<const std::int64_t*>(indices.data);
-  for (std::size_t i = 0; i < count; ++i) {
+  const bool wide = indices.type == ElementType::int64;
+  for (std::size_t i = 0, at = 0; i < count; ++i) {
     auto pick = static_cast<std::int64_t>(batch == 0 ? 0 : i / per_batch);
     for (const std::int64_t extent : data.axes(batch, batch + depth)) {
-      TYKE_ASSIGN(const std::int64_t index, resolve_index(*coordinate++, extent));
+      const std::int64_t given = wide ? static_cast<const std::int64_t*>(indices.data)[at++]
+                                      : static_cast<const std::int32_t*>(indices.data)[at++];
+      TYKE_ASSIGN(const std::int64_t index, resolve_index(given, extent));
       pick = pick * extent + index;
     }
     picks[i] = pick;

@@ -18,7 +18,7 @@ struct ScatterElements {
 
   void attributes(AttributeReader& read) {
     read("axis", axis);
-    read("reduction", reduction, detail::scatter_reduction_names);
+    detail::read_scatter_reduction(read, reduction);
   }
 
   Status plan(Planner& planner) const { return detail::plan_scatter_elements(planner, axis); }

@@ -14,7 +14,7 @@ struct ScatterND {
 
   ScatterReduction reduction = ScatterReduction::none;
 
-  void attributes(AttributeReader& read) { read("reduction", reduction, detail::scatter_reduction_names); }
+  void attributes(AttributeReader& read) { detail::read_scatter_reduction(read, reduction); }
 
   static Status plan(Planner& planner) {
     TYKE_ASSIGN(const Shape slices, detail::shape_of_tuple_slices(planner.shape(0), planner.shape(1), 0));
@@ -24,7 +24,7 @@ struct ScatterND {
   }
 
   template <class T>
-  Status run(Context& context, In<T> data, In<int64> indices) const {
+  Status run(Context& context, In<T> data, In<> indices) const {
     return detail::scatter_reducing<T>(context, detail::pick_tuple_slices(context, data.shape(), indices, 0),
                                        reduction);
   }

@@ -10,16 +10,19 @@
 
 #include "tyke/compute/convert/operands.hpp"
 #include "tyke/ops/indexing/indices.hpp"
+#include "tyke/ops/indexing/scatter_mean.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {
 
-enum class ScatterReduction : std::uint8_t { none, add, mul, max, min };
+enum class ScatterReduction : std::uint8_t { none, add, mul, max, min, mean };
 
 }  // namespace tyke::ops::inline TYKE_ISA
 
 namespace tyke::detail::inline TYKE_ISA {
 
-inline constexpr const char* scatter_reduction_names = "none|add|mul|max|min";
+inline void read_scatter_reduction(AttributeReader& read, ops::ScatterReduction& reduction) {
+  read("reduction", reduction, read.version() >= 29 ? "none|add|mul|max|min|mean" : "none|add|mul|max|min");
+}
 
 /// Complex numbers are ordered by real part, then by imaginary part.
 template <class T>
@@ -102,8 +105,15 @@ inline void convert_runs(ElementType from, const void* source, ElementType to, v
 /// The same for a T that is dispatched `blockwise`.
 template <class T>
 Status scatter_reducing(Context& context, const Result<PickedRuns>& runs, ops::ScatterReduction reduction) {
-  return scatter_picked(context, mover_for<T>(context.input(0).type()), runs, reduction,
-                        &reduce_runs<Compute<T>>);
+  const Mover& mover = mover_for<T>(context.input(0).type());
+  if (reduction != ops::ScatterReduction::mean)
+    return scatter_picked(context, mover, runs, reduction, &reduce_runs<Compute<T>>);
+  if constexpr (std::is_arithmetic_v<Compute<T>> && !std::is_same_v<T, bool>) {
+    TYKE_TRY(runs.status());
+    return scatter_means<MeanCarrier<Compute<T>>>(context, mover, *runs);
+  } else {
+    return invalid("there is no mean of {}", context.input(0).type());
+  }
 }
 
 /// The plan of Scatter and ScatterElements.

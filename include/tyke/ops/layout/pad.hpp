@@ -30,7 +30,10 @@ struct Pad {
 
   Status plan(Planner& planner, Plan& padding) const {
     const std::size_t rank = planner.shape(0).rank();
-    TYKE_ASSIGN(const Dims amounts, planner.has_input(1) ? planner.integers(1) : pads);
+    TensorView given = planner.values(1);
+    if (planner.version() == 1 && given.shape.rank() == 2 && given.shape[0] == 1)
+      given.shape = {given.shape[1]};
+    TYKE_ASSIGN(const Dims amounts, given ? detail::integer_list(given) : pads);
     TYKE_ASSIGN(const Dims named, planner.integers(3));
     const bool no_axes = planner.has_input(3) && amounts.empty();
     TYKE_ASSIGN(const Dims axes, detail::listed_axes(named, no_axes ? 0 : rank, rank));
@@ -60,6 +63,12 @@ struct Pad {
     }
     padding.run(context, detail::mover_of<T>, data, &fill, output);
   }
+};
+
+/// From before the standard took the pads as an input. They may be a matrix of one row.
+struct com_microsoft_Pad {
+  static constexpr OpId id{"Pad", "com.microsoft"};
+  using Kernel = Pad;
 };
 
 }  // namespace tyke::ops::inline TYKE_ISA

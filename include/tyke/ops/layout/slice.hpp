@@ -85,4 +85,10 @@ struct Slice {
   }
 };
 
+/// The experimental operator that became Slice in opset 10.
+struct DynamicSlice {
+  static constexpr OpId id{"DynamicSlice"};
+  using Kernel = Slice;
+};
+
 }  // namespace tyke::ops::inline TYKE_ISA

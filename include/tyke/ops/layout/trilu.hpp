@@ -53,4 +53,10 @@ struct Trilu {
   }
 };
 
+/// From before the standard had it.
+struct com_microsoft_Trilu {
+  static constexpr OpId id{"Trilu", "com.microsoft"};
+  using Kernel = Trilu;
+};
+
 }  // namespace tyke::ops::inline TYKE_ISA

@@ -7,7 +7,8 @@
 
 namespace tyke::ops::inline TYKE_ISA {
 
-/// Y = alpha * A B + beta * C for two matrices. C is not read if beta is 0.
+/// Y = alpha * A B + beta * C for a matrix B. Since opset 29, A may be a vector or a stack of matrices.
+/// C is not read if beta is 0.
 struct Gemm {
   static constexpr OpId id{"Gemm"};
   static constexpr Dispatch dispatch = Dispatch::blockwise;
@@ -36,17 +37,9 @@ struct Gemm {
   }
 
   Status plan(Planner& planner) const {
-    const Shape& a = planner.shape(0);
-    const Shape& b = planner.shape(1);
-    if (a.rank() != 2 || b.rank() != 2 || a[transA ? 0 : 1] != b[transB ? 1 : 0]) {
-      return invalid("shapes {} and {} are not matrices that multiply with transA {} and transB {}", a, b,
-                     int{transA}, int{transB});
-    }
-    const Shape shape{a[transA ? 1 : 0], b[transB ? 0 : 1]};
-    if (planner.has_input(2) && !detail::broadcasts_to(planner.shape(2), shape)) {
-      return invalid("C of shape {} does not broadcast to {}", planner.shape(2), shape);
-    }
-    return planner.output(0, shape);
+    if (planner.version() < 29 && planner.shape(0).rank() != 2)
+      return invalid("before opset 29 A must be a matrix, but has shape {}", planner.shape(0));
+    return detail::plan_gemm(planner, transA, transB);
   }
 
   template <class T>
@@ -61,6 +54,7 @@ struct Gemm {
                                         transB,
                                         alpha,
                                         beta};
+    if (a.shape().rank() != 2) return detail::run_product<T>(context, product);
     if constexpr (detail::multiplies_compactly<T>) {
       detail::multiply_matrices_compactly(context, product);
       return {};

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <span>
+#include <utility>
 
 #include "tyke/core/planner.hpp"
 
@@ -100,6 +101,22 @@ struct MatrixStack {
     if (broadcasts_to(planner.shape(input), shape)) continue;
     TYKE_ASSIGN(shape, broadcast_shapes(shape, planner.shape(input)));
   }
+  return planner.output(0, shape);
+}
+
+/// Gives output 0 the shape of Gemm's result. `b_input` and `c_input` are the positions of B and C.
+[[gnu::noinline]] inline Status plan_gemm(Planner& planner, bool trans_a, bool trans_b,
+                                          std::size_t b_input = 1, std::size_t c_input = 2) {
+  Shape shape = planner.shape(0);
+  const Shape& b = planner.shape(b_input);
+  if (trans_a && shape.rank() > 1) std::swap(shape.back(), shape[shape.rank() - 2]);
+  if (shape.rank() == 0 || b.rank() != 2 || shape.back() != b[trans_b ? 1 : 0]) {
+    return invalid("shapes {} and {} are not matrices that multiply with transA {} and transB {}",
+                   planner.shape(0), b, int{trans_a}, int{trans_b});
+  }
+  shape.back() = b[trans_b ? 0 : 1];
+  if (planner.has_input(c_input) && !broadcasts_to(planner.shape(c_input), shape))
+    return invalid("C of shape {} does not broadcast to {}", planner.shape(c_input), shape);
   return planner.output(0, shape);
 }
 

@@ -3,6 +3,7 @@
 #include <concepts>
 #include <cstdint>
 #include <limits>
+#include <type_traits>
 
 #include "tyke/compute/elementwise/binary.hpp"
 #include "tyke/compute/elementwise/unary.hpp"
@@ -57,7 +58,8 @@ struct BitwiseNot {
   }
 };
 
-/// a shifted by b bits. A shift by the width of the type or more gives 0.
+/// a shifted by b bits. A right shift extends the sign. A negative b, or one of the type's width or more,
+/// shifts all bits out.
 struct BitShift {
   static constexpr OpId id{"BitShift"};
   using Kernel = detail::Binary<BitShift>;
@@ -67,11 +69,14 @@ struct BitShift {
 
   void attributes(AttributeReader& read) { read("direction", direction, "LEFT|RIGHT"); }
 
-  template <std::unsigned_integral T>
+  template <std::integral T>
   T operator()(T a, T b) const {
-    if (b >= std::numeric_limits<T>::digits) return 0;
-    const auto bits = detail::math::wrapping(a);
-    return static_cast<T>(direction == Direction::left ? bits << b : bits >> b);
+    constexpr unsigned width = 8 * sizeof(T);
+    const auto distance = static_cast<std::make_unsigned_t<T>>(b);
+    if (direction == Direction::left)
+      return distance < width ? static_cast<T>(detail::math::wrapping(a) << distance) : T{0};
+    if (distance < width) return static_cast<T>(a >> distance);
+    return std::is_signed_v<T> ? static_cast<T>(a >> (width - 1)) : T{0};
   }
 };
 

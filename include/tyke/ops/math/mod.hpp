@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <type_traits>
 
 #include "tyke/compute/elementwise/binary.hpp"
@@ -12,18 +13,26 @@ struct Mod {
   using Kernel = detail::Binary<Mod>;
 
   bool fmod = false;
+  bool floats_need_fmod = false;  ///< As before opset 28.
 
-  void attributes(AttributeReader& read) { read("fmod", fmod); }
+  void attributes(AttributeReader& read) {
+    read("fmod", fmod);
+    floats_need_fmod = read.version() < 28;
+  }
 
   Status check(ElementType type) const {
-    if (!fmod && detail::float_types.contains(type)) return invalid("'fmod' must be 1 for {}", type);
+    if (!fmod && floats_need_fmod && detail::float_types.contains(type))
+      return invalid("'fmod' must be 1 for {} before opset 28", type);
     return {};
   }
 
   template <detail::Scalar T>
   T operator()(T a, T b) const {
     const T rest = detail::math::remainder(a, b);
-    if constexpr (std::is_integral_v<T> && std::is_signed_v<T>) {
+    if constexpr (std::is_floating_point_v<T>) {
+      if (!fmod && rest == 0) return std::copysign(T{0}, b);
+    }
+    if constexpr (std::is_signed_v<T>) {
       if (!fmod && rest != 0 && (rest < 0) != (b < 0)) return detail::math::add(rest, b);
     }
     return rest;

@@ -48,4 +48,26 @@ struct Log {
   }
 };
 
+/// e^x - 1, accurate near 0.
+struct Expm1 {
+  static constexpr OpId id{"Expm1"};
+  using Kernel = detail::Unary<Expm1>;
+
+  template <detail::FloatLanes V>
+  V operator()(V x) const {
+    return detail::math::select(x == detail::math::all<V>(0), x, detail::math::expm1(x));  // keeps -0
+  }
+};
+
+/// log(1 + x), accurate near 0.
+struct Log1p {
+  static constexpr OpId id{"Log1p"};
+  using Kernel = detail::Unary<Log1p>;
+
+  template <detail::FloatLanes V>
+  V operator()(V x) const {
+    return detail::math::select(x == detail::math::all<V>(0), x, detail::math::log1p(x));  // keeps -0
+  }
+};
+
 }  // namespace tyke::ops::inline TYKE_ISA

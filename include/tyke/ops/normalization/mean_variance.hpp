@@ -8,18 +8,27 @@
 
 namespace tyke::ops::inline TYKE_ISA {
 
-/// (x - mean) / (standard deviation + 1e-9), over any set of axes.
+/// (x - mean) / (standard deviation + epsilon), over any set of axes.
 struct MeanVarianceNormalization {
   static constexpr OpId id{"MeanVarianceNormalization"};
   static constexpr bool in_place = true;
 
   Dims axes{0, 2, 3};
+  float epsilon = 1e-9F;
+  bool normalize_variance = true;  ///< Only the experimental form, before opset 9, can turn it off.
 
   struct Plan {
     detail::AxisSet axes;
   };
 
-  void attributes(AttributeReader& read) { read("axes", axes); }
+  void attributes(AttributeReader& read) {
+    read("axes", axes);
+    read("epsilon", epsilon);
+    read("normalize_variance", normalize_variance);
+    bool across_channels = false;
+    read("across_channels", across_channels);
+    if (across_channels) axes = {0, 1, 2, 3};
+  }
 
   Status plan(Planner& planner, Plan& plan) const {
     TYKE_ASSIGN(plan.axes, detail::axes_or_all(axes, planner.shape(0).rank()));
@@ -27,7 +36,7 @@ struct MeanVarianceNormalization {
   }
 
   template <class T>
-  static Status run(Context& context, const Plan& plan, In<T> x, Out<T> y) {
+  Status run(Context& context, const Plan& plan, In<T> x, Out<T> y) const {
     using Total = detail::SumOf<T>;
     using Squares = detail::SumOf<T, detail::term::Square>;
     TensorView statistic{x.type(), detail::reduced_shape(x.shape(), plan.axes, true)};
@@ -37,10 +46,11 @@ struct MeanVarianceNormalization {
       return static_cast<T>(sum.result() / static_cast<double>(count));
     });
     detail::map_elements<T>(context, [](T value, T mean) { return value - mean; }, y, x, statistic);
+    if (!normalize_variance) return {};
     detail::reduce<Squares>(context, nullptr, y, plan.axes, statistic,
-                            [](const Squares& sum, std::size_t count) {
+                            [this](const Squares& sum, std::size_t count) {
                               return static_cast<T>(std::sqrt(sum.result() / static_cast<double>(count)) +
-                                                    static_cast<double>(1e-9F));
+                                                    static_cast<double>(epsilon));
                             });
     detail::map_elements<T>(context, [](T value, T deviation) { return value / deviation; }, y, y, statistic);
     return {};

@@ -25,7 +25,7 @@ struct DequantizeLinear {
   }
 
   Status plan(Planner& planner, Plan& layout) const {
-    TYKE_ASSIGN(layout, detail::quantize_layout(planner, axis, block_size));
+    TYKE_ASSIGN(layout, detail::quantize_layout(planner, axis, block_size, planner.version() >= 13));
     return planner.output(0, planner.shape(0));
   }
 
@@ -39,6 +39,25 @@ struct DequantizeLinear {
     }
     dequantize(context, x, y);
     return {};
+  }
+};
+
+/// The same, which ONNX Runtime's tools write for 4 and 16 bits before opset 21.
+struct com_microsoft_DequantizeLinear {
+  static constexpr OpId id{"DequantizeLinear", "com.microsoft"};
+  static constexpr Dispatch dispatch = Dispatch::as_stored;
+  using Plan = detail::QuantizeLayout;
+  std::int64_t axis = 1;
+
+  void attributes(AttributeReader& read) { read("axis", axis); }
+
+  Status plan(Planner& planner, Plan& layout) const {
+    TYKE_ASSIGN(layout, detail::quantize_layout(planner, axis, 0, true));
+    return planner.output(0, planner.shape(0));
+  }
+
+  static Status run(Context& context, const Plan& layout, In<> x, In<> scale, In<> zero_point, Out<> y) {
+    return DequantizeLinear::run(context, layout, x, scale, zero_point, y);
   }
 };
 

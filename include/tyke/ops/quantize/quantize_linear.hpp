@@ -37,7 +37,7 @@ struct QuantizeLinear {
     if (output_dtype != ElementType::undefined && planner.has_input(2) && output_dtype != planner.type(2)) {
       return invalid("output_dtype is {}, but the zero point is {}", output_dtype, planner.type(2));
     }
-    TYKE_ASSIGN(layout, detail::quantize_layout(planner, axis, block_size));
+    TYKE_ASSIGN(layout, detail::quantize_layout(planner, axis, block_size, planner.version() >= 13));
     return planner.output(0, planner.shape(0));
   }
 
@@ -62,6 +62,25 @@ struct QuantizeLinear {
     if (version >= 23 && bits_of(scale) == 16) return scale;
     return x == ElementType::int32 || scale == ElementType::int32 ? ElementType::float64
                                                                   : ElementType::float32;
+  }
+};
+
+/// The same, which ONNX Runtime's tools write for 4 and 16 bits before opset 21.
+struct com_microsoft_QuantizeLinear {
+  static constexpr OpId id{"QuantizeLinear", "com.microsoft"};
+  static constexpr Dispatch dispatch = Dispatch::as_stored;
+  using Plan = detail::QuantizeLayout;
+  std::int64_t axis = 1;
+
+  void attributes(AttributeReader& read) { read("axis", axis); }
+
+  Status plan(Planner& planner, Plan& layout) const {
+    TYKE_ASSIGN(layout, detail::quantize_layout(planner, axis, 0, true));
+    return planner.output(0, planner.shape(0));
+  }
+
+  static Status run(Context& context, const Plan& layout, In<> x, In<> scale, In<> zero_point, Out<> y) {
+    return QuantizeLinear{}.run(context, layout, x, scale, zero_point, y);
   }
 };
 

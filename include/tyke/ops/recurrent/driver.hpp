@@ -71,7 +71,7 @@ class RecurrentDriver {
   /// `format` is that of the weights; null for double.
   [[gnu::noinline]] Status run(Context& context, const MatrixFormat* format) {
     TYKE_TRY(read_lengths(context.input<int32>(sequence_lengths)));
-    TYKE_TRY(find_weights(context, format));
+    if (weights_[0][0].product == nullptr) TYKE_TRY(find_weights(context, format));
     for (const RecurrentInput input :
          {sequence_input, gate_biases, initial_hidden, initial_cell, peephole_weights}) {
       TYKE_ASSIGN(inputs_[input], read_as<Real>(context, context.input(input)));
@@ -108,7 +108,7 @@ class RecurrentDriver {
     locate_weights(state_weights, context.input(state_weights), form_, format, weights_);
     if constexpr (std::is_same_v<Real, float>) {
       for (std::size_t i = 0; plan_.steps > 1 && i < 2 * plan_.directions; ++i) {
-        auto& [matrix, depth, columns] = weights_[i / 2][1 + i % 2];
+        auto& [matrix, depth, columns, product] = weights_[i / 2][1 + i % 2];
         TYKE_ASSIGN(std::byte* const memory,
                     context.scratch<std::byte>(packed_bytes(depth, columns, format)));
         matrix = pack_matrix(matrix, depth, columns, memory);
@@ -160,7 +160,7 @@ class RecurrentDriver {
     constexpr std::size_t work_that_must_stop = 1 << 30;  // only a shared step can stop midway
     const std::size_t step_work = plan_.batch * width_ * plan_.hidden;
     const std::size_t threads = context.concurrency();
-    if (plan_.directions == 1 || threads == 1 ||
+    if (plan_.directions == 1 || threads == 1 || weights_[0][0].product != nullptr ||
         step_work >= (threads > 2 ? work_worth_sharing : work_that_must_stop)) {
       for (std::size_t direction = 0; direction < plan_.directions; ++direction) {
         TYKE_TRY(run_direction(context, direction, steps[direction]));

@@ -56,6 +56,8 @@ struct CellForm {
   std::size_t gates;
   std::size_t early_gates;  ///< These multiply the hidden state together; a gate after them does so apart.
   std::span<const GateActivation> default_activations;
+  bool gates_by_column =
+      false;  ///< W and R are [directions, depth, gates * hidden], not the standard's transpose.
 };
 
 struct RecurrentPlan {
@@ -106,7 +108,7 @@ inline Status choose_activations(const ops::RecurrentLayer& layer, const CellFor
   if (layer.layout != 0 && layer.layout != 1)
     return invalid("layout is {}, but must be 0 or 1", layer.layout);
   if (!(layer.clip >= 0)) return invalid("clip is {}, but must not be negative", layer.clip);
-  const std::int64_t hidden = r[2];
+  const std::int64_t hidden = r[form.gates_by_column ? 1 : 2];
   if (layer.hidden_size.value_or(hidden) != hidden) {
     return invalid("hidden_size is {}, but R has shape {}", *layer.hidden_size, r);
   }
@@ -120,8 +122,11 @@ inline Status choose_activations(const ops::RecurrentLayer& layer, const CellFor
     if (!planner.has_input(input) || planner.shape(input) == shape) return {};
     return invalid("{} has shape {}, but must have {}", name, planner.shape(input), shape);
   };
-  TYKE_TRY(expect(input_weights, "W", {directions, width, x[2]}));
-  TYKE_TRY(expect(state_weights, "R", {directions, width, hidden}));
+  const auto weights = [&](std::int64_t depth) {
+    return form.gates_by_column ? Shape{directions, depth, width} : Shape{directions, width, depth};
+  };
+  TYKE_TRY(expect(input_weights, "W", weights(x[2])));
+  TYKE_TRY(expect(state_weights, "R", weights(hidden)));
   TYKE_TRY(expect(gate_biases, "B", {directions, 2 * width}));
   TYKE_TRY(expect(sequence_lengths, "sequence_lens", {batch}));
   TYKE_TRY(expect(initial_hidden, "initial_h", state));

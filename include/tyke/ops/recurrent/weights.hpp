@@ -12,11 +12,15 @@
 
 namespace tyke::detail::inline TYKE_ISA {
 
+/// y += a times weights that are not floats, for the rows of a dense `a`.
+using GateProduct = FunctionRef<Status(const float* a, std::size_t rows, float* y, std::size_t y_stride)>;
+
 /// The weights that turn `depth` numbers into `columns`. For double, `matrix` only holds their address.
 struct GateWeights {
   Matrix matrix{};
   std::size_t depth = 0;
   std::size_t columns = 0;
+  const GateProduct* product = nullptr;  ///< In place of all that. It may use the context.
 };
 
 /// For each direction: all of W, the early gates of R, and the rest of R.
@@ -75,8 +79,9 @@ struct GateMultiplier {
 
   [[gnu::noinline]] Status operator()(const Real* a, std::size_t rows, const GateWeights& weights, Real* y,
                                       std::size_t y_stride) const {
-    const auto& [matrix, depth, columns] = weights;
+    const auto& [matrix, depth, columns, other_product] = weights;
     if constexpr (std::is_same_v<Real, float>) {
+      if (other_product != nullptr) return (*other_product)(a, rows, y, y_stride);
       const MatrixProduct product{
           rows, columns, depth, {a, depth}, matrix, {y, y_stride}, {.residual = {y, y_stride}}};
       if (context != nullptr) return gemm(*context, product);

@@ -18,7 +18,7 @@ struct Range {
   static void attributes(AttributeReader& read) { read.ignore("stash_type"); }
 
   static Status plan(Planner& planner) {
-    TYKE_ASSIGN(const double delta, planner.number(2));
+    TYKE_ASSIGN(const double delta, planner.has_input(2) ? planner.number(2) : 1.0);
     if (delta == 0) return invalid("delta must not be zero");
     const bool whole = detail::signed_integers.contains(planner.type(0));
     TYKE_ASSIGN(const std::uint64_t count, whole ? count_integers(planner) : count_floats(planner, delta));
@@ -30,7 +30,7 @@ struct Range {
   static void run(Context& /*context*/, In<T> start, In<T> /*limit*/, In<T> delta, Out<T> output) {
     using Wide = std::conditional_t<std::is_integral_v<T>, std::uint64_t, double>;
     const auto first = static_cast<Wide>(start[0]);
-    const auto step = static_cast<Wide>(delta[0]);
+    const auto step = delta ? static_cast<Wide>(delta[0]) : Wide{1};
     const std::size_t count = output.size();
     T* const values = output.data();
     values[0] = start[0];
@@ -41,7 +41,7 @@ struct Range {
   static Result<std::uint64_t> count_integers(Planner& planner) {
     TYKE_ASSIGN(const std::int64_t start, planner.integer(0));
     TYKE_ASSIGN(const std::int64_t limit, planner.integer(1));
-    TYKE_ASSIGN(const std::int64_t delta, planner.integer(2));
+    TYKE_ASSIGN(const std::int64_t delta, planner.has_input(2) ? planner.integer(2) : std::int64_t{1});
     if (delta > 0 ? limit <= start : limit >= start) return std::uint64_t{0};
     const std::uint64_t distance = static_cast<std::uint64_t>(limit) - static_cast<std::uint64_t>(start);
     const auto step = static_cast<std::uint64_t>(delta);
@@ -55,6 +55,12 @@ struct Range {
     if (std::isnan(count)) return invalid("the range's length is not a number");
     return static_cast<std::uint64_t>(std::clamp(count, 0.0, 0x1p63));
   }
+};
+
+/// From before the standard had it. `delta` is 1 if it is omitted.
+struct com_microsoft_Range {
+  static constexpr OpId id{"Range", "com.microsoft"};
+  using Kernel = Range;
 };
 
 }  // namespace tyke::ops::inline TYKE_ISA

@@ -33,4 +33,19 @@ struct Unsqueeze {
   }
 };
 
+/// Inserts one axis, which an input names.
+struct com_microsoft_ExpandDims {
+  static constexpr OpId id{"ExpandDims", "com.microsoft"};
+
+  static Status plan(Planner& planner) {
+    const Shape& x = planner.shape(0);
+    TYKE_ASSIGN(const std::int64_t given, planner.integer(1));
+    TYKE_ASSIGN(const std::size_t axis, detail::normalize_axis(given, x.rank() + 1));
+    Shape shape(x.axes(0, axis));
+    shape.push_back(1);
+    shape.append(x.axes(axis));
+    return planner.alias(0, 0, shape);
+  }
+};
+
 }  // namespace tyke::ops::inline TYKE_ISA

@@ -32,7 +32,7 @@ struct WindowPolynomial {
   }
 }
 
-/// The kernel of an operator with a `polynomial`.
+/// The kernel of an operator with a `polynomial()`.
 template <class Op>
 struct CosineWindow {
   static constexpr Dispatch dispatch = Dispatch::as_stored;
@@ -41,6 +41,7 @@ struct CosineWindow {
   Op op;
 
   void attributes(AttributeReader& read) {
+    if constexpr (requires { op.attributes(read); }) op.attributes(read);
     read("periodic", op.periodic);
     read("output_datatype", op.output_datatype);
   }
@@ -50,7 +51,7 @@ struct CosineWindow {
     return planner.output(0, {size});
   }
 
-  void run(Context& /*context*/, Out<> output) const { fill_window(Op::polynomial, op.periodic, output); }
+  void run(Context& /*context*/, Out<> output) const { fill_window(op.polynomial(), op.periodic, output); }
 };
 
 }  // namespace tyke::detail::inline TYKE_ISA
@@ -61,30 +62,44 @@ namespace tyke::ops::inline TYKE_ISA {
 struct HannWindow {
   static constexpr OpId id{"HannWindow"};
   using Kernel = detail::CosineWindow<HannWindow>;
-  static constexpr detail::WindowPolynomial polynomial{0, 1, 0};
 
   bool periodic = true;
   ElementType output_datatype = ElementType::float32;
+
+  static detail::WindowPolynomial polynomial() { return {0, 1, 0}; }
 };
 
-/// (25 - 21 cos(2 pi n / N)) / 46.
+/// alpha - beta cos(2 pi n / N). The defaults are those before opset 29, which has 0.54 and 0.46.
 struct HammingWindow {
   static constexpr OpId id{"HammingWindow"};
   using Kernel = detail::CosineWindow<HammingWindow>;
-  static constexpr detail::WindowPolynomial polynomial{4.0 / 46, 42.0 / 46, 0};
 
   bool periodic = true;
   ElementType output_datatype = ElementType::float32;
+  double alpha = 25.0 / 46;
+  double beta = 21.0 / 46;
+
+  void attributes(AttributeReader& read) {
+    if (read.version() < 29) return;
+    std::array coefficients{0.54F, 0.46F};
+    read("alpha", coefficients[0]);
+    read("beta", coefficients[1]);
+    alpha = coefficients[0];
+    beta = coefficients[1];
+  }
+
+  detail::WindowPolynomial polynomial() const { return {alpha - beta, 2 * beta, 0}; }
 };
 
 /// 0.42 - 0.5 cos(2 pi n / N) + 0.08 cos(4 pi n / N).
 struct BlackmanWindow {
   static constexpr OpId id{"BlackmanWindow"};
   using Kernel = detail::CosineWindow<BlackmanWindow>;
-  static constexpr detail::WindowPolynomial polynomial{0, 0.36, 0.64};
 
   bool periodic = true;
   ElementType output_datatype = ElementType::float32;
+
+  static detail::WindowPolynomial polynomial() { return {0, 0.36, 0.64}; }
 };
 
 }  // namespace tyke::ops::inline TYKE_ISA

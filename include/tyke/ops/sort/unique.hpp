@@ -26,10 +26,11 @@ struct Unique {
 
   template <class T>
   Status run(Context& context) const {
-    return find(context, detail::mover_of<T>, &compare_runs<T>);
+    return find(context, detail::mover_of<T>, &compare_runs<T>, true);
   }
 
  private:
+  friend struct com_microsoft_Unique;
   using RunComparer = int (*)(const void* a, const void* b, std::size_t length);
 
   template <class T>
@@ -64,7 +65,9 @@ struct Unique {
     return groups;
   }
 
-  [[gnu::noinline]] Status find(Context& context, const detail::Mover& mover, RunComparer compare) const {
+  /// Without `gives_firsts`, the outputs after that one move up.
+  [[gnu::noinline]] Status find(Context& context, const detail::Mover& mover, RunComparer compare,
+                                bool gives_firsts) const {
     const In<> x = context.input(0);
     const Shape source = axis ? x.shape() : Shape{static_cast<int64>(x.size())};
     TYKE_ASSIGN(const std::size_t along, detail::normalize_axis(axis.value_or(0), source.rank()));
@@ -89,14 +92,15 @@ struct Unique {
     Shape shape = source;
     shape[along] = static_cast<std::int64_t>(groups);
     TYKE_TRY(context.allocate_output(0, shape));
-    for (std::size_t i = 1; i < 4; ++i)
-      TYKE_TRY(context.allocate_output(i, {(i == 2 ? source : shape)[along]}));
+    const std::size_t inverse_output = gives_firsts ? 2 : 1;
+    for (std::size_t i = 1; i < inverse_output + 2; ++i)
+      TYKE_TRY(context.allocate_output(i, {(i == inverse_output ? source : shape)[along]}));
     if (const Out<> y = context.output(0)) {
       detail::gather_slices(context, mover, x.data(), y.data(), source, along, firsts, groups);
     }
-    const auto indices = context.output<int64>(1);
-    const auto inverse = context.output<int64>(2);
-    const auto counts = context.output<int64>(3);
+    const auto indices = gives_firsts ? context.output<int64>(1) : Out<int64>(detail::omitted_tensor);
+    const auto inverse = context.output<int64>(inverse_output);
+    const auto counts = context.output<int64>(inverse_output + 1);
     for (std::size_t place = 0; place < groups; ++place) {
       places[firsts[place]] = static_cast<std::int64_t>(place);
       if (indices) indices[place] = firsts[place];
@@ -107,6 +111,17 @@ struct Unique {
       if (counts) ++counts.data()[places[leaders[slice]]];
     }
     return {};
+  }
+};
+
+/// The distinct elements of a list in their order, which of them each element is, and how often each occurs.
+struct com_microsoft_Unique {
+  static constexpr OpId id{"Unique", "com.microsoft"};
+
+  template <class T>
+  static Status run(Context& context, In<T> x) {
+    if (x.shape().rank() != 1) return invalid("the input must be a list, but has shape {}", x.shape());
+    return Unique{.sorted = false}.find(context, detail::mover_of<T>, &Unique::compare_runs<T>, false);
   }
 };
 

@@ -9,9 +9,11 @@
 #include "tyke/registry/generated/families/control.hpp"
 #include "tyke/registry/generated/families/conv.hpp"
 #include "tyke/registry/generated/families/fused.hpp"
+#include "tyke/registry/generated/families/generative.hpp"
 #include "tyke/registry/generated/families/image.hpp"
 #include "tyke/registry/generated/families/indexing.hpp"
 #include "tyke/registry/generated/families/layout.hpp"
+#include "tyke/registry/generated/families/legacy.hpp"
 #include "tyke/registry/generated/families/linalg.hpp"
 #include "tyke/registry/generated/families/logic.hpp"
 #include "tyke/registry/generated/families/loss.hpp"
@@ -19,7 +21,9 @@
 #include "tyke/registry/generated/families/math.hpp"
 #include "tyke/registry/generated/families/ml.hpp"
 #include "tyke/registry/generated/families/normalization.hpp"
+#include "tyke/registry/generated/families/optimized.hpp"
 #include "tyke/registry/generated/families/pool.hpp"
+#include "tyke/registry/generated/families/qlinear.hpp"
 #include "tyke/registry/generated/families/quantize.hpp"
 #include "tyke/registry/generated/families/random.hpp"
 #include "tyke/registry/generated/families/recurrent.hpp"
@@ -30,8 +34,9 @@
 #include "tyke/registry/generated/families/sort.hpp"
 #include "tyke/registry/generated/families/text.hpp"
 #include "tyke/registry/generated/families/training.hpp"
+#include "tyke/registry/generated/families/utility.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {
 template <class Choice>
-using AllFamilies = Join<families::activation<Choice>, families::attention<Choice>, families::cast<Choice>, families::contrib<Choice>, families::control<Choice>, families::conv<Choice>, families::fused<Choice>, families::image<Choice>, families::indexing<Choice>, families::layout<Choice>, families::linalg<Choice>, families::logic<Choice>, families::loss<Choice>, families::lowered<Choice>, families::math<Choice>, families::ml<Choice>, families::normalization<Choice>, families::pool<Choice>, families::quantize<Choice>, families::random<Choice>, families::recurrent<Choice>, families::reduce<Choice>, families::sequence<Choice>, families::shape<Choice>, families::signal<Choice>, families::sort<Choice>, families::text<Choice>, families::training<Choice>>;
+using AllFamilies = Join<families::activation<Choice>, families::attention<Choice>, families::cast<Choice>, families::contrib<Choice>, families::control<Choice>, families::conv<Choice>, families::fused<Choice>, families::generative<Choice>, families::image<Choice>, families::indexing<Choice>, families::layout<Choice>, families::legacy<Choice>, families::linalg<Choice>, families::logic<Choice>, families::loss<Choice>, families::lowered<Choice>, families::math<Choice>, families::ml<Choice>, families::normalization<Choice>, families::optimized<Choice>, families::pool<Choice>, families::qlinear<Choice>, families::quantize<Choice>, families::random<Choice>, families::recurrent<Choice>, families::reduce<Choice>, families::sequence<Choice>, families::shape<Choice>, families::signal<Choice>, families::sort<Choice>, families::text<Choice>, families::training<Choice>, families::utility<Choice>>;
 }  // namespace tyke::detail::inline TYKE_ISA

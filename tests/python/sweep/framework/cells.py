@@ -6,7 +6,7 @@ from collections import defaultdict
 from onnx import defs
 
 from generators.schemas import all_schemas
-from harness import NARROW_FLOATS, Type
+from harness import NARROW_FLOATS, PACKED_FLOATS, Type
 
 from .generators import all_generators, call_with
 
@@ -48,14 +48,19 @@ def extra_schemas_by_operator():
 
 
 def allowed_types(schema, only=None):
-    """Each variable's types: the spec's, and the narrow floats beside float. `only` keeps some element types."""
+    """Each variable's types: the spec's, the narrow floats beside float, and the 6-bit floats beside the 4-bit one.
+
+    `only` keeps some element types.
+    """
     used = {formal.type_str for formal in (*schema.inputs, *schema.outputs)}
     allowed = {}
     for constraint in schema.type_constraints:
         if constraint.type_param_str in used:
             types = [Type.of(text) for text in sorted(constraint.allowed_type_strs)]
             floats = [each for each in types if each.name == "float" and "map" not in repr(each)]
-            types = list(dict.fromkeys(types + [each.with_element(name) for each in floats for name in NARROW_FLOATS]))
+            types += [each.with_element(name) for each in floats for name in NARROW_FLOATS]
+            types += [each.with_element(name) for each in types if each.name == "float4e2m1" for name in PACKED_FLOATS]
+            types = list(dict.fromkeys(types))
             allowed[constraint.type_param_str] = [each for each in types if only and each.name in only] or types
     return allowed
 

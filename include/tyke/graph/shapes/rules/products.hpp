@@ -34,8 +34,13 @@ inline Extents mat_mul_n_bits_shape(const ShapeQuery& query) {
 }
 
 inline Extents gemm_shape(const ShapeQuery& query) {
-  return Extents::of({query.shape(0).at(query.node.integer("transA", 0) != 0 ? 1 : 0),
-                      query.shape(1).at(query.node.integer("transB", 0) != 0 ? 0 : 1)});
+  Extents result = query.shape(0);
+  if (query.node.since_version() < 29 && !result.has_size(2)) result = Extents::of_size(2);
+  if (result.size() == 0) return {};
+  const std::size_t last = result.size() - 1;
+  if (query.node.integer("transA", 0) != 0 && last != 0) result[last - 1] = result[last];
+  result[last] = query.shape(1).at(query.node.integer("transB", 0) != 0 ? 0 : 1);
+  return result;
 }
 
 /// The queries' shape, with the values' head size.

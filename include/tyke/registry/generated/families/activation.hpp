@@ -8,6 +8,9 @@
 #if TYKE_DETAIL_WANTS(Elu) || TYKE_DETAIL_WANTS(Selu) || TYKE_DETAIL_WANTS(Celu)
 #include "tyke/ops/activation/elu.hpp"
 #endif
+#if TYKE_DETAIL_WANTS(SwiGLU) || TYKE_DETAIL_WANTS(GeGLU)
+#include "tyke/ops/activation/gated.hpp"
+#endif
 #if TYKE_DETAIL_WANTS(Gelu)
 #include "tyke/ops/activation/gelu.hpp"
 #endif
@@ -33,6 +36,7 @@
 namespace tyke::ops::inline TYKE_ISA {
 struct Celu;
 struct Elu;
+struct GeGLU;
 struct Gelu;
 struct HardSigmoid;
 struct HardSwish;
@@ -48,6 +52,7 @@ struct Sigmoid;
 struct Softmax;
 struct Softplus;
 struct Softsign;
+struct SwiGLU;
 struct Swish;
 struct ThresholdedRelu;
 }  // namespace tyke::ops::inline TYKE_ISA
@@ -57,6 +62,7 @@ template <class Choice>
 using activation = Registry<
   Selected<ops::Celu, OpName::Celu, Choice>,
   Selected<ops::Elu, OpName::Elu, Choice>,
+  Selected<ops::GeGLU, OpName::GeGLU, Choice>,
   Selected<ops::Gelu, OpName::Gelu, Choice>,
   Selected<ops::HardSigmoid, OpName::HardSigmoid, Choice>,
   Selected<ops::HardSwish, OpName::HardSwish, Choice>,
@@ -72,6 +78,7 @@ using activation = Registry<
   Selected<ops::Softmax, OpName::Softmax, Choice>,
   Selected<ops::Softplus, OpName::Softplus, Choice>,
   Selected<ops::Softsign, OpName::Softsign, Choice>,
+  Selected<ops::SwiGLU, OpName::SwiGLU, Choice>,
   Selected<ops::Swish, OpName::Swish, Choice>,
   Selected<ops::ThresholdedRelu, OpName::ThresholdedRelu, Choice>>;
 }  // namespace tyke::detail::families::inline TYKE_ISA

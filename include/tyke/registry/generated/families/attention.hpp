@@ -11,7 +11,7 @@
 #if TYKE_DETAIL_WANTS(ai_onnx_preview_FlexAttention)
 #include "tyke/ops/attention/flex_attention.hpp"
 #endif
-#if TYKE_DETAIL_WANTS(LinearAttention)
+#if TYKE_DETAIL_WANTS(LinearAttention) || TYKE_DETAIL_WANTS(com_microsoft_LinearAttention)
 #include "tyke/ops/attention/linear_attention.hpp"
 #endif
 #if TYKE_DETAIL_WANTS(RotaryEmbedding)
@@ -23,6 +23,7 @@ struct Attention;
 struct LinearAttention;
 struct RotaryEmbedding;
 struct ai_onnx_preview_FlexAttention;
+struct com_microsoft_LinearAttention;
 }  // namespace tyke::ops::inline TYKE_ISA
 
 namespace tyke::detail::families::inline TYKE_ISA {
@@ -31,5 +32,6 @@ using attention = Registry<
   Selected<ops::Attention, OpName::Attention, Choice>,
   Selected<ops::LinearAttention, OpName::LinearAttention, Choice>,
   Selected<ops::RotaryEmbedding, OpName::RotaryEmbedding, Choice>,
-  Selected<ops::ai_onnx_preview_FlexAttention, OpName::ai_onnx_preview_FlexAttention, Choice>>;
+  Selected<ops::ai_onnx_preview_FlexAttention, OpName::ai_onnx_preview_FlexAttention, Choice>,
+  Selected<ops::com_microsoft_LinearAttention, OpName::com_microsoft_LinearAttention, Choice>>;
 }  // namespace tyke::detail::families::inline TYKE_ISA

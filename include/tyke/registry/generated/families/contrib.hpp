@@ -8,7 +8,7 @@
 #if TYKE_DETAIL_WANTS(com_microsoft_Attention)
 #include "tyke/ops/contrib/attention.hpp"
 #endif
-#if TYKE_DETAIL_WANTS(com_microsoft_EmbedLayerNormalization)
+#if TYKE_DETAIL_WANTS(com_microsoft_EmbedLayerNormalization) || TYKE_DETAIL_WANTS(com_microsoft_QEmbedLayerNormalization)
 #include "tyke/ops/contrib/embed_layer_normalization.hpp"
 #endif
 #if TYKE_DETAIL_WANTS(com_microsoft_GatherBlockQuantized)
@@ -25,6 +25,9 @@
 #endif
 #if TYKE_DETAIL_WANTS(com_microsoft_MultiHeadAttention)
 #include "tyke/ops/contrib/multi_head_attention.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(com_microsoft_QAttention)
+#include "tyke/ops/contrib/q_attention.hpp"
 #endif
 #if TYKE_DETAIL_WANTS(com_microsoft_RotaryEmbedding)
 #include "tyke/ops/contrib/rotary_embedding.hpp"
@@ -47,6 +50,8 @@ struct com_microsoft_Gelu;
 struct com_microsoft_GroupQueryAttention;
 struct com_microsoft_MatMulNBits;
 struct com_microsoft_MultiHeadAttention;
+struct com_microsoft_QAttention;
+struct com_microsoft_QEmbedLayerNormalization;
 struct com_microsoft_QuickGelu;
 struct com_microsoft_RotaryEmbedding;
 struct com_microsoft_SkipLayerNormalization;
@@ -66,6 +71,8 @@ using contrib = Registry<
   Selected<ops::com_microsoft_GroupQueryAttention, OpName::com_microsoft_GroupQueryAttention, Choice>,
   Selected<ops::com_microsoft_MatMulNBits, OpName::com_microsoft_MatMulNBits, Choice>,
   Selected<ops::com_microsoft_MultiHeadAttention, OpName::com_microsoft_MultiHeadAttention, Choice>,
+  Selected<ops::com_microsoft_QAttention, OpName::com_microsoft_QAttention, Choice>,
+  Selected<ops::com_microsoft_QEmbedLayerNormalization, OpName::com_microsoft_QEmbedLayerNormalization, Choice>,
   Selected<ops::com_microsoft_QuickGelu, OpName::com_microsoft_QuickGelu, Choice>,
   Selected<ops::com_microsoft_RotaryEmbedding, OpName::com_microsoft_RotaryEmbedding, Choice>,
   Selected<ops::com_microsoft_SkipLayerNormalization, OpName::com_microsoft_SkipLayerNormalization, Choice>,

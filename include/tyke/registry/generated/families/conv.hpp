@@ -17,7 +17,7 @@
 #if TYKE_DETAIL_WANTS(ConvInteger)
 #include "tyke/ops/conv/conv_integer.hpp"
 #endif
-#if TYKE_DETAIL_WANTS(ConvTranspose)
+#if TYKE_DETAIL_WANTS(ConvTranspose) || TYKE_DETAIL_WANTS(com_microsoft_ConvTransposeWithDynamicPads)
 #include "tyke/ops/conv/conv_transpose.hpp"
 #endif
 #if TYKE_DETAIL_WANTS(DeformConv)
@@ -35,6 +35,7 @@ struct ConvInteger;
 struct ConvTranspose;
 struct DeformConv;
 struct QLinearConv;
+struct com_microsoft_ConvTransposeWithDynamicPads;
 }  // namespace tyke::ops::inline TYKE_ISA
 
 namespace tyke::detail::families::inline TYKE_ISA {
@@ -46,5 +47,6 @@ using conv = Registry<
   Selected<ops::ConvInteger, OpName::ConvInteger, Choice>,
   Selected<ops::ConvTranspose, OpName::ConvTranspose, Choice>,
   Selected<ops::DeformConv, OpName::DeformConv, Choice>,
-  Selected<ops::QLinearConv, OpName::QLinearConv, Choice>>;
+  Selected<ops::QLinearConv, OpName::QLinearConv, Choice>,
+  Selected<ops::com_microsoft_ConvTransposeWithDynamicPads, OpName::com_microsoft_ConvTransposeWithDynamicPads, Choice>>;
 }  // namespace tyke::detail::families::inline TYKE_ISA

@@ -8,7 +8,7 @@
 #if TYKE_DETAIL_WANTS(tyke_Attention)
 #include "tyke/ops/fused/attention.hpp"
 #endif
-#if TYKE_DETAIL_WANTS(tyke_FusedConv)
+#if TYKE_DETAIL_WANTS(tyke_FusedConv) || TYKE_DETAIL_WANTS(com_microsoft_FusedConv)
 #include "tyke/ops/fused/fused_conv.hpp"
 #endif
 #if TYKE_DETAIL_WANTS(tyke_FusedMatMul)
@@ -22,6 +22,7 @@
 #endif
 
 namespace tyke::ops::inline TYKE_ISA {
+struct com_microsoft_FusedConv;
 struct tyke_Attention;
 struct tyke_FusedConv;
 struct tyke_FusedMatMul;
@@ -33,6 +34,7 @@ struct tyke_RMSNormalization;
 namespace tyke::detail::families::inline TYKE_ISA {
 template <class Choice>
 using fused = Registry<
+  Selected<ops::com_microsoft_FusedConv, OpName::com_microsoft_FusedConv, Choice>,
   Selected<ops::tyke_Attention, OpName::tyke_Attention, Choice>,
   Selected<ops::tyke_FusedConv, OpName::tyke_FusedConv, Choice>,
   Selected<ops::tyke_FusedMatMul, OpName::tyke_FusedMatMul, Choice>,

@@ -8,7 +8,7 @@
 #if TYKE_DETAIL_WANTS(AffineGrid)
 #include "tyke/ops/image/affine_grid.hpp"
 #endif
-#if TYKE_DETAIL_WANTS(GridSample)
+#if TYKE_DETAIL_WANTS(GridSample) || TYKE_DETAIL_WANTS(com_microsoft_GridSample)
 #include "tyke/ops/image/grid_sample.hpp"
 #endif
 #if TYKE_DETAIL_WANTS(ImageDecoder)
@@ -31,6 +31,7 @@ struct ImageDecoder;
 struct NonMaxSuppression;
 struct Resize;
 struct Upsample;
+struct com_microsoft_GridSample;
 }  // namespace tyke::ops::inline TYKE_ISA
 
 namespace tyke::detail::families::inline TYKE_ISA {
@@ -41,5 +42,6 @@ using image = Registry<
   Selected<ops::ImageDecoder, OpName::ImageDecoder, Choice>,
   Selected<ops::NonMaxSuppression, OpName::NonMaxSuppression, Choice>,
   Selected<ops::Resize, OpName::Resize, Choice>,
-  Selected<ops::Upsample, OpName::Upsample, Choice>>;
+  Selected<ops::Upsample, OpName::Upsample, Choice>,
+  Selected<ops::com_microsoft_GridSample, OpName::com_microsoft_GridSample, Choice>>;
 }  // namespace tyke::detail::families::inline TYKE_ISA

@@ -14,7 +14,7 @@
 #if TYKE_DETAIL_WANTS(GatherElements)
 #include "tyke/ops/indexing/gather_elements.hpp"
 #endif
-#if TYKE_DETAIL_WANTS(GatherND)
+#if TYKE_DETAIL_WANTS(GatherND) || TYKE_DETAIL_WANTS(com_microsoft_GatherND)
 #include "tyke/ops/indexing/gather_nd.hpp"
 #endif
 #if TYKE_DETAIL_WANTS(NonZero)
@@ -47,6 +47,7 @@ struct Scatter;
 struct ScatterElements;
 struct ScatterND;
 struct TensorScatter;
+struct com_microsoft_GatherND;
 }  // namespace tyke::ops::inline TYKE_ISA
 
 namespace tyke::detail::families::inline TYKE_ISA {
@@ -61,5 +62,6 @@ using indexing = Registry<
   Selected<ops::Scatter, OpName::Scatter, Choice>,
   Selected<ops::ScatterElements, OpName::ScatterElements, Choice>,
   Selected<ops::ScatterND, OpName::ScatterND, Choice>,
-  Selected<ops::TensorScatter, OpName::TensorScatter, Choice>>;
+  Selected<ops::TensorScatter, OpName::TensorScatter, Choice>,
+  Selected<ops::com_microsoft_GatherND, OpName::com_microsoft_GatherND, Choice>>;
 }  // namespace tyke::detail::families::inline TYKE_ISA

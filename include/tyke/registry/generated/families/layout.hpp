@@ -17,13 +17,13 @@
 #if TYKE_DETAIL_WANTS(Expand)
 #include "tyke/ops/layout/expand.hpp"
 #endif
-#if TYKE_DETAIL_WANTS(Pad)
+#if TYKE_DETAIL_WANTS(Pad) || TYKE_DETAIL_WANTS(com_microsoft_Pad)
 #include "tyke/ops/layout/pad.hpp"
 #endif
 #if TYKE_DETAIL_WANTS(ReverseSequence)
 #include "tyke/ops/layout/reverse_sequence.hpp"
 #endif
-#if TYKE_DETAIL_WANTS(Slice)
+#if TYKE_DETAIL_WANTS(Slice) || TYKE_DETAIL_WANTS(DynamicSlice)
 #include "tyke/ops/layout/slice.hpp"
 #endif
 #if TYKE_DETAIL_WANTS(SpaceToDepth)
@@ -38,7 +38,7 @@
 #if TYKE_DETAIL_WANTS(Transpose)
 #include "tyke/ops/layout/transpose.hpp"
 #endif
-#if TYKE_DETAIL_WANTS(Trilu)
+#if TYKE_DETAIL_WANTS(Trilu) || TYKE_DETAIL_WANTS(com_microsoft_Trilu)
 #include "tyke/ops/layout/trilu.hpp"
 #endif
 
@@ -46,6 +46,7 @@ namespace tyke::ops::inline TYKE_ISA {
 struct CenterCropPad;
 struct Concat;
 struct DepthToSpace;
+struct DynamicSlice;
 struct Expand;
 struct Pad;
 struct ReverseSequence;
@@ -55,6 +56,8 @@ struct Split;
 struct Tile;
 struct Transpose;
 struct Trilu;
+struct com_microsoft_Pad;
+struct com_microsoft_Trilu;
 }  // namespace tyke::ops::inline TYKE_ISA
 
 namespace tyke::detail::families::inline TYKE_ISA {
@@ -63,6 +66,7 @@ using layout = Registry<
   Selected<ops::CenterCropPad, OpName::CenterCropPad, Choice>,
   Selected<ops::Concat, OpName::Concat, Choice>,
   Selected<ops::DepthToSpace, OpName::DepthToSpace, Choice>,
+  Selected<ops::DynamicSlice, OpName::DynamicSlice, Choice>,
   Selected<ops::Expand, OpName::Expand, Choice>,
   Selected<ops::Pad, OpName::Pad, Choice>,
   Selected<ops::ReverseSequence, OpName::ReverseSequence, Choice>,
@@ -71,5 +75,7 @@ using layout = Registry<
   Selected<ops::Split, OpName::Split, Choice>,
   Selected<ops::Tile, OpName::Tile, Choice>,
   Selected<ops::Transpose, OpName::Transpose, Choice>,
-  Selected<ops::Trilu, OpName::Trilu, Choice>>;
+  Selected<ops::Trilu, OpName::Trilu, Choice>,
+  Selected<ops::com_microsoft_Pad, OpName::com_microsoft_Pad, Choice>,
+  Selected<ops::com_microsoft_Trilu, OpName::com_microsoft_Trilu, Choice>>;
 }  // namespace tyke::detail::families::inline TYKE_ISA

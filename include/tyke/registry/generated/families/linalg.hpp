@@ -14,6 +14,9 @@
 #if TYKE_DETAIL_WANTS(Gemm)
 #include "tyke/ops/linalg/gemm.hpp"
 #endif
+#if TYKE_DETAIL_WANTS(GroupedMatMul)
+#include "tyke/ops/linalg/grouped_mat_mul.hpp"
+#endif
 #if TYKE_DETAIL_WANTS(MatMul)
 #include "tyke/ops/linalg/mat_mul.hpp"
 #endif
@@ -28,6 +31,7 @@ namespace tyke::ops::inline TYKE_ISA {
 struct Det;
 struct Einsum;
 struct Gemm;
+struct GroupedMatMul;
 struct MatMul;
 struct MatMulInteger;
 struct QLinearMatMul;
@@ -39,6 +43,7 @@ using linalg = Registry<
   Selected<ops::Det, OpName::Det, Choice>,
   Selected<ops::Einsum, OpName::Einsum, Choice>,
   Selected<ops::Gemm, OpName::Gemm, Choice>,
+  Selected<ops::GroupedMatMul, OpName::GroupedMatMul, Choice>,
   Selected<ops::MatMul, OpName::MatMul, Choice>,
   Selected<ops::MatMulInteger, OpName::MatMulInteger, Choice>,
   Selected<ops::QLinearMatMul, OpName::QLinearMatMul, Choice>>;

@@ -20,13 +20,16 @@
 #if TYKE_DETAIL_WANTS(Sinh) || TYKE_DETAIL_WANTS(Cosh) || TYKE_DETAIL_WANTS(Tanh) || TYKE_DETAIL_WANTS(Asinh) || TYKE_DETAIL_WANTS(Acosh) || TYKE_DETAIL_WANTS(Atanh)
 #include "tyke/ops/math/hyperbolic.hpp"
 #endif
+#if TYKE_DETAIL_WANTS(LogCumSumExp)
+#include "tyke/ops/math/log_cum_sum_exp.hpp"
+#endif
 #if TYKE_DETAIL_WANTS(Mod)
 #include "tyke/ops/math/mod.hpp"
 #endif
 #if TYKE_DETAIL_WANTS(Pow)
 #include "tyke/ops/math/pow.hpp"
 #endif
-#if TYKE_DETAIL_WANTS(Reciprocal) || TYKE_DETAIL_WANTS(Sqrt) || TYKE_DETAIL_WANTS(Exp) || TYKE_DETAIL_WANTS(Log)
+#if TYKE_DETAIL_WANTS(Reciprocal) || TYKE_DETAIL_WANTS(Sqrt) || TYKE_DETAIL_WANTS(Exp) || TYKE_DETAIL_WANTS(Log) || TYKE_DETAIL_WANTS(Expm1) || TYKE_DETAIL_WANTS(Log1p)
 #include "tyke/ops/math/powers.hpp"
 #endif
 #if TYKE_DETAIL_WANTS(Floor) || TYKE_DETAIL_WANTS(Ceil) || TYKE_DETAIL_WANTS(Round)
@@ -60,8 +63,11 @@ struct CumSum;
 struct Div;
 struct Erf;
 struct Exp;
+struct Expm1;
 struct Floor;
 struct Log;
+struct Log1p;
+struct LogCumSumExp;
 struct Max;
 struct Mean;
 struct Min;
@@ -101,8 +107,11 @@ using math = Registry<
   Selected<ops::Div, OpName::Div, Choice>,
   Selected<ops::Erf, OpName::Erf, Choice>,
   Selected<ops::Exp, OpName::Exp, Choice>,
+  Selected<ops::Expm1, OpName::Expm1, Choice>,
   Selected<ops::Floor, OpName::Floor, Choice>,
   Selected<ops::Log, OpName::Log, Choice>,
+  Selected<ops::Log1p, OpName::Log1p, Choice>,
+  Selected<ops::LogCumSumExp, OpName::LogCumSumExp, Choice>,
   Selected<ops::Max, OpName::Max, Choice>,
   Selected<ops::Mean, OpName::Mean, Choice>,
   Selected<ops::Min, OpName::Min, Choice>,

@@ -5,26 +5,44 @@
 #include "tyke/registry/select/macros.hpp"
 #include "tyke/registry/select/selected.hpp"
 
-#if TYKE_DETAIL_WANTS(DequantizeLinear)
+#if TYKE_DETAIL_WANTS(DequantizeLinear) || TYKE_DETAIL_WANTS(com_microsoft_DequantizeLinear)
 #include "tyke/ops/quantize/dequantize_linear.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(DequantizePacked) || TYKE_DETAIL_WANTS(com_microsoft_GatherPacked)
+#include "tyke/ops/quantize/dequantize_packed.hpp"
 #endif
 #if TYKE_DETAIL_WANTS(DynamicQuantizeLinear)
 #include "tyke/ops/quantize/dynamic_quantize_linear.hpp"
 #endif
-#if TYKE_DETAIL_WANTS(QuantizeLinear)
+#if TYKE_DETAIL_WANTS(Pack) || TYKE_DETAIL_WANTS(Unpack)
+#include "tyke/ops/quantize/pack.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(QuantizeLinear) || TYKE_DETAIL_WANTS(com_microsoft_QuantizeLinear)
 #include "tyke/ops/quantize/quantize_linear.hpp"
 #endif
 
 namespace tyke::ops::inline TYKE_ISA {
 struct DequantizeLinear;
+struct DequantizePacked;
 struct DynamicQuantizeLinear;
+struct Pack;
 struct QuantizeLinear;
+struct Unpack;
+struct com_microsoft_DequantizeLinear;
+struct com_microsoft_GatherPacked;
+struct com_microsoft_QuantizeLinear;
 }  // namespace tyke::ops::inline TYKE_ISA
 
 namespace tyke::detail::families::inline TYKE_ISA {
 template <class Choice>
 using quantize = Registry<
   Selected<ops::DequantizeLinear, OpName::DequantizeLinear, Choice>,
+  Selected<ops::DequantizePacked, OpName::DequantizePacked, Choice>,
   Selected<ops::DynamicQuantizeLinear, OpName::DynamicQuantizeLinear, Choice>,
-  Selected<ops::QuantizeLinear, OpName::QuantizeLinear, Choice>>;
+  Selected<ops::Pack, OpName::Pack, Choice>,
+  Selected<ops::QuantizeLinear, OpName::QuantizeLinear, Choice>,
+  Selected<ops::Unpack, OpName::Unpack, Choice>,
+  Selected<ops::com_microsoft_DequantizeLinear, OpName::com_microsoft_DequantizeLinear, Choice>,
+  Selected<ops::com_microsoft_GatherPacked, OpName::com_microsoft_GatherPacked, Choice>,
+  Selected<ops::com_microsoft_QuantizeLinear, OpName::com_microsoft_QuantizeLinear, Choice>>;
 }  // namespace tyke::detail::families::inline TYKE_ISA

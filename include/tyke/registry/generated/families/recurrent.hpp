@@ -5,6 +5,9 @@
 #include "tyke/registry/select/macros.hpp"
 #include "tyke/registry/select/selected.hpp"
 
+#if TYKE_DETAIL_WANTS(com_microsoft_DynamicQuantizeLSTM)
+#include "tyke/ops/recurrent/dynamic_quantize_lstm.hpp"
+#endif
 #if TYKE_DETAIL_WANTS(GRU)
 #include "tyke/ops/recurrent/gru.hpp"
 #endif
@@ -19,6 +22,7 @@ namespace tyke::ops::inline TYKE_ISA {
 struct GRU;
 struct LSTM;
 struct RNN;
+struct com_microsoft_DynamicQuantizeLSTM;
 }  // namespace tyke::ops::inline TYKE_ISA
 
 namespace tyke::detail::families::inline TYKE_ISA {
@@ -26,5 +30,6 @@ template <class Choice>
 using recurrent = Registry<
   Selected<ops::GRU, OpName::GRU, Choice>,
   Selected<ops::LSTM, OpName::LSTM, Choice>,
-  Selected<ops::RNN, OpName::RNN, Choice>>;
+  Selected<ops::RNN, OpName::RNN, Choice>,
+  Selected<ops::com_microsoft_DynamicQuantizeLSTM, OpName::com_microsoft_DynamicQuantizeLSTM, Choice>>;
 }  // namespace tyke::detail::families::inline TYKE_ISA

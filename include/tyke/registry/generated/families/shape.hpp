@@ -20,7 +20,7 @@
 #if TYKE_DETAIL_WANTS(Identity)
 #include "tyke/ops/shape/identity.hpp"
 #endif
-#if TYKE_DETAIL_WANTS(Range)
+#if TYKE_DETAIL_WANTS(Range) || TYKE_DETAIL_WANTS(com_microsoft_Range)
 #include "tyke/ops/shape/range.hpp"
 #endif
 #if TYKE_DETAIL_WANTS(Reshape)
@@ -35,7 +35,7 @@
 #if TYKE_DETAIL_WANTS(Squeeze)
 #include "tyke/ops/shape/squeeze.hpp"
 #endif
-#if TYKE_DETAIL_WANTS(Unsqueeze)
+#if TYKE_DETAIL_WANTS(Unsqueeze) || TYKE_DETAIL_WANTS(com_microsoft_ExpandDims)
 #include "tyke/ops/shape/unsqueeze.hpp"
 #endif
 
@@ -51,6 +51,8 @@ struct ShapeOf;
 struct Size;
 struct Squeeze;
 struct Unsqueeze;
+struct com_microsoft_ExpandDims;
+struct com_microsoft_Range;
 }  // namespace tyke::ops::inline TYKE_ISA
 
 namespace tyke::detail::families::inline TYKE_ISA {
@@ -66,5 +68,7 @@ using shape = Registry<
   Selected<ops::ShapeOf, OpName::Shape, Choice>,
   Selected<ops::Size, OpName::Size, Choice>,
   Selected<ops::Squeeze, OpName::Squeeze, Choice>,
-  Selected<ops::Unsqueeze, OpName::Unsqueeze, Choice>>;
+  Selected<ops::Unsqueeze, OpName::Unsqueeze, Choice>,
+  Selected<ops::com_microsoft_ExpandDims, OpName::com_microsoft_ExpandDims, Choice>,
+  Selected<ops::com_microsoft_Range, OpName::com_microsoft_Range, Choice>>;
 }  // namespace tyke::detail::families::inline TYKE_ISA

@@ -2,7 +2,7 @@
 // clang-format off
 // The body of shard.cpp.
 
-#if defined(TYKE_SHARD_activation) && (TYKE_DETAIL_WANTS(Celu) || TYKE_DETAIL_WANTS(Elu) || TYKE_DETAIL_WANTS(Gelu) || TYKE_DETAIL_WANTS(HardSigmoid) || TYKE_DETAIL_WANTS(HardSwish) || TYKE_DETAIL_WANTS(Hardmax) || TYKE_DETAIL_WANTS(LeakyRelu) || TYKE_DETAIL_WANTS(LogSoftmax) || TYKE_DETAIL_WANTS(Mish) || TYKE_DETAIL_WANTS(PRelu) || TYKE_DETAIL_WANTS(Relu) || TYKE_DETAIL_WANTS(Selu) || TYKE_DETAIL_WANTS(Shrink) || TYKE_DETAIL_WANTS(Sigmoid) || TYKE_DETAIL_WANTS(Softmax) || TYKE_DETAIL_WANTS(Softplus) || TYKE_DETAIL_WANTS(Softsign) || TYKE_DETAIL_WANTS(Swish) || TYKE_DETAIL_WANTS(ThresholdedRelu))
+#if defined(TYKE_SHARD_activation) && (TYKE_DETAIL_WANTS(Celu) || TYKE_DETAIL_WANTS(Elu) || TYKE_DETAIL_WANTS(GeGLU) || TYKE_DETAIL_WANTS(Gelu) || TYKE_DETAIL_WANTS(HardSigmoid) || TYKE_DETAIL_WANTS(HardSwish) || TYKE_DETAIL_WANTS(Hardmax) || TYKE_DETAIL_WANTS(LeakyRelu) || TYKE_DETAIL_WANTS(LogSoftmax) || TYKE_DETAIL_WANTS(Mish) || TYKE_DETAIL_WANTS(PRelu) || TYKE_DETAIL_WANTS(Relu) || TYKE_DETAIL_WANTS(Selu) || TYKE_DETAIL_WANTS(Shrink) || TYKE_DETAIL_WANTS(Sigmoid) || TYKE_DETAIL_WANTS(Softmax) || TYKE_DETAIL_WANTS(Softplus) || TYKE_DETAIL_WANTS(Softsign) || TYKE_DETAIL_WANTS(SwiGLU) || TYKE_DETAIL_WANTS(Swish) || TYKE_DETAIL_WANTS(ThresholdedRelu))
 #include "tyke/registry/generated/families/activation.hpp"
 #include "tyke/registry/select/macro_selection.hpp"
 TYKE_DETAIL_EXPORT_FAMILY(activation)
@@ -10,7 +10,7 @@ TYKE_DETAIL_EXPORT_FAMILY(activation)
 TYKE_DETAIL_EXPORT_NOTHING(activation)
 #endif
 
-#if defined(TYKE_SHARD_attention) && (TYKE_DETAIL_WANTS(Attention) || TYKE_DETAIL_WANTS(LinearAttention) || TYKE_DETAIL_WANTS(RotaryEmbedding) || TYKE_DETAIL_WANTS(ai_onnx_preview_FlexAttention))
+#if defined(TYKE_SHARD_attention) && (TYKE_DETAIL_WANTS(Attention) || TYKE_DETAIL_WANTS(LinearAttention) || TYKE_DETAIL_WANTS(RotaryEmbedding) || TYKE_DETAIL_WANTS(ai_onnx_preview_FlexAttention) || TYKE_DETAIL_WANTS(com_microsoft_LinearAttention))
 #include "tyke/registry/generated/families/attention.hpp"
 #include "tyke/registry/select/macro_selection.hpp"
 TYKE_DETAIL_EXPORT_FAMILY(attention)
@@ -26,7 +26,7 @@ TYKE_DETAIL_EXPORT_FAMILY(cast)
 TYKE_DETAIL_EXPORT_NOTHING(cast)
 #endif
 
-#if defined(TYKE_SHARD_contrib) && (TYKE_DETAIL_WANTS(SimplifiedLayerNormalization) || TYKE_DETAIL_WANTS(com_microsoft_Attention) || TYKE_DETAIL_WANTS(com_microsoft_BiasGelu) || TYKE_DETAIL_WANTS(com_microsoft_EmbedLayerNormalization) || TYKE_DETAIL_WANTS(com_microsoft_FastGelu) || TYKE_DETAIL_WANTS(com_microsoft_GatherBlockQuantized) || TYKE_DETAIL_WANTS(com_microsoft_Gelu) || TYKE_DETAIL_WANTS(com_microsoft_GroupQueryAttention) || TYKE_DETAIL_WANTS(com_microsoft_MatMulNBits) || TYKE_DETAIL_WANTS(com_microsoft_MultiHeadAttention) || TYKE_DETAIL_WANTS(com_microsoft_QuickGelu) || TYKE_DETAIL_WANTS(com_microsoft_RotaryEmbedding) || TYKE_DETAIL_WANTS(com_microsoft_SkipLayerNormalization) || TYKE_DETAIL_WANTS(com_microsoft_SkipSimplifiedLayerNormalization))
+#if defined(TYKE_SHARD_contrib) && (TYKE_DETAIL_WANTS(SimplifiedLayerNormalization) || TYKE_DETAIL_WANTS(com_microsoft_Attention) || TYKE_DETAIL_WANTS(com_microsoft_BiasGelu) || TYKE_DETAIL_WANTS(com_microsoft_EmbedLayerNormalization) || TYKE_DETAIL_WANTS(com_microsoft_FastGelu) || TYKE_DETAIL_WANTS(com_microsoft_GatherBlockQuantized) || TYKE_DETAIL_WANTS(com_microsoft_Gelu) || TYKE_DETAIL_WANTS(com_microsoft_GroupQueryAttention) || TYKE_DETAIL_WANTS(com_microsoft_MatMulNBits) || TYKE_DETAIL_WANTS(com_microsoft_MultiHeadAttention) || TYKE_DETAIL_WANTS(com_microsoft_QAttention) || TYKE_DETAIL_WANTS(com_microsoft_QEmbedLayerNormalization) || TYKE_DETAIL_WANTS(com_microsoft_QuickGelu) || TYKE_DETAIL_WANTS(com_microsoft_RotaryEmbedding) || TYKE_DETAIL_WANTS(com_microsoft_SkipLayerNormalization) || TYKE_DETAIL_WANTS(com_microsoft_SkipSimplifiedLayerNormalization))
 #include "tyke/registry/generated/families/contrib.hpp"
 #include "tyke/registry/select/macro_selection.hpp"
 TYKE_DETAIL_EXPORT_FAMILY(contrib)
@@ -42,7 +42,7 @@ TYKE_DETAIL_EXPORT_FAMILY(control)
 TYKE_DETAIL_EXPORT_NOTHING(control)
 #endif
 
-#if defined(TYKE_SHARD_conv) && (TYKE_DETAIL_WANTS(CausalConvWithState) || TYKE_DETAIL_WANTS(Col2Im) || TYKE_DETAIL_WANTS(Conv) || TYKE_DETAIL_WANTS(ConvInteger) || TYKE_DETAIL_WANTS(ConvTranspose) || TYKE_DETAIL_WANTS(DeformConv) || TYKE_DETAIL_WANTS(QLinearConv))
+#if defined(TYKE_SHARD_conv) && (TYKE_DETAIL_WANTS(CausalConvWithState) || TYKE_DETAIL_WANTS(Col2Im) || TYKE_DETAIL_WANTS(Conv) || TYKE_DETAIL_WANTS(ConvInteger) || TYKE_DETAIL_WANTS(ConvTranspose) || TYKE_DETAIL_WANTS(DeformConv) || TYKE_DETAIL_WANTS(QLinearConv) || TYKE_DETAIL_WANTS(com_microsoft_ConvTransposeWithDynamicPads))
 #include "tyke/registry/generated/families/conv.hpp"
 #include "tyke/registry/select/macro_selection.hpp"
 TYKE_DETAIL_EXPORT_FAMILY(conv)
@@ -50,7 +50,7 @@ TYKE_DETAIL_EXPORT_FAMILY(conv)
 TYKE_DETAIL_EXPORT_NOTHING(conv)
 #endif
 
-#if defined(TYKE_SHARD_fused) && (TYKE_DETAIL_WANTS(tyke_Attention) || TYKE_DETAIL_WANTS(tyke_FusedConv) || TYKE_DETAIL_WANTS(tyke_FusedMatMul) || TYKE_DETAIL_WANTS(tyke_Gelu) || TYKE_DETAIL_WANTS(tyke_LayerNormalization) || TYKE_DETAIL_WANTS(tyke_RMSNormalization))
+#if defined(TYKE_SHARD_fused) && (TYKE_DETAIL_WANTS(com_microsoft_FusedConv) || TYKE_DETAIL_WANTS(tyke_Attention) || TYKE_DETAIL_WANTS(tyke_FusedConv) || TYKE_DETAIL_WANTS(tyke_FusedMatMul) || TYKE_DETAIL_WANTS(tyke_Gelu) || TYKE_DETAIL_WANTS(tyke_LayerNormalization) || TYKE_DETAIL_WANTS(tyke_RMSNormalization))
 #include "tyke/registry/generated/families/fused.hpp"
 #include "tyke/registry/select/macro_selection.hpp"
 TYKE_DETAIL_EXPORT_FAMILY(fused)
@@ -58,7 +58,15 @@ TYKE_DETAIL_EXPORT_FAMILY(fused)
 TYKE_DETAIL_EXPORT_NOTHING(fused)
 #endif
 
-#if defined(TYKE_SHARD_image) && (TYKE_DETAIL_WANTS(AffineGrid) || TYKE_DETAIL_WANTS(GridSample) || TYKE_DETAIL_WANTS(ImageDecoder) || TYKE_DETAIL_WANTS(NonMaxSuppression) || TYKE_DETAIL_WANTS(Resize) || TYKE_DETAIL_WANTS(Upsample))
+#if defined(TYKE_SHARD_generative) && (TYKE_DETAIL_WANTS(com_microsoft_BranchwiseRMSNorm) || TYKE_DETAIL_WANTS(com_microsoft_CausalConvWithState) || TYKE_DETAIL_WANTS(com_microsoft_GatedAdd) || TYKE_DETAIL_WANTS(com_microsoft_GatedDeltaNet) || TYKE_DETAIL_WANTS(com_microsoft_GatedRMSNorm) || TYKE_DETAIL_WANTS(com_microsoft_LinearAttentionGate) || TYKE_DETAIL_WANTS(com_microsoft_MRotaryEmbedding) || TYKE_DETAIL_WANTS(com_microsoft_MatMulBnb4) || TYKE_DETAIL_WANTS(com_microsoft_MoE) || TYKE_DETAIL_WANTS(com_microsoft_MoEGroupRouter) || TYKE_DETAIL_WANTS(com_microsoft_QMoE) || TYKE_DETAIL_WANTS(com_microsoft_ScaledSiLU) || TYKE_DETAIL_WANTS(com_microsoft_VarlenCausalConvWithState))
+#include "tyke/registry/generated/families/generative.hpp"
+#include "tyke/registry/select/macro_selection.hpp"
+TYKE_DETAIL_EXPORT_FAMILY(generative)
+#elif defined(TYKE_SHARD_generative)
+TYKE_DETAIL_EXPORT_NOTHING(generative)
+#endif
+
+#if defined(TYKE_SHARD_image) && (TYKE_DETAIL_WANTS(AffineGrid) || TYKE_DETAIL_WANTS(GridSample) || TYKE_DETAIL_WANTS(ImageDecoder) || TYKE_DETAIL_WANTS(NonMaxSuppression) || TYKE_DETAIL_WANTS(Resize) || TYKE_DETAIL_WANTS(Upsample) || TYKE_DETAIL_WANTS(com_microsoft_GridSample))
 #include "tyke/registry/generated/families/image.hpp"
 #include "tyke/registry/select/macro_selection.hpp"
 TYKE_DETAIL_EXPORT_FAMILY(image)
@@ -66,7 +74,7 @@ TYKE_DETAIL_EXPORT_FAMILY(image)
 TYKE_DETAIL_EXPORT_NOTHING(image)
 #endif
 
-#if defined(TYKE_SHARD_indexing) && (TYKE_DETAIL_WANTS(Compress) || TYKE_DETAIL_WANTS(Gather) || TYKE_DETAIL_WANTS(GatherElements) || TYKE_DETAIL_WANTS(GatherND) || TYKE_DETAIL_WANTS(NonZero) || TYKE_DETAIL_WANTS(OneHot) || TYKE_DETAIL_WANTS(Scatter) || TYKE_DETAIL_WANTS(ScatterElements) || TYKE_DETAIL_WANTS(ScatterND) || TYKE_DETAIL_WANTS(TensorScatter))
+#if defined(TYKE_SHARD_indexing) && (TYKE_DETAIL_WANTS(Compress) || TYKE_DETAIL_WANTS(Gather) || TYKE_DETAIL_WANTS(GatherElements) || TYKE_DETAIL_WANTS(GatherND) || TYKE_DETAIL_WANTS(NonZero) || TYKE_DETAIL_WANTS(OneHot) || TYKE_DETAIL_WANTS(Scatter) || TYKE_DETAIL_WANTS(ScatterElements) || TYKE_DETAIL_WANTS(ScatterND) || TYKE_DETAIL_WANTS(TensorScatter) || TYKE_DETAIL_WANTS(com_microsoft_GatherND))
 #include "tyke/registry/generated/families/indexing.hpp"
 #include "tyke/registry/select/macro_selection.hpp"
 TYKE_DETAIL_EXPORT_FAMILY(indexing)
@@ -74,7 +82,7 @@ TYKE_DETAIL_EXPORT_FAMILY(indexing)
 TYKE_DETAIL_EXPORT_NOTHING(indexing)
 #endif
 
-#if defined(TYKE_SHARD_layout) && (TYKE_DETAIL_WANTS(CenterCropPad) || TYKE_DETAIL_WANTS(Concat) || TYKE_DETAIL_WANTS(DepthToSpace) || TYKE_DETAIL_WANTS(Expand) || TYKE_DETAIL_WANTS(Pad) || TYKE_DETAIL_WANTS(ReverseSequence) || TYKE_DETAIL_WANTS(Slice) || TYKE_DETAIL_WANTS(SpaceToDepth) || TYKE_DETAIL_WANTS(Split) || TYKE_DETAIL_WANTS(Tile) || TYKE_DETAIL_WANTS(Transpose) || TYKE_DETAIL_WANTS(Trilu))
+#if defined(TYKE_SHARD_layout) && (TYKE_DETAIL_WANTS(CenterCropPad) || TYKE_DETAIL_WANTS(Concat) || TYKE_DETAIL_WANTS(DepthToSpace) || TYKE_DETAIL_WANTS(DynamicSlice) || TYKE_DETAIL_WANTS(Expand) || TYKE_DETAIL_WANTS(Pad) || TYKE_DETAIL_WANTS(ReverseSequence) || TYKE_DETAIL_WANTS(Slice) || TYKE_DETAIL_WANTS(SpaceToDepth) || TYKE_DETAIL_WANTS(Split) || TYKE_DETAIL_WANTS(Tile) || TYKE_DETAIL_WANTS(Transpose) || TYKE_DETAIL_WANTS(Trilu) || TYKE_DETAIL_WANTS(com_microsoft_Pad) || TYKE_DETAIL_WANTS(com_microsoft_Trilu))
 #include "tyke/registry/generated/families/layout.hpp"
 #include "tyke/registry/select/macro_selection.hpp"
 TYKE_DETAIL_EXPORT_FAMILY(layout)
@@ -82,7 +90,15 @@ TYKE_DETAIL_EXPORT_FAMILY(layout)
 TYKE_DETAIL_EXPORT_NOTHING(layout)
 #endif
 
-#if defined(TYKE_SHARD_linalg) && (TYKE_DETAIL_WANTS(Det) || TYKE_DETAIL_WANTS(Einsum) || TYKE_DETAIL_WANTS(Gemm) || TYKE_DETAIL_WANTS(MatMul) || TYKE_DETAIL_WANTS(MatMulInteger) || TYKE_DETAIL_WANTS(QLinearMatMul))
+#if defined(TYKE_SHARD_legacy) && (TYKE_DETAIL_WANTS(Affine) || TYKE_DETAIL_WANTS(Crop) || TYKE_DETAIL_WANTS(ImageScaler) || TYKE_DETAIL_WANTS(ParametricSoftplus) || TYKE_DETAIL_WANTS(Scale) || TYKE_DETAIL_WANTS(ScaledTanh))
+#include "tyke/registry/generated/families/legacy.hpp"
+#include "tyke/registry/select/macro_selection.hpp"
+TYKE_DETAIL_EXPORT_FAMILY(legacy)
+#elif defined(TYKE_SHARD_legacy)
+TYKE_DETAIL_EXPORT_NOTHING(legacy)
+#endif
+
+#if defined(TYKE_SHARD_linalg) && (TYKE_DETAIL_WANTS(Det) || TYKE_DETAIL_WANTS(Einsum) || TYKE_DETAIL_WANTS(Gemm) || TYKE_DETAIL_WANTS(GroupedMatMul) || TYKE_DETAIL_WANTS(MatMul) || TYKE_DETAIL_WANTS(MatMulInteger) || TYKE_DETAIL_WANTS(QLinearMatMul))
 #include "tyke/registry/generated/families/linalg.hpp"
 #include "tyke/registry/select/macro_selection.hpp"
 TYKE_DETAIL_EXPORT_FAMILY(linalg)
@@ -114,7 +130,7 @@ TYKE_DETAIL_EXPORT_FAMILY(lowered)
 TYKE_DETAIL_EXPORT_NOTHING(lowered)
 #endif
 
-#if defined(TYKE_SHARD_math) && (TYKE_DETAIL_WANTS(Abs) || TYKE_DETAIL_WANTS(Acos) || TYKE_DETAIL_WANTS(Acosh) || TYKE_DETAIL_WANTS(Add) || TYKE_DETAIL_WANTS(Asin) || TYKE_DETAIL_WANTS(Asinh) || TYKE_DETAIL_WANTS(Atan) || TYKE_DETAIL_WANTS(Atanh) || TYKE_DETAIL_WANTS(Ceil) || TYKE_DETAIL_WANTS(Clip) || TYKE_DETAIL_WANTS(Cos) || TYKE_DETAIL_WANTS(Cosh) || TYKE_DETAIL_WANTS(CumProd) || TYKE_DETAIL_WANTS(CumSum) || TYKE_DETAIL_WANTS(Div) || TYKE_DETAIL_WANTS(Erf) || TYKE_DETAIL_WANTS(Exp) || TYKE_DETAIL_WANTS(Floor) || TYKE_DETAIL_WANTS(Log) || TYKE_DETAIL_WANTS(Max) || TYKE_DETAIL_WANTS(Mean) || TYKE_DETAIL_WANTS(Min) || TYKE_DETAIL_WANTS(Mod) || TYKE_DETAIL_WANTS(Mul) || TYKE_DETAIL_WANTS(Neg) || TYKE_DETAIL_WANTS(Pow) || TYKE_DETAIL_WANTS(Reciprocal) || TYKE_DETAIL_WANTS(Round) || TYKE_DETAIL_WANTS(Sign) || TYKE_DETAIL_WANTS(Sin) || TYKE_DETAIL_WANTS(Sinh) || TYKE_DETAIL_WANTS(Sqrt) || TYKE_DETAIL_WANTS(Sub) || TYKE_DETAIL_WANTS(Sum) || TYKE_DETAIL_WANTS(Tan) || TYKE_DETAIL_WANTS(Tanh))
+#if defined(TYKE_SHARD_math) && (TYKE_DETAIL_WANTS(Abs) || TYKE_DETAIL_WANTS(Acos) || TYKE_DETAIL_WANTS(Acosh) || TYKE_DETAIL_WANTS(Add) || TYKE_DETAIL_WANTS(Asin) || TYKE_DETAIL_WANTS(Asinh) || TYKE_DETAIL_WANTS(Atan) || TYKE_DETAIL_WANTS(Atanh) || TYKE_DETAIL_WANTS(Ceil) || TYKE_DETAIL_WANTS(Clip) || TYKE_DETAIL_WANTS(Cos) || TYKE_DETAIL_WANTS(Cosh) || TYKE_DETAIL_WANTS(CumProd) || TYKE_DETAIL_WANTS(CumSum) || TYKE_DETAIL_WANTS(Div) || TYKE_DETAIL_WANTS(Erf) || TYKE_DETAIL_WANTS(Exp) || TYKE_DETAIL_WANTS(Expm1) || TYKE_DETAIL_WANTS(Floor) || TYKE_DETAIL_WANTS(Log) || TYKE_DETAIL_WANTS(Log1p) || TYKE_DETAIL_WANTS(LogCumSumExp) || TYKE_DETAIL_WANTS(Max) || TYKE_DETAIL_WANTS(Mean) || TYKE_DETAIL_WANTS(Min) || TYKE_DETAIL_WANTS(Mod) || TYKE_DETAIL_WANTS(Mul) || TYKE_DETAIL_WANTS(Neg) || TYKE_DETAIL_WANTS(Pow) || TYKE_DETAIL_WANTS(Reciprocal) || TYKE_DETAIL_WANTS(Round) || TYKE_DETAIL_WANTS(Sign) || TYKE_DETAIL_WANTS(Sin) || TYKE_DETAIL_WANTS(Sinh) || TYKE_DETAIL_WANTS(Sqrt) || TYKE_DETAIL_WANTS(Sub) || TYKE_DETAIL_WANTS(Sum) || TYKE_DETAIL_WANTS(Tan) || TYKE_DETAIL_WANTS(Tanh))
 #include "tyke/registry/generated/families/math.hpp"
 #include "tyke/registry/select/macro_selection.hpp"
 TYKE_DETAIL_EXPORT_FAMILY(math)
@@ -138,6 +154,14 @@ TYKE_DETAIL_EXPORT_FAMILY(normalization)
 TYKE_DETAIL_EXPORT_NOTHING(normalization)
 #endif
 
+#if defined(TYKE_SHARD_optimized) && (TYKE_DETAIL_WANTS(com_microsoft_DynamicQuantizeMatMul) || TYKE_DETAIL_WANTS(com_microsoft_FusedGemm) || TYKE_DETAIL_WANTS(com_microsoft_FusedMatMul) || TYKE_DETAIL_WANTS(com_microsoft_MatMulInteger16) || TYKE_DETAIL_WANTS(com_microsoft_MatMulIntegerToFloat) || TYKE_DETAIL_WANTS(com_microsoft_TransposeMatMul))
+#include "tyke/registry/generated/families/optimized.hpp"
+#include "tyke/registry/select/macro_selection.hpp"
+TYKE_DETAIL_EXPORT_FAMILY(optimized)
+#elif defined(TYKE_SHARD_optimized)
+TYKE_DETAIL_EXPORT_NOTHING(optimized)
+#endif
+
 #if defined(TYKE_SHARD_pool) && (TYKE_DETAIL_WANTS(AveragePool) || TYKE_DETAIL_WANTS(GlobalAveragePool) || TYKE_DETAIL_WANTS(GlobalLpPool) || TYKE_DETAIL_WANTS(GlobalMaxPool) || TYKE_DETAIL_WANTS(LpPool) || TYKE_DETAIL_WANTS(MaxPool) || TYKE_DETAIL_WANTS(MaxRoiPool) || TYKE_DETAIL_WANTS(MaxUnpool) || TYKE_DETAIL_WANTS(RoiAlign))
 #include "tyke/registry/generated/families/pool.hpp"
 #include "tyke/registry/select/macro_selection.hpp"
@@ -146,7 +170,15 @@ TYKE_DETAIL_EXPORT_FAMILY(pool)
 TYKE_DETAIL_EXPORT_NOTHING(pool)
 #endif
 
-#if defined(TYKE_SHARD_quantize) && (TYKE_DETAIL_WANTS(DequantizeLinear) || TYKE_DETAIL_WANTS(DynamicQuantizeLinear) || TYKE_DETAIL_WANTS(QuantizeLinear))
+#if defined(TYKE_SHARD_qlinear) && (TYKE_DETAIL_WANTS(com_microsoft_NhwcMaxPool) || TYKE_DETAIL_WANTS(com_microsoft_QGemm) || TYKE_DETAIL_WANTS(com_microsoft_QLinearAdd) || TYKE_DETAIL_WANTS(com_microsoft_QLinearAveragePool) || TYKE_DETAIL_WANTS(com_microsoft_QLinearConcat) || TYKE_DETAIL_WANTS(com_microsoft_QLinearConv) || TYKE_DETAIL_WANTS(com_microsoft_QLinearGlobalAveragePool) || TYKE_DETAIL_WANTS(com_microsoft_QLinearLeakyRelu) || TYKE_DETAIL_WANTS(com_microsoft_QLinearMul) || TYKE_DETAIL_WANTS(com_microsoft_QLinearSigmoid) || TYKE_DETAIL_WANTS(com_microsoft_QLinearSoftmax) || TYKE_DETAIL_WANTS(com_microsoft_QLinearWhere))
+#include "tyke/registry/generated/families/qlinear.hpp"
+#include "tyke/registry/select/macro_selection.hpp"
+TYKE_DETAIL_EXPORT_FAMILY(qlinear)
+#elif defined(TYKE_SHARD_qlinear)
+TYKE_DETAIL_EXPORT_NOTHING(qlinear)
+#endif
+
+#if defined(TYKE_SHARD_quantize) && (TYKE_DETAIL_WANTS(DequantizeLinear) || TYKE_DETAIL_WANTS(DequantizePacked) || TYKE_DETAIL_WANTS(DynamicQuantizeLinear) || TYKE_DETAIL_WANTS(Pack) || TYKE_DETAIL_WANTS(QuantizeLinear) || TYKE_DETAIL_WANTS(Unpack) || TYKE_DETAIL_WANTS(com_microsoft_DequantizeLinear) || TYKE_DETAIL_WANTS(com_microsoft_GatherPacked) || TYKE_DETAIL_WANTS(com_microsoft_QuantizeLinear))
 #include "tyke/registry/generated/families/quantize.hpp"
 #include "tyke/registry/select/macro_selection.hpp"
 TYKE_DETAIL_EXPORT_FAMILY(quantize)
@@ -162,7 +194,7 @@ TYKE_DETAIL_EXPORT_FAMILY(random)
 TYKE_DETAIL_EXPORT_NOTHING(random)
 #endif
 
-#if defined(TYKE_SHARD_recurrent) && (TYKE_DETAIL_WANTS(GRU) || TYKE_DETAIL_WANTS(LSTM) || TYKE_DETAIL_WANTS(RNN))
+#if defined(TYKE_SHARD_recurrent) && (TYKE_DETAIL_WANTS(GRU) || TYKE_DETAIL_WANTS(LSTM) || TYKE_DETAIL_WANTS(RNN) || TYKE_DETAIL_WANTS(com_microsoft_DynamicQuantizeLSTM))
 #include "tyke/registry/generated/families/recurrent.hpp"
 #include "tyke/registry/select/macro_selection.hpp"
 TYKE_DETAIL_EXPORT_FAMILY(recurrent)
@@ -186,7 +218,7 @@ TYKE_DETAIL_EXPORT_FAMILY(sequence)
 TYKE_DETAIL_EXPORT_NOTHING(sequence)
 #endif
 
-#if defined(TYKE_SHARD_shape) && (TYKE_DETAIL_WANTS(Constant) || TYKE_DETAIL_WANTS(ConstantOfShape) || TYKE_DETAIL_WANTS(EyeLike) || TYKE_DETAIL_WANTS(Flatten) || TYKE_DETAIL_WANTS(Identity) || TYKE_DETAIL_WANTS(Range) || TYKE_DETAIL_WANTS(Reshape) || TYKE_DETAIL_WANTS(Shape) || TYKE_DETAIL_WANTS(Size) || TYKE_DETAIL_WANTS(Squeeze) || TYKE_DETAIL_WANTS(Unsqueeze))
+#if defined(TYKE_SHARD_shape) && (TYKE_DETAIL_WANTS(Constant) || TYKE_DETAIL_WANTS(ConstantOfShape) || TYKE_DETAIL_WANTS(EyeLike) || TYKE_DETAIL_WANTS(Flatten) || TYKE_DETAIL_WANTS(Identity) || TYKE_DETAIL_WANTS(Range) || TYKE_DETAIL_WANTS(Reshape) || TYKE_DETAIL_WANTS(Shape) || TYKE_DETAIL_WANTS(Size) || TYKE_DETAIL_WANTS(Squeeze) || TYKE_DETAIL_WANTS(Unsqueeze) || TYKE_DETAIL_WANTS(com_microsoft_ExpandDims) || TYKE_DETAIL_WANTS(com_microsoft_Range))
 #include "tyke/registry/generated/families/shape.hpp"
 #include "tyke/registry/select/macro_selection.hpp"
 TYKE_DETAIL_EXPORT_FAMILY(shape)
@@ -202,7 +234,7 @@ TYKE_DETAIL_EXPORT_FAMILY(signal)
 TYKE_DETAIL_EXPORT_NOTHING(signal)
 #endif
 
-#if defined(TYKE_SHARD_sort) && (TYKE_DETAIL_WANTS(TopK) || TYKE_DETAIL_WANTS(Unique))
+#if defined(TYKE_SHARD_sort) && (TYKE_DETAIL_WANTS(TopK) || TYKE_DETAIL_WANTS(Unique) || TYKE_DETAIL_WANTS(com_microsoft_Unique))
 #include "tyke/registry/generated/families/sort.hpp"
 #include "tyke/registry/select/macro_selection.hpp"
 TYKE_DETAIL_EXPORT_FAMILY(sort)
@@ -224,4 +256,12 @@ TYKE_DETAIL_EXPORT_NOTHING(text)
 TYKE_DETAIL_EXPORT_FAMILY(training)
 #elif defined(TYKE_SHARD_training)
 TYKE_DETAIL_EXPORT_NOTHING(training)
+#endif
+
+#if defined(TYKE_SHARD_utility) && (TYKE_DETAIL_WANTS(com_microsoft_CDist) || TYKE_DETAIL_WANTS(com_microsoft_CropAndResize) || TYKE_DETAIL_WANTS(com_microsoft_DynamicTimeWarping) || TYKE_DETAIL_WANTS(com_microsoft_Inverse) || TYKE_DETAIL_WANTS(com_microsoft_MurmurHash3) || TYKE_DETAIL_WANTS(com_microsoft_NGramRepeatBlock) || TYKE_DETAIL_WANTS(com_microsoft_UnfoldTensor))
+#include "tyke/registry/generated/families/utility.hpp"
+#include "tyke/registry/select/macro_selection.hpp"
+TYKE_DETAIL_EXPORT_FAMILY(utility)
+#elif defined(TYKE_SHARD_utility)
+TYKE_DETAIL_EXPORT_NOTHING(utility)
 #endif

@@ -8,18 +8,20 @@
 #if TYKE_DETAIL_WANTS(TopK)
 #include "tyke/ops/sort/top_k.hpp"
 #endif
-#if TYKE_DETAIL_WANTS(Unique)
+#if TYKE_DETAIL_WANTS(Unique) || TYKE_DETAIL_WANTS(com_microsoft_Unique)
 #include "tyke/ops/sort/unique.hpp"
 #endif
 
 namespace tyke::ops::inline TYKE_ISA {
 struct TopK;
 struct Unique;
+struct com_microsoft_Unique;
 }  // namespace tyke::ops::inline TYKE_ISA
 
 namespace tyke::detail::families::inline TYKE_ISA {
 template <class Choice>
 using sort = Registry<
   Selected<ops::TopK, OpName::TopK, Choice>,
-  Selected<ops::Unique, OpName::Unique, Choice>>;
+  Selected<ops::Unique, OpName::Unique, Choice>,
+  Selected<ops::com_microsoft_Unique, OpName::com_microsoft_Unique, Choice>>;
 }  // namespace tyke::detail::families::inline TYKE_ISA
