@@ -4,8 +4,7 @@ from pathlib import Path
 
 import onnx
 
-from harness import assert_close
-from harness.folders import data_sets, tolerance
+from harness.folders import assert_as_onnx_does, data_sets
 
 FROZEN = Path(__file__).parent / "frozen"
 
@@ -25,4 +24,4 @@ def check_case(folder, run):
     """`run(model, inputs, expected)` must give the outputs that the release gave."""
     model = onnx.load(folder / "model.onnx")
     [(inputs, expected)] = data_sets(folder, model)
-    assert_close(run(model, inputs, expected), expected, **tolerance(folder))
+    assert_as_onnx_does(run(model, inputs, expected), expected, folder)

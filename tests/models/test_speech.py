@@ -29,3 +29,10 @@ def test_kokoro_gives_finite_audio_of_the_same_length():
     assert got.shape == expected.shape
     assert np.isfinite(got).all()
     assert got.std() > 0.01
+
+
+def test_kokoro_quantized_gives_audio_of_about_the_same_length_and_loudness():
+    """Its durations are rounded from quantised sums, so a phoneme may gain or lose a frame."""
+    got, expected = (speech.kokoro_audio(run, "model_quantized.onnx") for run in (tyke_outputs, onnxruntime_outputs))
+    assert got.size == pytest.approx(expected.size, rel=0.05)
+    assert got.std() == pytest.approx(expected.std(), rel=0.2)

@@ -87,6 +87,7 @@ need() {
           install_python_packages python build
           unpack_python_packages older-onnx
           ;;
+        openvino) unpack_python_packages openvino ;;
         *-python) install_python_packages "$name" "${name%-python}" ;;
         *) install_environment "$name" ;;
       esac

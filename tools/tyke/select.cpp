@@ -21,8 +21,8 @@ bool has_config_extension(const std::filesystem::path& path) {
 
 constexpr std::string_view config_warning =
     "warning: ONNX Runtime writes its config from a graph that it has optimised. Fused operators were "
-    "expanded, but "
-    "what it folded away, such as BatchNormalization, may be missing. The model itself is the safer source.";
+    "expanded, but what it folded away, such as BatchNormalization, may be missing. The model itself is the "
+    "safer source.";
 
 class SelectCommand : public Command {
  public:

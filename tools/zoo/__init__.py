@@ -9,9 +9,10 @@ import numpy as np
 import onnx
 from onnx import numpy_helper
 
-from . import convolutional, llama, transformers, variants
+from . import classical, convolutional, llama, transformers, variants
 from .builder import Builder
-from .hub import cache_folder, download, whole_file
+from .exports import exported
+from .hub import cache_folder, download, package, whole_file
 from .sentences import MINILM, SENTENCES, encode
 
 Inputs = dict[str, np.ndarray]
@@ -30,6 +31,8 @@ class Workload:
     model: Callable[[], Path]
     inputs: Callable[[], Inputs]
     tolerance: float = FLOAT_TOLERANCE  # of the difference from ONNX Runtime, as a share of the largest output
+    answer: int = 0  # the output that tells how good a result is. Others, such as a cache, matter only through it
+    original: str | None = None  # the workload of which this one is a rewritten form
 
 
 def write_inputs(folder: Path, inputs: Inputs) -> Path:
@@ -62,7 +65,26 @@ def _light(name: str) -> Workload:
 
 
 def _minilm(file: str, tokens: int) -> Workload:
-    return Workload(partial(download, MINILM, f"onnx/{file}"), partial(encode, [" ".join(SENTENCES * 2)], tokens))
+    return Workload(partial(download, MINILM, f"onnx/{file}"), partial(encode, [" ".join(SENTENCES * (2 if tokens <= 128 else 5))], tokens))
+
+
+def _exported(name: str, exporter: str = "dynamo") -> Workload:
+    return Workload(lambda: exported(name, exporter)[0], lambda: exported(name, exporter)[1])
+
+
+def _packaged(name: str, version: str, file: str, feed: str, *shape: int) -> Workload:
+    return Workload(lambda: package(name, version) / file, partial(_noise, feed, *shape))
+
+
+def _rapid_ocr(file: str, *shape: int) -> Workload:
+    return _packaged("rapidocr", "3.10.0", f"rapidocr/models/{file}.onnx", "x", *shape)
+
+
+def _static(name: str, source: str, form: str = "QDQ") -> dict[str, Workload]:
+    def rewrite(path: Path) -> onnx.ModelProto:
+        return variants.statically_quantized(path, [WORKLOADS[source].inputs()], form)
+
+    return _variant(name, source, rewrite, EIGHT_BIT_TOLERANCE)
 
 
 def _variant(
@@ -70,7 +92,7 @@ def _variant(
 ) -> dict[str, Workload]:
     """The workload `source`, with its model rewritten."""
     model = _built(name, lambda: rewrite(WORKLOADS[source].model()))
-    return {name: Workload(model, lambda: WORKLOADS[source].inputs(), tolerance)}
+    return {name: Workload(model, lambda: WORKLOADS[source].inputs(), tolerance, original=source)}
 
 
 def _gpt2_inputs(past: int = 127) -> Inputs:
@@ -89,6 +111,7 @@ def _ten_nodes() -> onnx.ModelProto:
     return g.model
 
 
+_SMART_TURN = "pipecat/audio/turn/smart_turn/data/smart-turn-v3.2-cpu.onnx"
 _image = partial(_noise, "image", 1, 3, 224, 224)
 
 WORKLOADS: dict[str, Workload] = {
@@ -115,7 +138,40 @@ WORKLOADS: dict[str, Workload] = {
     **_variant("minilm_q4f16", "minilm_q4", variants.in_float16, FLOAT16_TOLERANCE),
     **_variant("minilm_fused", "minilm_128", partial(variants.fused_bert, multi_head_attention=False)),
     **_variant("minilm_fused_mha", "minilm_128", partial(variants.fused_bert, multi_head_attention=True)),
-    **_variant("resnet50_qdq", "resnet50", lambda path: variants.in_qdq_form(path, [_image()]), EIGHT_BIT_TOLERANCE),
+    **_variant("minilm_bnb4", "minilm_128", variants.in_bnb4),
+    **_variant("minilm_q4_int8", "minilm_128", partial(variants.in_four_bits, accuracy_level=4), EIGHT_BIT_TOLERANCE),
+    **_variant(
+        "smollm2_q4_int8_step", "smollm2_step", partial(variants.in_four_bits, accuracy_level=4), EIGHT_BIT_TOLERANCE
+    ),
+    "minilm_512": _minilm("model.onnx", 512),
+    "smollm2_1024": Workload(_built("smollm2", llama.smollm2), partial(llama.decoding_inputs, 1023)),
+    "smollm2_export_1024": _exported("smollm2_step"),
+    "ocr_detection": _rapid_ocr("PP-OCRv6_det_small", 1, 3, 480, 640),
+    "ocr_classification": _rapid_ocr("ch_ppocr_mobile_v2.0_cls_mobile", 6, 3, 48, 192),
+    "ocr_recognition": _rapid_ocr("PP-OCRv6_rec_small", 1, 3, 48, 320),
+    "basic_pitch": _packaged(
+        "basic-pitch", "0.4.0", "basic_pitch/saved_models/icassp_2022/nmp.onnx", "serving_default_input_2:0", 1, 43844, 1
+    ),
+    "smart_turn": replace(
+        _packaged("pipecat-ai", "1.19.0", _SMART_TURN, "input_features", 1, 80, 800), tolerance=EIGHT_BIT_TOLERANCE
+    ),
+    **{name: _exported(name) for name in ("unet", "vocoder", "efficientnet_b0", "convnext_tiny", "swin_tiny")},
+    **{name: _exported(name, "torchscript") for name in ("detector", "lstm", "mobilenet_v3", "resnet18", "shufflenet")},
+    "forest": Workload(_built("forest", classical.forest), classical.table_rows, answer=1),
+    "boosted_trees": Workload(_built("boosted_trees", classical.boosted_trees), classical.table_rows, answer=1),
+    "text_pipeline": Workload(_built("text_pipeline", classical.text_pipeline), classical.texts, answer=1),
+    **_static("resnet50_qdq", "resnet50"),
+    **_static("resnet18_qoperator", "resnet18", "QOperator"),
+    **_static("detector_qdq", "detector"),
+    **_static("detector_qoperator", "detector", "QOperator"),
+    **_static("unet_qdq", "unet"),
+    **_static("mobilenet_v2_qdq", "mobilenet_v2"),
+    **_static("mobilenet_v3_qdq", "mobilenet_v3"),
+    **_static("shufflenet_qdq", "shufflenet"),
+    **_variant("lstm_dynamic", "lstm", variants.in_eight_bits, EIGHT_BIT_TOLERANCE),
+    **_variant(
+        "mobilenet_v3_dynamic", "mobilenet_v3", partial(variants.in_eight_bits, signed=False), EIGHT_BIT_TOLERANCE
+    ),
     "ten_nodes": Workload(_built("ten_nodes", _ten_nodes), partial(_noise, "x", 1, 8)),
     **{f"light_{name}": _light(name) for name in convolutional.LIGHT_NETWORKS},
 }

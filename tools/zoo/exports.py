@@ -1,4 +1,4 @@
-"""Models of the `transformers` package as PyTorch exports them. torch_export.py has the recipes."""
+"""Models as PyTorch exports them. tools/torch_exports has the recipes."""
 
 import subprocess
 from pathlib import Path
@@ -17,5 +17,5 @@ def exported(name: str, exporter: str) -> tuple[Path, dict[str, np.ndarray]]:
     if not folder.exists():
         with whole_file(folder) as part:
             subprocess.run([Path(__file__).parents[1] / "dev", "export", name, exporter, part], check=True)
-    tensors = [onnx.load_tensor(path) for path in sorted(folder.glob("input_*.pb"))]
+    tensors = [onnx.load_tensor(folder / f"input_{i}.pb") for i in range(len(list(folder.glob("input_*.pb"))))]
     return folder / "model.onnx", {each.name: onnx.numpy_helper.to_array(each) for each in tensors}

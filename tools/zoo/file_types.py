@@ -2,7 +2,6 @@
 
 import importlib
 import os
-import subprocess
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from .hub import cache_folder, whole_file
+from .hub import package
 
 VERSION = "1.0.3"
 SUFFIXES = frozenset(
@@ -20,23 +19,12 @@ SUFFIXES = frozenset(
 )
 
 
-def _package_folder() -> Path:
-    folder = cache_folder() / f"magika-{VERSION}"
-    if not folder.exists():
-        print(f"installing magika {VERSION} into {folder}", file=sys.stderr)
-        with whole_file(folder) as part:
-            pip = [sys.executable, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
-            options = ["--root-user-action=ignore", "--no-deps", "--only-binary=:all:", f"--target={part}"]
-            subprocess.run([*pip, *options, f"magika=={VERSION}"], check=True)
-    return folder
-
-
 class Magika:
     """The package's classifier, opened up so that another runtime can run its model. It uses private names of the
     package, which is why the version is pinned."""
 
     def __init__(self) -> None:
-        folder = str(_package_folder())
+        folder = str(package("magika", VERSION))
         if folder not in sys.path:
             sys.path.append(folder)
         self._classifier: Any = importlib.import_module("magika").Magika()

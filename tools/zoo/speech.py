@@ -30,13 +30,13 @@ def piper_audio(run: Runner) -> np.ndarray:
     return run(download(PIPER, PIPER_VOICE), inputs)[0].ravel()
 
 
-def kokoro_audio(run: Runner) -> np.ndarray:
+def kokoro_audio(run: Runner, file: str = "model.onnx") -> np.ndarray:
     """In the voice of a seeded style vector."""
     ids = json.loads(download(KOKORO, "tokenizer.json").read_text(encoding="utf-8"))["model"]["vocab"]
     tokens = [0, *(ids[phoneme] for phoneme in PHONEMES), 0]
     style = np.random.default_rng(0).standard_normal((1, 256), np.float32) / 10
     inputs = {"input_ids": np.array([tokens]), "style": style, "speed": np.ones(1, np.float32)}
-    return run(download(KOKORO, "onnx/model.onnx"), inputs)[0].ravel()
+    return run(download(KOKORO, f"onnx/{file}"), inputs)[0].ravel()
 
 
 def _mel_filters(bands: int, frequencies: np.ndarray) -> np.ndarray:

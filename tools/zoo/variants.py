@@ -21,30 +21,52 @@ def in_float16(path: Path) -> onnx.ModelProto:
     return converted.model
 
 
-def in_four_bits(path: Path) -> onnx.ModelProto:
-    """MatMulNBits in symmetric blocks of 32."""
+def in_four_bits(path: Path, accuracy_level: int | None = None) -> onnx.ModelProto:
+    """MatMulNBits in symmetric blocks of 32. An accuracy level of 4 lets a runtime round activations to int8."""
     from onnxruntime.quantization.matmul_nbits_quantizer import MatMulNBitsQuantizer
 
-    quantizer = MatMulNBitsQuantizer(onnx.load(path), block_size=32, is_symmetric=True)
+    quantizer = MatMulNBitsQuantizer(onnx.load(path), block_size=32, is_symmetric=True, accuracy_level=accuracy_level)
     quantizer.process()
     quantizer.model.topological_sort()
     return quantizer.model.model
 
 
-def in_eight_bits(path: Path, signed: bool) -> onnx.ModelProto:
+def in_bnb4(path: Path) -> onnx.ModelProto:
+    """MatMulBnb4 with NormalFloat codes in blocks of 64."""
+    from onnxruntime.quantization.matmul_bnb4_quantizer import MatMulBnb4Quantizer
+
+    quantizer = MatMulBnb4Quantizer(onnx.load(path), MatMulBnb4Quantizer.NF4, 64)
+    quantizer.process()
+    quantizer.model.topological_sort()
+    return quantizer.model.model
+
+
+def saved_optimized(path: Path) -> onnx.ModelProto:
+    """As a session at ORT_ENABLE_EXTENDED saves it."""
+    import onnxruntime
+
+    with tempfile.TemporaryDirectory() as folder:
+        options = onnxruntime.SessionOptions()
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
+        options.optimized_model_filepath = f"{folder}/model.onnx"
+        onnxruntime.InferenceSession(onnx.load(path).SerializeToString(), options, ["CPUExecutionProvider"])
+        return onnx.load(options.optimized_model_filepath)
+
+
+def in_eight_bits(path: Path, signed: bool = True) -> onnx.ModelProto:
     """DynamicQuantizeLinear and MatMulInteger. Weights keep to 7 bits, on which no CPU's pair sums saturate."""
     from onnxruntime.quantization import QuantType, quantize_dynamic
 
     weight_type = QuantType.QInt8 if signed else QuantType.QUInt8
     with tempfile.TemporaryDirectory() as folder:
         result = Path(folder, "model.onnx")
-        quantize_dynamic(path, result, per_channel=True, reduce_range=True, weight_type=weight_type)
+        quantize_dynamic(onnx.load(path), result, per_channel=True, reduce_range=True, weight_type=weight_type)
         return onnx.load(result)
 
 
-def in_qdq_form(path: Path, samples: Iterable[dict[str, np.ndarray]]) -> onnx.ModelProto:
-    """QuantizeLinear and DequantizeLinear pairs around uint8 activations, with ranges taken from the samples."""
-    from onnxruntime.quantization import QuantType, quant_pre_process, quantize_static
+def statically_quantized(path: Path, samples: Iterable[dict[str, np.ndarray]], form: str) -> onnx.ModelProto:
+    """With uint8 activations whose ranges come from the samples, in the form "QDQ" or "QOperator"."""
+    from onnxruntime.quantization import QuantFormat, QuantType, quant_pre_process, quantize_static
 
     class Reader:
         rest = iter(samples)
@@ -54,8 +76,10 @@ def in_qdq_form(path: Path, samples: Iterable[dict[str, np.ndarray]]) -> onnx.Mo
 
     with tempfile.TemporaryDirectory() as folder:
         folded, result = Path(folder, "folded.onnx"), Path(folder, "model.onnx")
-        quant_pre_process(path, folded, skip_symbolic_shape=True)
-        quantize_static(folded, result, Reader(), per_channel=True, reduce_range=True, activation_type=QuantType.QUInt8)
+        onnx.save(onnx.load(path), result)  # in one file, which the tools need
+        quant_pre_process(result, folded, skip_symbolic_shape=True)
+        weights = {"per_channel": True, "reduce_range": True}
+        quantize_static(folded, result, Reader(), QuantFormat[form], activation_type=QuantType.QUInt8, **weights)
         return onnx.load(result)
 
 

@@ -32,15 +32,17 @@ class Call:
     steps:   how far a quantised result may differ. ONNX Runtime rounds twice in some kernels
     fixed:   the inputs that ONNX Runtime wants as constants
     narrow:  the inputs that may have any float type, by default all that are float
-    view:    takes the outputs, and gives the parts of them that are defined
+    zero:    what ONNX Runtime gets for an omitted zero point, where it fails without one though its schema allows that
     """
 
-    def __init__(self, inputs, /, outputs=1, atol=1e-5, steps=0, fixed=(), narrow=None, view=list, **attributes):
+    def __init__(self, inputs, /, outputs=1, atol=1e-5, steps=0, fixed=(), narrow=None, zero=None, **attributes):
         self.op = None
-        self.inputs, self.outputs, self.attributes = list(inputs), outputs, attributes
-        while self.inputs[-1] is None:
-            self.inputs.pop()
-        self.atol, self.steps, self.fixed, self.view = atol, steps, fixed, view
+        self.inputs = [None if x is None else np.asarray(x) for x in inputs]
+        self.peer_inputs = [zero if x is None else x for x in self.inputs]
+        for values in (self.inputs, self.peer_inputs):
+            while values[-1] is None:
+                values.pop()
+        self.outputs, self.attributes, self.atol, self.steps, self.fixed = outputs, attributes, atol, steps, fixed
         floats = [i for i, x in enumerate(self.inputs) if x is not None and x.dtype == np.float32]
         self.narrow = floats if narrow is None else [i for i in floats if i in narrow]
 

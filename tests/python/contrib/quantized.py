@@ -28,14 +28,15 @@ def channels_last(x):
 @maker("QLinearAdd", "QLinearMul")
 def binary(draw):
     T, (left, right) = draw.byte_type(), broadcasting(draw, 2)
-    return Call([*quantized(draw, T, left), *quantized(draw, T, right), *parameters(draw, T, 0.15)], steps=1, narrow=())
+    inputs = [*quantized(draw, T, left), *quantized(draw, T, right), *parameters(draw, T, 0.15)]
+    return Call(inputs, steps=1, narrow=(), zero=np.zeros((), T))
 
 
 @maker("QLinearSigmoid", "QLinearLeakyRelu")
 def activation(draw):
     T, leaky = draw.byte_type(), draw.op == "QLinearLeakyRelu"
     inputs = [*quantized(draw, T, draw.extents(3, 9)), *parameters(draw, T, 0.04 if leaky else 0.008)]
-    return Call(inputs, steps=1, narrow=(), alpha=draw.maybe(0.3) if leaky else None)
+    return Call(inputs, steps=1, narrow=(), zero=np.zeros((), T), alpha=draw.maybe(0.3) if leaky else None)
 
 
 @maker("QLinearSoftmax")
@@ -69,7 +70,7 @@ def average_pool(draw):
     x, *scaling = quantized(draw, T, [2, draw.pick(3, 19), *draw.image(rank)], optional=not whole)
     attributes = {} if whole else draw.window(rank) | draw.pick({"count_include_pad": 1}, {"ceil_mode": 1}, {})
     inputs = [channels_last(x) if last else x, *scaling, *parameters(draw, T, 0.03, not whole)]
-    return Call(inputs, steps=1, narrow=(), channels_last=last, **attributes)
+    return Call(inputs, steps=1, narrow=(), zero=np.zeros((), T), channels_last=last, **attributes)
 
 
 @maker("NhwcMaxPool")

@@ -79,7 +79,8 @@ def crop_and_resize(draw):
 
 @maker("DynamicTimeWarping")
 def dynamic_time_warping(draw):
-    return Call([draw.floats(*draw.pick([], [1]), *draw.extents(2, 12))])
+    """Without ties, which leave the path open."""
+    return Call([draw.rng.normal(size=(*draw.pick([], [1]), *draw.extents(2, 12))).astype(np.float32)])
 
 
 @maker("Inverse")
@@ -93,7 +94,7 @@ def inverse(draw):
 def murmur_hash3(draw):
     T = draw.pick(np.int32, np.uint32, np.int64, np.uint64, np.float32, np.float64, object)
     words = np.array(["", "a", "ab", "abc", "tyke", "naïve", "longer than two blocks"], object)
-    x = words if T is object else draw.integers(T, 0, 2**24, *draw.extents(2))
+    x = words if T is object else draw.integers(T, 0, 400 if T is np.float32 else 2**30, *draw.extents(2))
     return Call([x], seed=draw.pick(None, 42, -7), positive=draw.pick(None, 0, 1))
 
 

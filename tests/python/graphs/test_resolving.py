@@ -208,3 +208,12 @@ def test_a_function_keeps_its_own_opset(tmp_path):
     path = save(proto, tmp_path)
     assert_exact(run_file(path, [x])[0], x + 0.25)
     assert "opset 21" in tyke("optimize", path, "-o", tmp_path / "out.onnx", exit_code=Code.INVALID_MODEL).stderr
+
+
+def test_a_newer_opset_is_unsupported_unless_it_is_allowed():
+    x, newer = np.float32([-1, 2]), onnx.defs.onnx_opset_version() + 1
+    proto = model([node("Relu", "x", "y")], {"x": x}, "y", opset=newer)
+    with pytest.raises(TykeError, match=f"{newer}.*allow.newer.opset") as refusal:
+        run(proto, [x])
+    assert refusal.value.code == Code.UNSUPPORTED
+    assert run(proto, [x], allow_newer_opset=True)[0].tolist() == [0, 2]

@@ -2,6 +2,8 @@
 
 import json
 
+from .accidents import correction_for
+from .compare import assert_close, tensor_pairs
 from .models import fed_inputs
 from .protos import PROTO_OF_KIND, from_proto, to_proto
 from .types import Type, type_of
@@ -19,16 +21,20 @@ def write_values(folder, prefix, values):
         (folder / f"{prefix}_{i}.pb").write_bytes(to_proto(value, type_of(value)).SerializeToString())
 
 
-def data_sets(folder, model):
+def data_sets(folder, model, corrected=True):
     """The inputs and expected outputs of each data set."""
-    return [
-        (read_values(data, "input", fed_inputs(model)), read_values(data, "output", model.graph.output))
-        for data in sorted(folder.glob("test_data_set_*"))
-    ]
+    right = corrected and correction_for(folder.name)
+    sets = []
+    for data in sorted(folder.glob("test_data_set_*")):
+        inputs = read_values(data, "input", fed_inputs(model))
+        sets.append((inputs, [right(*inputs)] if right else read_values(data, "output", model.graph.output)))
+    return sets
 
 
-def tolerance(folder):
-    """The case's own `rtol` and `atol`, where it has any."""
+def assert_as_onnx_does(actual, expected, folder):
+    """With the case's own `rtol` and `atol`, and the two units that ONNX's runner allows bfloat16."""
     path = folder / "data.json"
-    settings = json.loads(path.read_text()) if path.exists() else {}
-    return {name: settings[name] for name in ("rtol", "atol") if name in settings}
+    settings = {"rtol": 1e-3, "atol": 1e-7} | (json.loads(path.read_text()) if path.exists() else {})
+    for got, want in tensor_pairs(actual, expected):
+        least = 2**-6 if type_of(want).name == "bfloat16" else 0
+        assert_close(got, want, max(settings["rtol"], least), settings["atol"])

@@ -4,8 +4,8 @@ import numpy as np
 import onnx
 import pytest
 
-from harness import assert_close, assert_exact, operators_of, run
-from harness.folders import data_sets, tolerance
+from harness import assert_exact, operators_of, run
+from harness.folders import assert_as_onnx_does, data_sets
 from harness.suites import LIGHT_MODELS, suite
 
 CALLERS = 3
@@ -18,7 +18,7 @@ def test_conformance_cases(name):
         if operators_of(model) & {"Gradient", "Bernoulli", "RandomUniformLike"}:
             continue
         inputs, expected = data_sets(folder, model)[0]
-        assert_close(run(model, inputs, callers=CALLERS, threads=2), expected * CALLERS, **tolerance(folder))
+        assert_as_onnx_does(run(model, inputs, callers=CALLERS, threads=2), expected * CALLERS, folder)
 
 
 @pytest.mark.parametrize("passes", ["all", "none"])

@@ -4,14 +4,16 @@ import numpy as np
 import onnx
 import pytest
 
-from harness import Code, TykeError, assert_close, operators_of, run
-from harness.folders import data_sets, tolerance
+from harness import Code, TykeError, operators_of, run
+from harness.folders import assert_as_onnx_does, data_sets
+from harness.accidents import correction_for
 from harness.suites import every_case
 
-SUITES = {"node": 2222, "simple": 23, "pytorch-operator": 35, "pytorch-converted": 82}
+SUITES = {"node": 2228, "simple": 23, "pytorch-operator": 35, "pytorch-converted": 82}
 FOLDERS = every_case()
 GRADIENT = [folder for folder in FOLDERS if folder.name.startswith("test_gradient_")]
 BERNOULLI = [folder for folder in FOLDERS if folder.name.startswith("test_bernoulli")]
+CORRECTED = [folder for folder in FOLDERS if correction_for(folder.name)]
 
 
 def load(folder):
@@ -28,7 +30,14 @@ def each_of(folders):
 
 def test_every_case_is_found():
     assert {suite: sum(folder.parent.name == suite for folder in FOLDERS) for suite in SUITES} == SUITES
-    assert (len(GRADIENT), len(BERNOULLI)) == (2, 6)
+    assert (len(GRADIENT), len(BERNOULLI), len(CORRECTED)) == (2, 6, 20)
+
+
+@each_of(CORRECTED)
+def test_correction_is_still_needed(folder):
+    [(_, stored)], [(_, right)] = (data_sets(folder, load(folder), corrected) for corrected in (False, True))
+    with pytest.raises(AssertionError, match="are outside"):
+        assert_as_onnx_does(right, stored, folder)
 
 
 @each_of([folder for folder in FOLDERS if folder not in GRADIENT + BERNOULLI])
@@ -38,7 +47,7 @@ def test_case(folder):
     assert sets
     for inputs, expected in sets:
         for passes in ("on", "off"):
-            assert_close(run(model, inputs, passes=passes), expected, **tolerance(folder))
+            assert_as_onnx_does(run(model, inputs, passes=passes), expected, folder)
 
 
 @each_of([folder for folder in FOLDERS if folder.parent.name == "node" and folder not in BERNOULLI])
@@ -55,7 +64,7 @@ def test_passes_know_the_shapes(folder, request):
             model.graph.node.add(op_type="Shape", input=[declared.name], output=[f"shape of {declared.name}"])
             model.graph.output.add(name=f"shape of {declared.name}")
             shapes.append(np.array(value.shape, np.int64))
-    assert_close(run(model, inputs), expected + shapes, **tolerance(folder))
+    assert_as_onnx_does(run(model, inputs), expected + shapes, folder)
 
 
 @each_of(GRADIENT)

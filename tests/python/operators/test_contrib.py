@@ -16,7 +16,7 @@ each_operator = pytest.mark.parametrize("op", [pytest.param(op, marks=needs(op))
 
 
 def assert_agree(call, actual, expected):
-    for got, want in zip(call.view(actual), call.view(expected), strict=True):
+    for got, want in zip(actual, expected, strict=True):
         if call.steps and type_of(want).is_integer:
             assert (got.dtype, got.shape) == (want.dtype, want.shape)
             distance = np.abs(got.astype(int) - want)
@@ -36,7 +36,7 @@ def test_agrees_with_onnx_runtime(op):
     for seed in SEEDS:
         call = seeded_call(op, seed)
         try:
-            expected = run_onnxruntime(*call.model())
+            expected = run_onnxruntime(*call.model(call.peer_inputs))
             for constant_arguments, passes in [(False, "off"), (True, "off"), (False, "on"), (True, "on")]:
                 actual = run(*call.model(constant_arguments=constant_arguments), passes=passes, threads=1 + seed % 2)
                 assert_agree(call, actual, expected)

@@ -304,3 +304,16 @@ def test_the_domain_need_not_be_imported():
     assert_exact(run(proto, feed, strict=False), expected)
     with pytest.raises(TykeError, match="imports no opset"):
         run(proto, feed, strict=True)
+
+
+@needs("MultiHeadAttention")
+@pytest.mark.parametrize("used", [0, 3, 5])
+def test_a_cache_with_room_to_spare_equals_its_used_part(used):
+    fresh, past = [floats(2, 1, 16) for _ in range(3)], [floats(2, 2, 6, 8) for _ in range(2)]
+    common = {"domain": MICROSOFT, "outputs": 3, "num_heads": 2}
+    y, *present = run_node("MultiHeadAttention", [*fresh, None, None, None, *past, int32([used])], **common)
+    expected = run_node("MultiHeadAttention", [*fresh, None, None, None, *(x[:, :, :used] for x in past)], **common)
+    assert [x.shape for x in present] == [x.shape for x in past]
+    assert_exact([y, *(x[:, :, : used + 1] for x in present)], expected)
+    with pytest.raises(TykeError, match="do not fit a cache of 6"):
+        run_node("MultiHeadAttention", [*fresh, None, None, None, *past, int32([6])], **common)

@@ -75,7 +75,7 @@ def window(op, version, T2):
     terms = {"HannWindow": (0.5, 0.5, 0), "HammingWindow": (25 / 46, 21 / 46, 0), "BlackmanWindow": (0.42, 0.5, 0.08)}
     if op == "HammingWindow" and version >= 29:
         terms[op] = (attribute(0.54), attribute(0.46), 0)
-        yield Case([4], np.array([1, 3, 5, 3]), alpha=3.0, beta=2.0, output_datatype=T2.code)
+        yield Case([2], np.array([1, 5]), alpha=3.0, beta=2.0, output_datatype=T2.code)
     for size, periodic in [(0, None), (1, 1), (10, None), (9, 0), (2, 0), (300, 1)]:
         angle = 2 * np.pi * np.arange(size) / (size - (periodic == 0))
         y = terms[op][0] - terms[op][1] * np.cos(angle) + terms[op][2] * np.cos(2 * angle)

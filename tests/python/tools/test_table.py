@@ -47,7 +47,9 @@ def test_every_version_of_every_operator_is_listed(cells):
 
 def test_narrow_floats_are_built_wherever_float_is_and_nothing_else(cells):
     beyond = {key(cell) for cell in cells if cell["built"] and not cell["in_spec"]}
-    assert {cell[4] for cell in beyond} == NARROW
+    assert {cell[4] for cell in beyond} == NARROW | {"float6e2m3", "float6e3m2"}
+    with_float4 = {key(cell)[:4] for cell in cells if cell["built"] and cell["type"] == "float4e2m1"}
+    assert {key(cell)[:4] for cell in cells if cell["built"] and cell["type"] == "float6e2m3"} == with_float4
     wanted = {(*where, name) for where, allowed in variables() if "tensor(float)" in allowed for name in NARROW}
     assert {cell[1] for cell in wanted - {key(cell) for cell in cells if cell["built"]}} == {"Gradient"}
 
@@ -61,9 +63,8 @@ def test_csv_has_the_same_cells(cells):
 
 def test_the_operators_page_is_fresh():
     table = tyke("table", "--newest").stdout
-    assert (REPOSITORY / "docs/operators.md").read_text() == "# Operators\n\n" + table, (
-        "renew it with `tyke table --newest`"
-    )
+    page = (REPOSITORY / "docs/operators.md").read_text()
+    assert page.partition("## Types\n\n")[2] == table, "renew it with `tyke table --newest`"
 
 
 @pytest.mark.parametrize("arguments", [["--format", "xml"], ["--op", "Ad"]])

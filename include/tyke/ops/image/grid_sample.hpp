@@ -21,6 +21,7 @@ struct GridSample {
   bool align_corners = false;
   Interpolation mode = Interpolation::linear;
   PaddingMode padding_mode = PaddingMode::zeros;
+  double reach = 0;  ///< How far past an edge a point may lie before `border` padding moves it to the edge.
 
   void attributes(AttributeReader& read) {
     read("align_corners", align_corners);
@@ -76,7 +77,7 @@ struct GridSample {
     const std::int64_t period = std::max<std::int64_t>(2 * (align_corners ? extent - 1 : extent), 1);
     const double margin = align_corners ? 0 : 0.5;
     if (at < -margin || at > size - 1 + margin) {
-      if (padding_mode == PaddingMode::border) at = at < 0 ? 0 : size - 1;
+      if (padding_mode == PaddingMode::border) at = std::clamp(at, -reach, std::max(size - 1, 0.0) + reach);
       if (padding_mode == PaddingMode::reflection) at = std::fmod(at, static_cast<double>(period));
     }
     if (extent == 0 || !(std::abs(at) < 2 * size + 2)) return 0;
@@ -203,10 +204,12 @@ struct GridSample {
   };
 };
 
-/// From before the standard had it.
+/// From before the standard had it. With `border` padding it moves each tap to the edge, and not the point.
 struct com_microsoft_GridSample {
   static constexpr OpId id{"GridSample", "com.microsoft"};
-  using Kernel = GridSample;
+  struct Kernel : GridSample {
+    Kernel() { reach = 1; }
+  };
 };
 
 }  // namespace tyke::ops::inline TYKE_ISA

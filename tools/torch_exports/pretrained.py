@@ -1,10 +1,5 @@
-"""Exports a model of the `transformers` package with PyTorch, as its users do.
+"""Exports models of the `transformers` package with PyTorch, as their users do."""
 
-`tools/dev export` runs this file in an environment of its own, and with `python -P`, since the `transformers.py`
-beside it would hide the package.
-"""
-
-import argparse
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -129,13 +124,3 @@ def export(recipe: Recipe, exporter: str, folder: Path) -> None:
         )
     for index, (name, value) in enumerate(recipe.inputs(3, 21).items()):
         onnx.save_tensor(numpy_helper.from_array(value.numpy(), name), folder / f"input_{index}.pb")
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("name", choices=list(RECIPES))
-    parser.add_argument("exporter", choices=["dynamo", "torchscript"])
-    parser.add_argument("folder", type=Path)
-    arguments = parser.parse_args()
-    torch.manual_seed(0)
-    export(RECIPES[arguments.name], arguments.exporter, arguments.folder)
