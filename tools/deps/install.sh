@@ -85,7 +85,7 @@ need() {
       case $name in
         python)
           install_python_packages python build
-          unpack_python_packages older-onnx
+          is_foreign build || unpack_python_packages older-onnx
           ;;
         openvino) unpack_python_packages openvino ;;
         *-python) install_python_packages "$name" "${name%-python}" ;;

@@ -41,20 +41,49 @@ inline Status calling_onnx(const char* what, FunctionRef<void()> call) {
   }
 }
 
-/// The linked ONNX may be older than tyke's tables, and would call a later model invalid.
-inline Status check_known_to_onnx(const proto::ModelProto& message) {
-  const auto& known = proto::OpSchemaRegistry::DomainToVersionRange::Instance().Map();
-  for (const proto::OperatorSetIdProto& opset : message.opset_import()) {
-    const auto range = known.find(std::string(spec::canonical_domain(opset.domain())));
-    if (range == known.end() || opset.version() <= range->second.second) continue;
-    return fail(Code::unsupported, "the ONNX library of this build knows opsets up to {}, not {}",
-                range->second.second, opset.version());
+using ProtoNodes = decltype(proto::GraphProto().node());
+
+/// Fails if a node of the domain means something else in `opset` than in `known`.
+inline Status check_unchanged_since(ProtoNodes nodes, std::string_view domain, int known, int opset) {
+  for (const proto::NodeProto& node : nodes) {
+    const std::optional<spec::Schema> schema = spec::find_schema(domain, node.op_type(), opset);
+    if (spec::canonical_domain(node.domain()) == domain && schema && schema->since() > known) {
+      return fail(Code::unsupported, "the ONNX library of this build knows opsets up to {}, and not {}-{}",
+                  known, schema->name(), schema->since());
+    }
+    for (const proto::AttributeProto& attribute : node.attribute())
+      TYKE_TRY(check_unchanged_since(attribute.g().node(), domain, known, opset));
   }
   return {};
 }
 
+/// Of a model or a function.
+template <class Importer>
+Status import_known_opsets(Importer& importer, ProtoNodes nodes) {
+  const auto& ranges = proto::OpSchemaRegistry::DomainToVersionRange::Instance().Map();
+  for (proto::OperatorSetIdProto& opset : *importer.mutable_opset_import()) {
+    const std::string_view domain = spec::canonical_domain(opset.domain());
+    const auto range = ranges.find(std::string(domain));
+    if (range == ranges.end() || opset.version() <= range->second.second) continue;
+    const int known = range->second.second;
+    if (opset.version() > spec::newest_opset(domain))
+      return fail(Code::unsupported, "the ONNX library of this build knows opsets up to {}, not {}", known, opset.version());
+    TYKE_TRY(check_unchanged_since(nodes, domain, known, static_cast<int>(opset.version())));
+    opset.set_version(known);
+  }
+  return {};
+}
+
+/// The linked ONNX may be older than tyke's tables, and would call a later model invalid. It is shown the
+/// newest opsets that it knows, where they say the same.
+inline Status make_known_to_onnx(proto::ModelProto& message) {
+  for (proto::FunctionProto& function : *message.mutable_functions())
+    TYKE_TRY(import_known_opsets(function, function.node()));
+  return import_known_opsets(message, message.graph().node());
+}
+
 inline Status run_checker(proto::ModelProto& message) {
-  TYKE_TRY(check_known_to_onnx(message));
+  TYKE_TRY(make_known_to_onnx(message));
   // ONNX's tools stamp their own IR version on models that use nothing of it.
   if (message.ir_version() <= wire::newest_ir_version)
     message.set_ir_version(std::min<std::int64_t>(message.ir_version(), proto::IR_VERSION));
@@ -118,7 +147,7 @@ inline Status resolve_with_shapes(Model& model, const ResolveOptions& options = 
   detail::proto::ModelProto message;
   TYKE_TRY(
       detail::ModelWriter(model, message, {.location = "omitted", .smallest = 4096}).write());  // no weights
-  TYKE_TRY(detail::check_known_to_onnx(message));
+  TYKE_TRY(detail::make_known_to_onnx(message));
   TYKE_TRY(detail::calling_onnx("shape inference", [&] {
     detail::proto::shape_inference::InferShapes(
         message, detail::proto::OpSchemaRegistry::Instance(),

@@ -143,6 +143,18 @@ def test_external_data(offset, tmp_path):
     tyke("check", path.name, cwd=path.parent)
 
 
+def test_external_data_of_no_length(tmp_path):
+    proto = external(location="w.bin", offset=3, length=0)
+    proto.graph.initializer[0].dims[:] = [0, 5]
+    save(b"abc", tmp_path, "w.bin")
+    assert run_file(save(proto, tmp_path), [])[0].shape == (0, 5)
+
+
+def test_the_checker_names_an_operator_that_is_newer_than_it(tmp_path):
+    path = save(model([node("Expm1", "x", "y")], {"x": W}, {"y": W}), tmp_path)
+    assert "Expm1-" in tyke("check", path, "--onnx", exit_code=Code.UNSUPPORTED).stderr
+
+
 def test_the_hugging_face_cache_loads(tmp_path):
     snapshot = tmp_path / "snapshots/main/onnx"
     snapshot.mkdir(parents=True)

@@ -21,9 +21,9 @@ def write_values(folder, prefix, values):
         (folder / f"{prefix}_{i}.pb").write_bytes(to_proto(value, type_of(value)).SerializeToString())
 
 
-def data_sets(folder, model, corrected=True):
+def data_sets(folder, model, corrected=True, passes="on"):
     """The inputs and expected outputs of each data set."""
-    right = corrected and correction_for(folder.name)
+    right = corrected and correction_for(folder.name, passes)
     sets = []
     for data in sorted(folder.glob("test_data_set_*")):
         inputs = read_values(data, "input", fed_inputs(model))

@@ -35,18 +35,19 @@ def test_every_case_is_found():
 
 @each_of(CORRECTED)
 def test_correction_is_still_needed(folder):
-    [(_, stored)], [(_, right)] = (data_sets(folder, load(folder), corrected) for corrected in (False, True))
+    model = load(folder)
+    [(inputs, stored)] = data_sets(folder, model, corrected=False)
     with pytest.raises(AssertionError, match="are outside"):
-        assert_as_onnx_does(right, stored, folder)
+        assert_as_onnx_does(run(model, inputs, passes="off"), stored, folder)
 
 
 @each_of([folder for folder in FOLDERS if folder not in GRADIENT + BERNOULLI])
 def test_case(folder):
     model = load(folder)
-    sets = data_sets(folder, model)
-    assert sets
-    for inputs, expected in sets:
-        for passes in ("on", "off"):
+    for passes in ("on", "off"):
+        sets = data_sets(folder, model, passes=passes)
+        assert sets
+        for inputs, expected in sets:
             assert_as_onnx_does(run(model, inputs, passes=passes), expected, folder)
 
 

@@ -82,7 +82,7 @@ INVALID = [
     ("Add", [ones(2**40, 1, 0), ones(2**40, 0)], {}, "too many elements"),
     ("Sum", [X, ones(3)], {"opset": 6}, "needs opset 8"),
     ("Max", [X, X, ones(4)], {}, "do not broadcast"),
-    ("Mod", [X, X], {}, "'fmod' must be 1"),
+    ("Mod", [X, X], {"opset": 27}, "'fmod' must be 1"),
     ("Clip", [X, ones(0)], {}, "must be a scalar"),
     ("CumSum", [X, ints(2)], {}, "axis 2"),
     ("CumSum", [X, ints([0, 1])], {}, "scalar"),

@@ -43,10 +43,14 @@ def test_slice(seed):
 
 
 def test_pad(seed):
+    """The text names `numpy.pad`, which reflects again and again where the reference refuses."""
     rng, x = random_tensor(seed)
     axes = some_axes(rng, x.ndim)[:3]
     mode = str(rng.choice(["constant", "reflect", "edge", "wrap"]))
-    check("Pad", [x, rng.integers(0, 12, 2 * len(axes)), np.array(7, x.dtype), axes], mode=mode)
+    pads, widths = rng.integers(0, 12, (2, len(axes))), np.zeros((x.ndim, 2), int)
+    widths[axes] = pads.T
+    padded = np.pad(x, widths, mode, **({"constant_values": np.array(7, x.dtype)} if mode == "constant" else {}))
+    check("Pad", [x, pads.ravel(), np.array(7, x.dtype), axes], lambda *_: [padded], mode=mode)
 
 
 def test_pad_that_crops(seed):
