@@ -16,6 +16,7 @@ from contextlib import ExitStack, closing
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from statistics import geometric_mean, median
+from typing import TypeGuard
 
 import ml_dtypes
 import numpy as np
@@ -88,6 +89,17 @@ def check(name: str, element: str, outputs: list[np.ndarray]) -> None:
         sys.exit(f"{name} in {element}: the outputs differ by {error:.2g} of the largest")
 
 
+def is_right(name: str, start: Start | str) -> TypeGuard[Start]:
+    """A peer that refuses the model, or computes something else, is left out."""
+    if not isinstance(start, Start):
+        return False
+    workload = WORKLOADS[name]
+    expected = onnxruntime_outputs(workload.model(), workload.inputs())[workload.answer]
+    with np.errstate(all="ignore"):
+        distance = np.linalg.norm(start.outputs[workload.answer] - expected) / np.linalg.norm(expected)
+    return bool(distance < (0.01 if workload.tolerance == FLOAT_TOLERANCE else 0.5))
+
+
 def take_turns(ours: Callable[[int], float], peers: dict[str, Peer], options: argparse.Namespace) -> dict[str, list[float]]:
     """Each engine's time in each round. A peer that is far behind the other leaves after two rounds."""
     runs = int(np.clip(1000 * options.seconds / max(ours(1), 1e-3), 2, 50_000))
@@ -125,7 +137,7 @@ def measure(name: str, element: str, options: argparse.Namespace) -> Iterator[Ro
 
             with ExitStack() as stack:
                 peers = {each: stack.enter_context(closing(Peer(each, model, inputs, threads))) for each in options.peers}
-                starts = {each: peer.start for each, peer in peers.items() if isinstance(peer.start, Start)}
+                starts = {each: start for each, peer in peers.items() if is_right(name, start := peer.start)}
                 if not starts:
                     print(f"no peer runs {name}", file=sys.stderr)
                     return

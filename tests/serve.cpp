@@ -124,6 +124,8 @@ Result<Options> parse_options(const std::string& words) {
       options.session.strict = true;
     } else if (name == "allow_newer_opset") {
       options.session.allow_newer_opset = true;
+    } else if (name == "keep_denormals") {
+      options.session.flush_denormals = false;
     } else if (name == "threads") {
       options.session.threads = std::stoul(value);
     } else if (name == "memory") {

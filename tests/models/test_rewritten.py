@@ -17,7 +17,7 @@ TOOLS = {
 # What each result must hold, so that the comparison is of the operators that it is meant for.
 WRITTEN = {
     ("lstm", "dynamic"): {"DynamicQuantizeLSTM"},
-    ("lstm", "qoperator"): {"QLinearMatMul", "QLinearAdd"},
+    ("lstm", "qoperator"): {"LSTM", "QuantizeLinear"},
     ("lstm", "extended"): {"LSTM"},
     ("gated_cnn", "dynamic"): {"ConvInteger"},
     ("gated_cnn", "qoperator"): {"QLinearSigmoid", "QLinearMul", "QLinearConcat", "QLinearAdd", "QLinearSoftmax"},

@@ -26,6 +26,8 @@ void SessionFlags::declare(Flags& flags) {
 
 void SessionFlags::declare_cpu(Flags& flags) {
   flags.add("--threads", "N", threads_, "Threads to use (default 0: one for each core)", 0, 1024);
+  flags.add("--keep-denormals", keep_denormals_,
+            "Do not take denormal floats for zero in products, convolutions and attention");
   flags.add("--isa", "NAME", isa_,
             "The kernels' instruction set: sse2, avx2, avx512 or avx512vnni (default: the best that the "
             "build and the CPU have)");
@@ -42,6 +44,7 @@ Result<SessionOptions> SessionFlags::options() const {
   SessionOptions options{.threads = static_cast<std::size_t>(threads_), .strict = strict_};
   TYKE_ASSIGN(options.passes, PassSet::parse(passes_));
   options.allow_newer_opset = allow_newer_opset_;
+  options.flush_denormals = !keep_denormals_;
   options.limits.memory = memory_;
   options.limits.rank = static_cast<std::size_t>(rank_);
   options.limits.depth = static_cast<std::size_t>(depth_);

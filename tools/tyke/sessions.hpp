@@ -34,6 +34,7 @@ class SessionFlags {
   std::string passes_ = "all";
   bool strict_ = false;
   bool allow_newer_opset_ = false;
+  bool keep_denormals_ = false;
   std::uint64_t memory_ = Limits().memory;
   std::uint64_t rank_ = Limits().rank;
   std::uint64_t depth_ = Limits().depth;

@@ -92,4 +92,6 @@ def fused_bert(path: Path, multi_head_attention: bool) -> onnx.ModelProto:
     options.use_multi_head_attention = multi_head_attention
     optimised = optimize_model(str(path), "bert", optimization_options=options, opt_level=0)
     optimised.topological_sort()
+    if all(each.domain != "com.microsoft" for each in optimised.model.opset_import):
+        optimised.model.opset_import.add(domain="com.microsoft", version=1)
     return optimised.model

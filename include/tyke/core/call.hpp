@@ -25,6 +25,13 @@ class Host {
   /// Makes that output hold the elements of an input from element `offset` on, by sharing or copying.
   virtual Status alias(Call& call, std::size_t output, std::size_t input, std::size_t offset) = 0;
 
+  /// As `allocate`, for a key-value cache that follows the one in input `past`. The host may give it spare
+  /// rows. If the kernel `only_appends` to the past, the host may also give it the past's own memory.
+  virtual Status extend(Call& call, std::size_t output, std::size_t /*past*/, bool /*only_appends*/) {
+    return allocate(call, output);
+  }
+  /// The rows that each head of a cache has in memory; 0 for a dense argument.
+  virtual std::size_t room_of(const Call& /*call*/, const TensorView& /*argument*/) const { return 0; }
   /// Null where there are only tensors.
   virtual ValueHost* values() { return nullptr; }
 
@@ -69,6 +76,15 @@ struct Call {
     outputs[index].shape = shape;
     if (count == 0) --outputs_to_compute;
     return host->allocate(*this, index);
+  }
+
+  /// The same through `Host::extend`.
+  [[gnu::noinline]] Status extend(std::size_t index, std::size_t past, const Shape& shape, bool only_appends) {
+    if (!output(index)) return {};
+    TYKE_ASSIGN(const std::size_t count, checked_count(shape));
+    outputs[index].shape = shape;
+    if (count == 0) --outputs_to_compute;
+    return host->extend(*this, index, past, only_appends);
   }
 
   [[gnu::noinline]] Status alias(std::size_t index, std::size_t source, const Shape& shape,

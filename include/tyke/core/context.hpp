@@ -121,6 +121,9 @@ class Context {
     });
   }
 
+  /// Not for hosts: as `detail::Host::room_of`.
+  std::size_t room_of(const TensorView& argument) const { return call_.host->room_of(call_, argument); }
+
   /// Sequences, maps, optionals and subgraphs, which only a session provides.
   Result<ValueHost*> values() {
     call_.shaped_while_running = true;

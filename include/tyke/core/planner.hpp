@@ -43,6 +43,11 @@ class Planner {
     return call_.alias(index, input, shape, offset);
   }
 
+  /// Not for hosts: `output` for a key-value cache, as `detail::Host::extend` describes.
+  Status extend(std::size_t index, std::size_t past, const Shape& shape, bool only_appends = true) {
+    return call_.extend(index, past, shape, only_appends);
+  }
+
  private:
   detail::Call& call_;
 };

@@ -15,7 +15,8 @@ namespace tyke {
 /// it holds, or `none`. Copies share their contents.
 class Value {
  public:
-  enum class Kind : std::uint8_t { none, tensor, sequence, map };
+  /// Only a session with `grow_caches` gives a `cache`. It stands for a tensor, which `copy_of_cache` makes.
+  enum class Kind : std::uint8_t { none, tensor, sequence, map, cache };
 
   Value() = default;
   Value(Tensor tensor) : kind_(Kind::tensor), tensor_(std::move(tensor)) {}
@@ -32,7 +33,7 @@ class Value {
     kind_ = Kind::none;
     tensor_ = Tensor(TensorView{ElementType::undefined, {0}});
     parts_.reset();
-    hidden_bytes_ = 0;
+    hidden_bytes_ = room_ = 0;
   }
 
   /// A sequence of tensors of type `element`, or of maps whose values have that type.
@@ -83,6 +84,18 @@ class Value {
   }
   std::size_t hidden_bytes() const { return hidden_bytes_; }
 
+  /// Not for hosts: a tensor of rank 4 whose third axis has `room` places in memory.
+  static Value with_room(Tensor tensor, std::size_t room) {
+    Value value(std::move(tensor));
+    value.room_ = room;
+    return value;
+  }
+  /// 0 for a dense tensor.
+  std::size_t room() const { return room_; }
+  /// Not for hosts: such a tensor as a host gets it, and back.
+  Value as_cache() const { return {Kind::cache, element_type(), {*this}}; }
+  const Value& cached() const { return kind_ == Kind::cache ? parts_->front() : *this; }
+
  private:
   Value(Kind kind, ElementType element, std::vector<Value> parts)
       : kind_(kind),
@@ -93,6 +106,7 @@ class Value {
   Tensor tensor_{TensorView{ElementType::undefined, {0}}};
   std::shared_ptr<std::vector<Value>> parts_;
   std::size_t hidden_bytes_ = 0;
+  std::size_t room_ = 0;
 };
 
 }  // namespace tyke

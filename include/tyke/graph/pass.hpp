@@ -33,16 +33,18 @@ enum class Pass : std::uint8_t {
   keep_in_float,
   mend_stft_phase,
   translate_contrib,
+  fuse_quantized,
+  fuse_elementwise,
 };
 
-inline constexpr std::size_t pass_count = static_cast<std::size_t>(Pass::translate_contrib) + 1;
+inline constexpr std::size_t pass_count = static_cast<std::size_t>(Pass::fuse_elementwise) + 1;
 
 constexpr std::string_view name_of(Pass pass) {
   constexpr std::string_view names[pass_count] = {
       "inline_functions", "fold_constants",   "remove_no_ops", "merge_duplicates", "fold_shapes",
       "fuse_gelu",        "fuse_layer_norm",  "fuse_rms_norm", "fuse_attention",   "fold_batch_norm",
       "fuse_conv",        "fold_transposes",  "fuse_matmul",   "remove_dead_code", "keep_in_float",
-      "mend_stft_phase",  "translate_contrib"};
+      "mend_stft_phase",  "translate_contrib", "fuse_quantized", "fuse_elementwise"};
   return names[static_cast<std::size_t>(pass)];
 }
 

@@ -12,6 +12,7 @@
 
 #include "tyke/core/out_of_memory.hpp"
 #include "tyke/runtime/idle_states.hpp"
+#include "tyke/runtime/mode_sharing_executor.hpp"
 #include "tyke/runtime/outputs.hpp"
 #include "tyke/runtime/pipeline.hpp"
 #include "tyke/runtime/program_builder.hpp"
@@ -38,6 +39,8 @@ class Engine {
       own_pool_ = std::make_unique<ThreadPool>(options_.threads);
       options_.executor = own_pool_.get();
     }
+    if (options_.executor != nullptr) options_.executor = &workers_.emplace(*options_.executor);
+    const FloatModeScope mode(FloatMode::exact());
     const Watchdog watchdog(options_.limits, options_.cancel);
     Partition partition(kernels);
     TYKE_TRY(prepare_model(model_, context, options_, partition, retain));
@@ -110,6 +113,7 @@ class Engine {
 
   /// Leaves the state ready for another run, whatever the result.
   Status run_with(RunState& state, Feeds feeds, std::span<Value> outputs, const RunOptions& options) const {
+    const FloatModeScope mode(FloatMode::exact());
     const Status status = compute(state, feeds, outputs, options);
     if (status.ok()) {
       for (const Slot slot : program_.routines.front().left_over) state.values[slot] = program_.initial[slot];
@@ -125,8 +129,12 @@ class Engine {
     const Routine& main = program_.routines.front();
     const Graph& graph = model_.graph;
     for (std::size_t i = 0; i < feeds.values.size(); ++i) {
-      TYKE_TRY(check_input(feeds.values[i], *graph.inputs()[feeds.positions[i]], state.limits.rank));
-      Value& fed = state.values[main.inputs[feeds.positions[i]]] = feeds.values[i];
+      const Slot slot = main.inputs[feeds.positions[i]];
+      TYKE_TRY(check_input(feeds.values[i].cached(), *graph.inputs()[feeds.positions[i]], state.limits.rank));
+      Value& fed = state.values[slot] = feeds.values[i].cached();
+      if (fed.room() != 0 && !program_.may_have_room(slot)) {
+        TYKE_ASSIGN(fed, without_room(state, fed));
+      }
       // Kernels do arithmetic on an empty tensor's address too, so it needs one.
       if (const Tensor& given = fed.tensor(); fed.kind() == Value::Kind::tensor && given.data() == nullptr) {
         TYKE_ASSIGN(fed, state.make_tensor(given.type(), given.shape()));
@@ -163,6 +171,7 @@ class Engine {
   Model model_;
   SessionOptions options_;
   std::unique_ptr<ThreadPool> own_pool_;
+  std::optional<ModeSharingExecutor> workers_;
   std::vector<NodeArg*> inputs_;
   std::vector<std::size_t> positions_;
   std::unordered_map<const NodeArg*, Slot> position_of_input_;

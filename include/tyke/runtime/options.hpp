@@ -37,6 +37,10 @@ struct SessionOptions {
   Log log{};
   const std::atomic<bool>* cancel = nullptr;  ///< Setting it from any thread ends `Session::create`.
   bool allow_newer_opset = false;             ///< As in `ResolveOptions`.
+  /// Products, convolutions and attention take denormal floats for zero, since many CPUs are slow on them.
+  bool flush_denormals = true;
+  /// Key-value caches come out as values of `Kind::cache`, which the next run extends without a copy.
+  bool grow_caches = false;
 };
 
 /// The time that runs spent in one node, its subgraphs aside.

@@ -10,7 +10,7 @@
 
 #include "tyke/core/copy_elements.hpp"
 #include "tyke/core/text_bytes.hpp"
-#include "tyke/runtime/run_state.hpp"
+#include "tyke/runtime/cache.hpp"
 
 namespace tyke::detail {
 
@@ -30,12 +30,15 @@ inline const void* end_of(const Tensor& tensor) {
                               [&](const Tensor* buffer) { return !before(buffer->data(), end_of(tensor)); })};
 }
 
-/// Keeps kernels from computing into the buffers that an input lies in.
-inline void protect_input(RunState& state, const Value& input, std::span<const Tensor> buffers) {
+/// Keeps kernels from computing into the buffers that an input lies in, but for a cache's own `successor`.
+inline void protect_input(RunState& state, const Value& input, std::span<const Tensor> buffers,
+                          Slot successor = omitted_slot) {
   for (const Value& item : input.items()) protect_input(state, item, buffers);
   const std::vector<Slot>& outputs = state.program.routines.front().outputs;
-  for (const Tensor* buffer : buffers_under(state, input.tensor()))
-    state.destinations[outputs[static_cast<std::size_t>(buffer - buffers.data())]] = nullptr;
+  for (const Tensor* buffer : buffers_under(state, input.tensor())) {
+    const Slot output = outputs[static_cast<std::size_t>(buffer - buffers.data())];
+    if (output != successor || buffer->data() != input.tensor().data()) state.destinations[output] = nullptr;
+  }
 }
 
 /// Lets kernels compute straight into the host's buffers, but for one that shares memory with an input: that
@@ -69,7 +72,9 @@ inline Status bind_destinations(RunState& state, std::span<NodeArg* const> outpu
     return fail_long(Code::bad_argument, "the buffer of output '{}' overlaps another",
                      outputs[later]->name());
   }
-  for (const Slot slot : main.inputs) protect_input(state, state.values[slot], buffers);
+  const std::vector<Slot>& successors = state.program.successors;
+  for (const Slot slot : main.inputs)
+    protect_input(state, state.values[slot], buffers, successors.empty() ? omitted_slot : successors[slot]);
   return {};
 }
 
@@ -113,7 +118,11 @@ inline Status collect_outputs(RunState& state, std::span<NodeArg* const> declare
                        declared[i]->name(), value.tensor().shape(), buffer->size());
     }
     const bool in_place = buffer != nullptr && buffer->data() == value.tensor().data();
-    if (in_place || (value.kind() == Value::Kind::tensor && !needs_copy(state, value))) {
+    if (value.room() != 0 && buffer == nullptr) {
+      outputs[i] = value.as_cache();
+    } else if (value.room() != 0) {
+      TYKE_ASSIGN(outputs[i], without_room(state, value));
+    } else if (in_place || (value.kind() == Value::Kind::tensor && !needs_copy(state, value))) {
       outputs[i] = value;
     } else {
       TYKE_ASSIGN(outputs[i], detach(state, value));

@@ -7,6 +7,8 @@
 #include <limits>
 #include <string_view>
 
+#include "tyke/graph/lowering/lower_quantized.hpp"
+#include "tyke/graph/lowering/lower_chains.hpp"
 #include "tyke/graph/lowering/keep_in_float.hpp"
 #include "tyke/graph/lowering/lower_channels_last.hpp"
 #include "tyke/graph/lowering/lower_products.hpp"
@@ -101,10 +103,12 @@ inline Status prepare_model(Model& model, PassContext context, const SessionOpti
   }
   TYKE_TRY(optimize(model, context).status());
   if (lower) {
+    TYKE_TRY(lower_quantized(model, context));
     TYKE_TRY(lower_products(model, context));
     TYKE_TRY(lower_channels_last(model, context));
   }
-  return keep_in_float(model, context);
+  TYKE_TRY(keep_in_float(model, context));
+  return lower ? lower_chains(model, context) : Status();
 }
 
 }  // namespace detail

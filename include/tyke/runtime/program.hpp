@@ -37,6 +37,8 @@ struct Step {
   std::vector<Slot> last_reads;  ///< Emptied after the step.
   std::vector<bool> may_take;    ///< For each input, whether it ends here and the step reads it nowhere else.
   bool deterministic = false;
+  bool flushes_denormals = false;
+  bool appends_rows = false;  ///< It is a Concat that extends a cache.
   std::vector<ValueType> output_types;
   std::vector<std::size_t> subgraphs;  ///< Indices into `Program::routines`.
 
@@ -60,8 +62,13 @@ struct Routine {
 struct Program {
   std::vector<Routine> routines;  ///< The main graph first.
   std::vector<Value> initial;     ///< What each slot holds between runs: its initializer, or nothing.
+  std::vector<bool> roomy;        ///< By slot, whether it may hold a cache with spare rows. Empty if none may.
+  /// By the slot of an input, that of the output which may be computed over it. Empty if there is none.
+  std::vector<Slot> successors;
   std::size_t view_count = 0;
   std::size_t step_count = 0;
+
+  bool may_have_room(Slot slot) const { return !roomy.empty() && roomy[slot]; }
 };
 
 }  // namespace tyke::detail

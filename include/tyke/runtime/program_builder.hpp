@@ -4,10 +4,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
 #include "tyke/runtime/bind_step.hpp"
+#include "tyke/runtime/cache_flow.hpp"
 #include "tyke/runtime/data_flow.hpp"
 #include "tyke/runtime/packed_forms.hpp"
 #include "tyke/runtime/packed_memory.hpp"
@@ -38,6 +40,7 @@ class ProgramBuilder final : Keeper {
       }
     }
     mark_steady_conditions(program_);
+    mark_caches(program_, options_.grow_caches, [&](const Step& step) { return built_in_.contains(&step); });
     return std::move(program_);
   }
 
@@ -120,6 +123,9 @@ class ProgramBuilder final : Keeper {
       }
     }
     step.deterministic = owner.kernel->def.deterministic();
+    step.flushes_denormals =
+        options_.flush_denormals && !owner.kernel->custom && traits_of(*step.node).multiplies;
+    if (!owner.kernel->custom && retain_) built_in_.insert(&step);
     step_ = &step;
     released_.clear();
     TYKE_TRY(bind_kernel(step, *owner.kernel, retain_ ? this : nullptr, options_.executor));
@@ -160,6 +166,7 @@ class ProgramBuilder final : Keeper {
   Program program_;
   std::unordered_map<const NodeArg*, Slot> slots_;
   std::vector<SlotFacts> facts_;
+  std::unordered_set<const Step*> built_in_;
   Step* step_ = nullptr;
   std::vector<std::size_t> released_;
   PackedMemory packed_;

@@ -16,6 +16,8 @@
 #include "tyke/core/copy_elements.hpp"
 #include "tyke/core/text_bytes.hpp"
 #include "tyke/core/value_host.hpp"
+#include "tyke/platform/float_mode.hpp"
+#include "tyke/runtime/cache.hpp"
 #include "tyke/runtime/failures.hpp"
 #include "tyke/runtime/run_state.hpp"
 #include "tyke/runtime/value_checks.hpp"
@@ -45,7 +47,7 @@ class StepHost final : Host, ValueHost, StopSignal {
               &state_.scratch,
               state_.executor,
               state_.watchdog.armed() ? static_cast<StopSignal*>(this) : nullptr};
-    const Status status = step_.function ? call_function(call) : execute(step_.kernel, call);
+    const Status status = compute(call);
     if (stopped_.load(std::memory_order_relaxed)) return state_.watchdog.failure();
     if (state_.observer) TYKE_TRY(state_.observer(step_, call, status));
     if (!status.ok()) return status;
@@ -55,6 +57,31 @@ class StepHost final : Host, ValueHost, StopSignal {
 
  private:
   const Tensor& input_tensor(std::size_t index) const { return state_.values[step_.inputs[index]].tensor(); }
+
+  Status compute(Call& call) {
+    if (step_.function) return call_function(call);
+    if (step_.appends_rows) return append_rows(call);
+    if (!step_.flushes_denormals) return execute(step_.kernel, call);
+    const FloatModeScope mode(FloatMode::flushing());
+    return execute(step_.kernel, call);
+  }
+
+  /// Concat's kernel takes what is not one cache and its new rows.
+  [[gnu::noinline]] Status append_rows(Call& call) {
+    const std::optional<Shape> whole = with_more_rows(call.inputs[0].shape, call.inputs[1].shape);
+    if (!whole) {
+      TYKE_ASSIGN(const Tensor dense, without_room(state_, input(0)));
+      const TensorView operands[] = {dense.view(), call.inputs[1]};
+      call.inputs = operands;
+      return execute(step_.kernel, call);
+    }
+    TYKE_TRY(call.extend(0, 0, *whole, true));
+    const std::size_t room = state_.values[step_.outputs[0]].room();
+    if (call.outputs[0].data != call.inputs[0].data)
+      copy_cache_rows(call.inputs[0], input(0).room(), call.outputs[0], room, 0);
+    copy_cache_rows(call.inputs[1], 0, call.outputs[0], room, call.inputs[0].shape.extent(2));
+    return {};
+  }
 
   Status call_function(Call& call) {
     const Scratch::Scope scope(state_.scratch);
@@ -118,12 +145,42 @@ class StepHost final : Host, ValueHost, StopSignal {
     return nullptr;
   }
 
+  /// The host's memory for an output. If an input lies there, each element must keep its place.
+  const Tensor* destination(const Call& call, std::size_t index) const {
+    const Tensor* const given =
+        state_.destinations.empty() ? nullptr : state_.destinations[step_.outputs[index]];
+    if (given == nullptr || given->size() < call.outputs[index].size()) return nullptr;
+    const auto would_move = [&](const TensorView& input) {
+      return input.data == given->data() && input.shape != call.outputs[index].shape;
+    };
+    return std::ranges::none_of(call.inputs, would_move) ? given : nullptr;
+  }
+
+  Status extend(Call& call, std::size_t index, std::size_t past, bool only_appends) override {
+    const Slot slot = step_.outputs[index];
+    TensorView& output = call.outputs[index];
+    if (!state_.program.may_have_room(slot) || output.size() == 0 ||
+        (!state_.destinations.empty() && state_.destinations[slot] != nullptr))
+      return allocate(call, index);
+    TYKE_ASSIGN(state_.values[slot], extended_cache(state_, only_appends ? input(past) : Value(), output));
+    output.data = state_.values[slot].tensor().view().data;
+    return {};
+  }
+
+  std::size_t room_of(const Call& call, const TensorView& argument) const override {
+    for (std::size_t i = 0; i < call.inputs.size(); ++i) {
+      if (&call.inputs[i] == &argument) return input(i).room();
+    }
+    for (std::size_t i = 0; i < call.outputs.size(); ++i) {
+      if (&call.outputs[i] == &argument) return state_.values[step_.outputs[i]].room();
+    }
+    return 0;
+  }
+
   Status allocate(Call& call, std::size_t index) override {
     TensorView& output = call.outputs[index];
     Value& value = state_.values[step_.outputs[index]];
-    const Tensor* const given =
-        state_.destinations.empty() ? nullptr : state_.destinations[step_.outputs[index]];
-    if (given != nullptr && given->size() >= output.size()) {
+    if (const Tensor* const given = destination(call, index)) {
       value = Tensor({output.type, output.shape, given->view().data}, given->owner());
     } else if (const Value* const dead = index == 0 ? overwritable(output) : nullptr) {
       value = *dead;

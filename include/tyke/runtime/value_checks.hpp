@@ -52,6 +52,7 @@ inline bool has_kind(const Value& value, ValueType type) {
 /// Such as "float[2, 3]" or "a sequence of int64".
 inline std::string describe(const Value& value) {
   if (!value.has_value()) return "empty";
+  if (value.kind() == Value::Kind::cache) return describe(value.cached());
   if (value.kind() == Value::Kind::tensor)
     return formatted("{}{}", value.element_type(), value.tensor().shape());
   return formatted("a {} of {}", value.kind() == Value::Kind::map ? "map" : "sequence", value.element_type());

@@ -320,14 +320,21 @@ enum class OpName : std::uint16_t {
   com_microsoft_Unique,
   com_microsoft_VarlenCausalConvWithState,
   tyke_Attention,
+  tyke_Chain,
+  tyke_ChannelsLastCodePool,
   tyke_ChannelsLastConv,
+  tyke_ChannelsLastConvInteger,
+  tyke_ChannelsLastNorm,
   tyke_ChannelsLastPool,
   tyke_ChannelsLastQLinearConv,
+  tyke_ChannelsLastUnfold,
+  tyke_CodeTable,
   tyke_DequantizedMatMul,
   tyke_FusedConv,
   tyke_FusedMatMul,
   tyke_Gelu,
   tyke_LayerNormalization,
+  tyke_QuantizingChain,
   tyke_RMSNormalization,
   tyke_ScaledMatMulInteger,
 };
@@ -647,16 +654,23 @@ enum class OpName : std::uint16_t {
 #define TYKE_DETAIL_OP_com_microsoft_Unique 310
 #define TYKE_DETAIL_OP_com_microsoft_VarlenCausalConvWithState 311
 #define TYKE_DETAIL_OP_tyke_Attention 312
-#define TYKE_DETAIL_OP_tyke_ChannelsLastConv 313
-#define TYKE_DETAIL_OP_tyke_ChannelsLastPool 314
-#define TYKE_DETAIL_OP_tyke_ChannelsLastQLinearConv 315
-#define TYKE_DETAIL_OP_tyke_DequantizedMatMul 316
-#define TYKE_DETAIL_OP_tyke_FusedConv 317
-#define TYKE_DETAIL_OP_tyke_FusedMatMul 318
-#define TYKE_DETAIL_OP_tyke_Gelu 319
-#define TYKE_DETAIL_OP_tyke_LayerNormalization 320
-#define TYKE_DETAIL_OP_tyke_RMSNormalization 321
-#define TYKE_DETAIL_OP_tyke_ScaledMatMulInteger 322
+#define TYKE_DETAIL_OP_tyke_Chain 313
+#define TYKE_DETAIL_OP_tyke_ChannelsLastCodePool 314
+#define TYKE_DETAIL_OP_tyke_ChannelsLastConv 315
+#define TYKE_DETAIL_OP_tyke_ChannelsLastConvInteger 316
+#define TYKE_DETAIL_OP_tyke_ChannelsLastNorm 317
+#define TYKE_DETAIL_OP_tyke_ChannelsLastPool 318
+#define TYKE_DETAIL_OP_tyke_ChannelsLastQLinearConv 319
+#define TYKE_DETAIL_OP_tyke_ChannelsLastUnfold 320
+#define TYKE_DETAIL_OP_tyke_CodeTable 321
+#define TYKE_DETAIL_OP_tyke_DequantizedMatMul 322
+#define TYKE_DETAIL_OP_tyke_FusedConv 323
+#define TYKE_DETAIL_OP_tyke_FusedMatMul 324
+#define TYKE_DETAIL_OP_tyke_Gelu 325
+#define TYKE_DETAIL_OP_tyke_LayerNormalization 326
+#define TYKE_DETAIL_OP_tyke_QuantizingChain 327
+#define TYKE_DETAIL_OP_tyke_RMSNormalization 328
+#define TYKE_DETAIL_OP_tyke_ScaledMatMulInteger 329
 
 // Whether a list of names holds the operator numbered n.
 // NOLINTBEGIN(bugprone-macro-parentheses)

@@ -95,9 +95,10 @@ inline constexpr char text[] =
   "k_scalefc2_act_block_scaleQMoEQuickGeluScaledSiLUinput_skip_bias_sumSkipLayerNormalizationSkipSimplified"
   "LayerNormalizationmarkmincharnumpad_valueseparatorstokenexpTokenizerTransposeMatMulUnfoldTensordelta_off"
   "setcumulative_sequence_lengthkernel_deltaprevious_maskVarlenCausalConvWithStateformulak_permnan_to_zeroq"
-  "_permstackv_permy_permpixelsinput_reluoutput_scaleresidualshiftChannelsLastConvaverageChannelsLastPoolsu"
-  "m_reluresidual_scaleresidual_zero_pointsum_scalesum_zero_pointreal_biasChannelsLastQLinearConvtrans_atra"
-  "ns_bcodesDequantizedMatMulScaledMatMulInteger";
+  "_permstackv_permy_permnumbersChainaverageChannelsLastCodePoolpixelsinput_reluoutput_scaleresidualshiftCh"
+  "annelsLastConvChannelsLastConvIntegerChannelsLastNormChannelsLastPoolsum_reluresidual_scaleresidual_zero"
+  "_pointsum_scalesum_zero_pointreal_biasChannelsLastQLinearConvChannelsLastUnfoldtableCodeTabletrans_atran"
+  "s_bcodesDequantizedMatMulQuantizingChainScaledMatMulInteger";
 
 inline constexpr TypeSetRow type_sets[] = {
   {0xc02, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0, 0x0},
@@ -774,14 +775,21 @@ inline constexpr VariableRow variables[] = {
   {{202, 13}, 6, Role::fixed},  // tensor(int64)
   {{97, 1}, 3, Role::data},  // T
   {{246, 1}, 116, Role::whole},  // M
-  {{1337, 13}, 23, Role::fixed},  // tensor(float)
-  {{97, 1}, 22, Role::data},  // T
-  {{8214, 2}, 117, Role::data},  // TB
-  {{97, 1}, 3, Role::data},  // T
+  {{358, 1}, 112, Role::data},  // V
   {{1337, 13}, 23, Role::fixed},  // tensor(float)
   {{164, 2}, 37, Role::data},  // T1
   {{166, 2}, 37, Role::data},  // T2
   {{1337, 13}, 23, Role::fixed},  // tensor(float)
+  {{1337, 13}, 23, Role::fixed},  // tensor(float)
+  {{97, 1}, 112, Role::data},  // T
+  {{164, 2}, 37, Role::data},  // T1
+  {{166, 2}, 37, Role::data},  // T2
+  {{97, 1}, 22, Role::data},  // T
+  {{8214, 2}, 117, Role::data},  // TB
+  {{97, 1}, 3, Role::data},  // T
+  {{1337, 13}, 23, Role::fixed},  // tensor(float)
+  {{97, 1}, 37, Role::data},  // T
+  {{358, 1}, 112, Role::data},  // V
 };
 
 inline constexpr ArgumentRow arguments[] = {
@@ -1514,12 +1522,25 @@ inline constexpr ArgumentRow arguments[] = {
   {{4255, 4}, 1, Arity::mixed_variadic},  // term
   {{99, 1}, 0, Arity::single},  // Y
   {{1910, 7}, 0, Arity::optional},  // weights
+  {{98, 1}, 0, Arity::mixed_variadic},  // X
+  {{98, 1}, 0, Arity::single},  // X
+  {{1350, 7}, 1, Arity::optional},  // x_scale
+  {{1150, 12}, 0, Arity::optional},  // x_zero_point
+  {{1448, 7}, 1, Arity::optional},  // y_scale
+  {{1455, 12}, 0, Arity::optional},  // y_zero_point
   {{786, 1}, 0, Arity::single},  // W
   {{131, 1}, 1, Arity::optional},  // B
-  {{9098, 8}, 1, Arity::optional},  // residual
+  {{9137, 8}, 1, Arity::optional},  // residual
   {{326, 5}, 1, Arity::optional},  // scale
-  {{9106, 5}, 1, Arity::optional},  // shift
+  {{9145, 5}, 1, Arity::optional},  // shift
   {{98, 1}, 1, Arity::variadic},  // X
+  {{6, 1}, 0, Arity::single},  // x
+  {{24, 1}, 1, Arity::single},  // w
+  {{1150, 12}, 0, Arity::optional},  // x_zero_point
+  {{1162, 12}, 1, Arity::optional},  // w_zero_point
+  {{326, 5}, 2, Arity::single},  // scale
+  {{131, 1}, 2, Arity::optional},  // B
+  {{9137, 8}, 2, Arity::optional},  // residual
   {{6, 1}, 0, Arity::single},  // x
   {{1350, 7}, 3, Arity::single},  // x_scale
   {{1150, 12}, 0, Arity::single},  // x_zero_point
@@ -1529,28 +1550,32 @@ inline constexpr ArgumentRow arguments[] = {
   {{1448, 7}, 3, Arity::single},  // y_scale
   {{1455, 12}, 2, Arity::single},  // y_zero_point
   {{131, 1}, 4, Arity::optional},  // B
-  {{9098, 8}, 2, Arity::optional},  // residual
-  {{9158, 14}, 3, Arity::optional},  // residual_scale
-  {{9172, 19}, 2, Arity::optional},  // residual_zero_point
-  {{9191, 9}, 3, Arity::optional},  // sum_scale
-  {{9200, 14}, 2, Arity::optional},  // sum_zero_point
-  {{9214, 9}, 3, Arity::optional},  // real_bias
+  {{9137, 8}, 2, Arity::optional},  // residual
+  {{9229, 14}, 3, Arity::optional},  // residual_scale
+  {{9243, 19}, 2, Arity::optional},  // residual_zero_point
+  {{9262, 9}, 3, Arity::optional},  // sum_scale
+  {{9271, 14}, 2, Arity::optional},  // sum_zero_point
+  {{9285, 9}, 3, Arity::optional},  // real_bias
+  {{98, 1}, 0, Arity::single},  // X
+  {{9335, 5}, 1, Arity::single},  // table
   {{100, 1}, 0, Arity::single},  // A
-  {{9260, 5}, 1, Arity::single},  // codes
+  {{9363, 5}, 1, Arity::single},  // codes
   {{845, 4}, 0, Arity::optional},  // bias
-  {{9098, 8}, 0, Arity::optional},  // residual
+  {{9137, 8}, 0, Arity::optional},  // residual
   {{326, 5}, 0, Arity::optional},  // scale
   {{1152, 4}, 1, Arity::optional},  // zero
   {{98, 1}, 0, Arity::single},  // X
   {{786, 1}, 0, Arity::single},  // W
   {{131, 1}, 0, Arity::optional},  // B
-  {{9098, 8}, 0, Arity::optional},  // residual
+  {{9137, 8}, 0, Arity::optional},  // residual
   {{326, 5}, 1, Arity::optional},  // scale
-  {{9106, 5}, 1, Arity::optional},  // shift
+  {{9145, 5}, 1, Arity::optional},  // shift
   {{100, 1}, 0, Arity::single},  // A
   {{131, 1}, 0, Arity::single},  // B
   {{845, 4}, 0, Arity::optional},  // bias
-  {{9098, 8}, 0, Arity::optional},  // residual
+  {{9137, 8}, 0, Arity::optional},  // residual
+  {{1455, 12}, 0, Arity::single},  // y_zero_point
+  {{98, 1}, 1, Arity::mixed_variadic},  // X
   {{98, 1}, 0, Arity::single},  // X
   {{2075, 5}, 0, Arity::single},  // Scale
   {{100, 1}, 0, Arity::single},  // A
@@ -1559,7 +1584,7 @@ inline constexpr ArgumentRow arguments[] = {
   {{2378, 6}, 1, Arity::optional},  // b_zero
   {{326, 5}, 2, Arity::single},  // scale
   {{845, 4}, 2, Arity::optional},  // bias
-  {{9098, 8}, 2, Arity::optional},  // residual
+  {{9137, 8}, 2, Arity::optional},  // residual
 };
 
 inline constexpr AttributeRow attribute_rows[] = {
@@ -2447,23 +2472,14 @@ inline constexpr AttributeRow attribute_rows[] = {
   {{9053, 5}, AttributeKind::integers, false},  // stack
   {{9058, 6}, AttributeKind::integers, false},  // v_perm
   {{9064, 6}, AttributeKind::integers, false},  // y_perm
+  {{4030, 5}, AttributeKind::integers, true},  // steps
+  {{9070, 7}, AttributeKind::floats, true},  // numbers
   {{468, 8}, AttributeKind::string, false},  // auto_pad
   {{525, 9}, AttributeKind::integers, false},  // dilations
   {{476, 12}, AttributeKind::integers, false},  // kernel_shape
   {{488, 4}, AttributeKind::integers, false},  // pads
   {{492, 7}, AttributeKind::integers, false},  // strides
-  {{1143, 5}, AttributeKind::integer, false},  // group
-  {{829, 10}, AttributeKind::string, false},  // activation
-  {{6559, 17}, AttributeKind::floats, false},  // activation_params
-  {{9070, 6}, AttributeKind::integer, false},  // pixels
-  {{9076, 10}, AttributeKind::integer, false},  // input_relu
-  {{9086, 12}, AttributeKind::floats, false},  // output_scale
-  {{468, 8}, AttributeKind::string, false},  // auto_pad
-  {{525, 9}, AttributeKind::integers, false},  // dilations
-  {{476, 12}, AttributeKind::integers, false},  // kernel_shape
-  {{488, 4}, AttributeKind::integers, false},  // pads
-  {{492, 7}, AttributeKind::integers, false},  // strides
-  {{9127, 7}, AttributeKind::integer, false},  // average
+  {{9082, 7}, AttributeKind::integer, false},  // average
   {{516, 9}, AttributeKind::integer, false},  // ceil_mode
   {{499, 17}, AttributeKind::integer, false},  // count_include_pad
   {{468, 8}, AttributeKind::string, false},  // auto_pad
@@ -2474,12 +2490,33 @@ inline constexpr AttributeRow attribute_rows[] = {
   {{1143, 5}, AttributeKind::integer, false},  // group
   {{829, 10}, AttributeKind::string, false},  // activation
   {{6559, 17}, AttributeKind::floats, false},  // activation_params
-  {{9070, 6}, AttributeKind::integer, false},  // pixels
-  {{9150, 8}, AttributeKind::integer, false},  // sum_relu
+  {{9109, 6}, AttributeKind::integer, false},  // pixels
+  {{9115, 10}, AttributeKind::integer, false},  // input_relu
+  {{9125, 12}, AttributeKind::floats, false},  // output_scale
+  {{468, 8}, AttributeKind::string, false},  // auto_pad
+  {{525, 9}, AttributeKind::integers, false},  // dilations
+  {{476, 12}, AttributeKind::integers, false},  // kernel_shape
+  {{488, 4}, AttributeKind::integers, false},  // pads
+  {{492, 7}, AttributeKind::integers, false},  // strides
+  {{1143, 5}, AttributeKind::integer, false},  // group
+  {{829, 10}, AttributeKind::string, false},  // activation
+  {{6559, 17}, AttributeKind::floats, false},  // activation_params
+  {{468, 8}, AttributeKind::string, false},  // auto_pad
+  {{525, 9}, AttributeKind::integers, false},  // dilations
+  {{476, 12}, AttributeKind::integers, false},  // kernel_shape
+  {{488, 4}, AttributeKind::integers, false},  // pads
+  {{492, 7}, AttributeKind::integers, false},  // strides
+  {{1143, 5}, AttributeKind::integer, false},  // group
+  {{829, 10}, AttributeKind::string, false},  // activation
+  {{6559, 17}, AttributeKind::floats, false},  // activation_params
+  {{9109, 6}, AttributeKind::integer, false},  // pixels
+  {{9221, 8}, AttributeKind::integer, false},  // sum_relu
+  {{488, 4}, AttributeKind::integers, true},  // pads
+  {{492, 7}, AttributeKind::integers, true},  // strides
   {{136, 5}, AttributeKind::floating, false},  // alpha
   {{1357, 10}, AttributeKind::integer, false},  // block_size
-  {{9246, 7}, AttributeKind::integer, false},  // trans_a
-  {{9253, 7}, AttributeKind::integer, false},  // trans_b
+  {{9349, 7}, AttributeKind::integer, false},  // trans_a
+  {{9356, 7}, AttributeKind::integer, false},  // trans_b
   {{829, 10}, AttributeKind::string, false},  // activation
   {{6559, 17}, AttributeKind::floats, false},  // activation_params
   {{468, 8}, AttributeKind::string, false},  // auto_pad
@@ -2491,13 +2528,16 @@ inline constexpr AttributeRow attribute_rows[] = {
   {{829, 10}, AttributeKind::string, false},  // activation
   {{6559, 17}, AttributeKind::floats, false},  // activation_params
   {{136, 5}, AttributeKind::floating, false},  // alpha
-  {{9246, 7}, AttributeKind::integer, false},  // trans_a
-  {{9253, 7}, AttributeKind::integer, false},  // trans_b
+  {{9349, 7}, AttributeKind::integer, false},  // trans_a
+  {{9356, 7}, AttributeKind::integer, false},  // trans_b
   {{829, 10}, AttributeKind::string, false},  // activation
   {{6559, 17}, AttributeKind::floats, false},  // activation_params
   {{118, 4}, AttributeKind::integer, false},  // axis
   {{545, 7}, AttributeKind::floating, false},  // epsilon
-  {{9253, 7}, AttributeKind::integer, false},  // trans_b
+  {{4030, 5}, AttributeKind::integers, true},  // steps
+  {{9070, 7}, AttributeKind::floats, true},  // numbers
+  {{1448, 7}, AttributeKind::floating, false},  // y_scale
+  {{9356, 7}, AttributeKind::integer, false},  // trans_b
   {{829, 10}, AttributeKind::string, false},  // activation
   {{6559, 17}, AttributeKind::floats, false},  // activation_params
 };
@@ -3258,16 +3298,23 @@ inline constexpr SchemaRow schemas[] = {
   {309, 1, 1, 3, false, false, {58, 2}, {119, 1}, {708, 3}, {0, 0}},  // com_microsoft_Unique-1
   {310, 1, 5, 2, false, false, {456, 2}, {711, 8}, {719, 3}, {869, 5}},  // com_microsoft_VarlenCausalConvWithState-1
   {311, 1, 3, 1, false, false, {551, 2}, {722, 5}, {727, 2}, {874, 10}},  // tyke_Attention-1
-  {312, 1, 6, 1, false, false, {493, 2}, {729, 6}, {165, 1}, {884, 11}},  // tyke_ChannelsLastConv-1
-  {313, 1, 1, 1, false, false, {553, 1}, {0, 1}, {1, 1}, {895, 8}},  // tyke_ChannelsLastPool-1
-  {314, 1, 8, 1, false, false, {533, 5}, {735, 15}, {91, 1}, {903, 10}},  // tyke_ChannelsLastQLinearConv-1
-  {315, 1, 2, 1, false, false, {554, 2}, {750, 6}, {1, 1}, {913, 6}},  // tyke_DequantizedMatMul-1
-  {316, 1, 2, 1, false, false, {556, 2}, {756, 6}, {1, 1}, {919, 8}},  // tyke_FusedConv-1
-  {317, 1, 2, 1, false, false, {3, 1}, {762, 4}, {1, 1}, {927, 5}},  // tyke_FusedMatMul-1
-  {318, 1, 1, 1, false, false, {3, 1}, {0, 1}, {1, 1}, {196, 1}},  // tyke_Gelu-1
-  {319, 1, 2, 1, false, false, {3, 1}, {183, 3}, {1, 1}, {932, 2}},  // tyke_LayerNormalization-1
-  {320, 1, 2, 1, false, false, {3, 1}, {766, 2}, {1, 1}, {932, 2}},  // tyke_RMSNormalization-1
-  {321, 1, 5, 1, false, false, {558, 3}, {768, 7}, {208, 1}, {934, 3}},  // tyke_ScaledMatMulInteger-1
+  {312, 1, 0, 1, false, false, {553, 2}, {729, 1}, {165, 1}, {884, 2}},  // tyke_Chain-1
+  {313, 1, 1, 1, false, false, {528, 2}, {730, 5}, {1, 1}, {886, 8}},  // tyke_ChannelsLastCodePool-1
+  {314, 1, 6, 1, false, false, {493, 2}, {735, 6}, {165, 1}, {894, 11}},  // tyke_ChannelsLastConv-1
+  {315, 1, 5, 1, false, false, {555, 3}, {741, 7}, {208, 1}, {905, 8}},  // tyke_ChannelsLastConvInteger-1
+  {316, 1, 3, 1, false, false, {558, 1}, {151, 3}, {1, 1}, {211, 2}},  // tyke_ChannelsLastNorm-1
+  {317, 1, 1, 1, false, false, {558, 1}, {0, 1}, {1, 1}, {886, 8}},  // tyke_ChannelsLastPool-1
+  {318, 1, 8, 1, false, false, {533, 5}, {748, 15}, {91, 1}, {913, 10}},  // tyke_ChannelsLastQLinearConv-1
+  {319, 1, 1, 1, false, false, {559, 1}, {0, 1}, {1, 1}, {923, 2}},  // tyke_ChannelsLastUnfold-1
+  {320, 1, 2, 1, false, false, {560, 2}, {763, 2}, {165, 1}, {0, 0}},  // tyke_CodeTable-1
+  {321, 1, 2, 1, false, false, {562, 2}, {765, 6}, {1, 1}, {925, 6}},  // tyke_DequantizedMatMul-1
+  {322, 1, 2, 1, false, false, {564, 2}, {771, 6}, {1, 1}, {931, 8}},  // tyke_FusedConv-1
+  {323, 1, 2, 1, false, false, {3, 1}, {777, 4}, {1, 1}, {939, 5}},  // tyke_FusedMatMul-1
+  {324, 1, 1, 1, false, false, {3, 1}, {0, 1}, {1, 1}, {196, 1}},  // tyke_Gelu-1
+  {325, 1, 2, 1, false, false, {3, 1}, {183, 3}, {1, 1}, {944, 2}},  // tyke_LayerNormalization-1
+  {326, 1, 1, 1, false, false, {566, 2}, {781, 2}, {1, 1}, {946, 3}},  // tyke_QuantizingChain-1
+  {327, 1, 2, 1, false, false, {3, 1}, {783, 2}, {1, 1}, {944, 2}},  // tyke_RMSNormalization-1
+  {328, 1, 5, 1, false, false, {555, 3}, {785, 7}, {208, 1}, {949, 3}},  // tyke_ScaledMatMulInteger-1
 };
 
 inline constexpr OperatorRow operators[] = {
@@ -3583,16 +3630,23 @@ inline constexpr OperatorRow operators[] = {
   {{4530, 6}, 5, {752, 1}},  // Unique
   {{8998, 25}, 5, {753, 1}},  // VarlenCausalConvWithState
   {{459, 9}, 6, {754, 1}},  // Attention
-  {{9111, 16}, 6, {755, 1}},  // ChannelsLastConv
-  {{9134, 16}, 6, {756, 1}},  // ChannelsLastPool
-  {{9223, 23}, 6, {757, 1}},  // ChannelsLastQLinearConv
-  {{9265, 17}, 6, {758, 1}},  // DequantizedMatMul
-  {{6576, 9}, 6, {759, 1}},  // FusedConv
-  {{6632, 11}, 6, {760, 1}},  // FusedMatMul
-  {{1767, 4}, 6, {761, 1}},  // Gelu
-  {{2186, 18}, 6, {762, 1}},  // LayerNormalization
-  {{3011, 16}, 6, {763, 1}},  // RMSNormalization
-  {{9282, 19}, 6, {764, 1}},  // ScaledMatMulInteger
+  {{9077, 5}, 6, {755, 1}},  // Chain
+  {{9089, 20}, 6, {756, 1}},  // ChannelsLastCodePool
+  {{9150, 16}, 6, {757, 1}},  // ChannelsLastConv
+  {{9166, 23}, 6, {758, 1}},  // ChannelsLastConvInteger
+  {{9189, 16}, 6, {759, 1}},  // ChannelsLastNorm
+  {{9205, 16}, 6, {760, 1}},  // ChannelsLastPool
+  {{9294, 23}, 6, {761, 1}},  // ChannelsLastQLinearConv
+  {{9317, 18}, 6, {762, 1}},  // ChannelsLastUnfold
+  {{9340, 9}, 6, {763, 1}},  // CodeTable
+  {{9368, 17}, 6, {764, 1}},  // DequantizedMatMul
+  {{6576, 9}, 6, {765, 1}},  // FusedConv
+  {{6632, 11}, 6, {766, 1}},  // FusedMatMul
+  {{1767, 4}, 6, {767, 1}},  // Gelu
+  {{2186, 18}, 6, {768, 1}},  // LayerNormalization
+  {{9385, 15}, 6, {769, 1}},  // QuantizingChain
+  {{3011, 16}, 6, {770, 1}},  // RMSNormalization
+  {{9400, 19}, 6, {771, 1}},  // ScaledMatMulInteger
 };
 
 inline constexpr DomainRow domains[] = {

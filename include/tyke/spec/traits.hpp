@@ -36,6 +36,8 @@ struct Traits {
   bool reads_shape_only : 1 = false;
   /// It multiplies its first input by the weights that are its second.
   bool product : 1 = false;
+  /// Most of its work is sums of products of floats, in which a session may flush denormals.
+  bool multiplies : 1 = false;
   /// It converts between numbers and their quantised codes, with a scale and a zero point.
   bool quantization : 1 = false;
   /// It may give different results for the same inputs.
@@ -69,7 +71,7 @@ inline constexpr auto operator_traits = [] {
         com_microsoft_GatedRMSNorm, com_microsoft_MRotaryEmbedding, com_microsoft_MoE,
         com_microsoft_QLinearLeakyRelu, com_microsoft_QLinearSigmoid, com_microsoft_QLinearSoftmax,
         com_microsoft_QMoE, com_microsoft_QuantizeLinear, com_microsoft_ScaledSiLU,
-        Trilu, com_microsoft_BiasGelu, com_microsoft_FastGelu, com_microsoft_RotaryEmbedding,
+        Trilu, tyke_CodeTable, com_microsoft_BiasGelu, com_microsoft_FastGelu, com_microsoft_RotaryEmbedding,
         com_microsoft_SkipLayerNormalization, com_microsoft_SkipSimplifiedLayerNormalization});
   give([](Traits& t) { t.view = t.exact = true; },
        {Flatten, Identity, Reshape, Squeeze, Unsqueeze});
@@ -92,6 +94,13 @@ inline constexpr auto operator_traits = [] {
        {Shape, Size});
   give([](Traits& t) { t.product = true; },
        {Conv, ConvTranspose, Gemm, MatMul});
+  give([](Traits& t) { t.multiplies = true; },
+       {Attention, Conv, ConvTranspose, DeformConv, Einsum, GRU, Gemm, GroupedMatMul, LSTM, MatMul, RNN,
+        com_microsoft_Attention, com_microsoft_ConvTransposeWithDynamicPads, com_microsoft_FusedConv,
+        com_microsoft_FusedGemm, com_microsoft_FusedMatMul, com_microsoft_GroupQueryAttention,
+        com_microsoft_MatMulBnb4, com_microsoft_MatMulNBits, com_microsoft_MoE, com_microsoft_MultiHeadAttention,
+        com_microsoft_QMoE, com_microsoft_TransposeMatMul, tyke_Attention, tyke_ChannelsLastConv,
+        tyke_DequantizedMatMul, tyke_FusedConv, tyke_FusedMatMul});
   give([](Traits& t) { t.quantization = t.keeps_shape = true; },
        {DequantizeLinear, QuantizeLinear});
   give([](Traits& t) { t.random = true; },

@@ -105,7 +105,7 @@ def bad(op, shapes, cause, element="f4", **attributes):
         bad("MatMul", [(), (1,)], "cannot be multiplied"),
         bad("MatMul", [(2, 1, 3), (3, 3, 1)], "do not broadcast"),
         bad("MatMul", [(2**30, 0), (0, 2**30)], "too many elements"),
-        bad("Gemm", [(3,), (3, 2)], "not matrices", opset=13),
+        bad("Gemm", [(3,), (3, 2)], "must be a matrix", opset=13),
         bad("Gemm", [(2, 3), (3, 2), (3,)], "does not broadcast"),
         bad("Gemm", [(2, 3), (3, 2)], "transB 1", transB=1),
         bad("MatMulInteger", [(2, 3), (3, 2), (3,)], "a_zero_point", "u1"),

@@ -151,6 +151,14 @@ Heads heads_of(const TensorView& tensor, const HeadShape& shape) {
   return dense_heads(tensor.data, tensor.type, codec, shape, tensor.shape.rank() == 3 ? 3 : 4);
 }
 
+/// The same for a key-value cache, which may have spare rows. `tensor` is the call's own view.
+template <class T>
+Heads cache_of(const Context& context, const TensorView& tensor, const HeadShape& shape) {
+  Heads cache = heads_of<T>(tensor, shape.with_length(std::max(shape.length, context.room_of(tensor))));
+  cache.length = shape.length;
+  return cache;
+}
+
 /// Uninitialised heads of rank 4.
 [[gnu::noinline]] inline Result<Heads> scratch_heads(Context& context, const HeadShape& shape,
                                                      ElementType type = ElementType::float32,
@@ -170,7 +178,7 @@ Heads heads_of(const TensorView& tensor, const HeadShape& shape) {
     const void* const from = source.row(batch, head, row);
     void* const to = target.row(batch, head, first + row);
     if (source.type == target.type) {
-      std::memcpy(to, from, run * source.element_bytes);
+      if (to != from) std::memcpy(to, from, run * source.element_bytes);
     } else {
       target.codec->narrow(static_cast<const float*>(from), to, run);
     }

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "tyke/compute/conv/channels_last/code_rows.hpp"
 #include "tyke/compute/conv/channels_last/integer_filters.hpp"
 #include "tyke/compute/conv/channels_last/requantize_precisely.hpp"
 #include "tyke/compute/move/transpose.hpp"
@@ -78,12 +79,31 @@ inline Status convolve_codes(Context& context, const ConvShape& conv, IntegerCon
     }
     return {};
   }
-  if (filters.algorithm == nullptr) {
+  if (filters.weights.data == nullptr) {
     TYKE_ASSIGN(filters,
                 integer_filters(context, shape, context.input(inputs.w), context.input(inputs.w_zero_point)));
   }
-  const CodeReader reader{ByteCodes(x), ByteCodes(context.input(inputs.x_zero_point), x.type)[0], shape};
-  return filters.convolve(context, conv, reader.source(), sink);
+  const ByteCodes codes(x);
+  const auto zero = static_cast<std::uint8_t>(ByteCodes(context.input(inputs.x_zero_point), x.type)[0]);
+  if (filters.weight_sums == nullptr) {
+    const CodeReader reader{codes, zero, shape};
+    return filters.convolve(context, conv, reader.source(), sink);
+  }
+  const std::size_t count = filters.algorithm == nullptr ? round_up(conv.groups, lanes<float>)
+                                                         : conv.groups * round_up(conv.outputs, lanes<float>);
+  TYKE_ASSIGN(std::int32_t* const starts, context.scratch<std::int32_t>(count));
+  for (std::size_t i = 0; i < count; i += lanes<float>)
+    (Batch<std::int32_t>::load_aligned(filters.weight_sums + i) * -std::int32_t{zero}).store_aligned(starts + i);
+  if (filters.algorithm != nullptr) {
+    const QuadReader reader{codes.data, x.size(), codes.flip, shape};
+    return filters.convolve(context, conv, reader.source(zero, starts), sink);
+  }
+  const auto* const weights = static_cast<const std::int32_t*>(filters.weights.data);
+  if constexpr (!quad_products_saturate) {
+    if (filters.weights.stored_bytes == 1)
+      return CodeRows<4>(conv, codes.data, codes.flip, zero, weights, starts).run(context, sink);
+  }
+  return CodeRows<2>(conv, codes.data, codes.flip, zero, weights, starts).run(context, sink);
 }
 
 /// The writer for QLinearConv's inputs. `real_bias`, which may be null, is added to the dequantised sums,

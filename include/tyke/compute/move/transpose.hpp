@@ -75,10 +75,44 @@ struct SquareTransposer {
   }
 };
 
+/// Writes `Count` rows, 2 or 3, of `length` elements in turn. There must be 16 bytes in each.
+template <class Word, std::size_t Count, std::size_t... lane>
+void interleave_words(const std::byte* source, std::ptrdiff_t pitch, std::byte* target, std::size_t length,
+                      std::index_sequence<lane...> /*lanes*/) {
+  constexpr std::size_t side = sizeof...(lane);
+  using Row = typename SquareTransposer<Word>::Row;
+  for (std::size_t done = 0; done < length; done += side) {
+    const std::size_t at = std::min(done, length - side) * sizeof(Word);
+    Row rows[Count];
+#pragma GCC unroll 3
+    for (std::size_t i = 0; i < Count; ++i) std::memcpy(&rows[i], source + static_cast<std::ptrdiff_t>(i) * pitch + at, sizeof(Row));
+    const auto store = [&]<std::size_t first>() {
+      Row mixed = __builtin_shufflevector(rows[0], rows[1], ((first + lane) / Count + (first + lane) % Count % 2 * side)...);
+      if constexpr (Count == 3)
+        mixed = __builtin_shufflevector(mixed, rows[2], ((first + lane) % 3 == 2 ? side + (first + lane) / 3 : lane)...);
+      std::memcpy(target + at * Count + first * sizeof(Word), &mixed, sizeof mixed);
+    };
+    store.template operator()<0>();
+    store.template operator()<side>();
+    if constexpr (Count == 3) store.template operator()<2 * side>();
+  }
+}
+
 /// `copy_rows`, faster where the source is contiguous down the rows and the target along them.
 template <std::size_t Bytes>
 void transpose_rows(const void* source, void* target, const CopyAxis& rows, const CopyAxis& columns) {
-  using Squares = SquareTransposer<std::conditional_t<Bytes == 8, std::uint64_t, typename Bits<Bytes>::Word>>;
+  using Word = std::conditional_t<Bytes == 8, std::uint64_t, typename Bits<Bytes>::Word>;
+  using Squares = SquareTransposer<Word>;
+  if constexpr (!optimize_for_size && (Bytes == 1 || Bytes == 4)) {  // colours, and shuffled channels
+    if (rows.source_stride == 1 && columns.target_stride == 1 && rows.extent >= Squares::side &&
+        (columns.extent == 2 || columns.extent == 3) && rows.target_stride == static_cast<std::ptrdiff_t>(columns.extent)) {
+      const auto* const from = static_cast<const std::byte*>(source);
+      const std::ptrdiff_t pitch = columns.source_stride * std::ptrdiff_t{Bytes};
+      constexpr std::make_index_sequence<Squares::side> all;
+      return columns.extent == 2 ? interleave_words<Word, 2>(from, pitch, static_cast<std::byte*>(target), rows.extent, all)
+                                 : interleave_words<Word, 3>(from, pitch, static_cast<std::byte*>(target), rows.extent, all);
+    }
+  }
   if (rows.source_stride != 1 || columns.target_stride != 1 || rows.extent < Squares::side ||
       columns.extent < Squares::width) {
     return copy_rows<Bits<Bytes>>(source, target, rows, columns);

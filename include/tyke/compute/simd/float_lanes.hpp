@@ -89,6 +89,14 @@ template <class T>
   if constexpr (std::is_same_v<T, float>) {
     return _mm512_mask_storeu_ps(target, static_cast<__mmask16>((1U << count) - 1), values);
   }
+#elif defined(TYKE_DETAIL_LANES_AVX2) || defined(TYKE_DETAIL_LANES_AVX)
+  if constexpr (std::is_same_v<T, float>) {  // AMD's masked store is slower than these
+    __m128 rest = _mm256_castps256_ps128(values);
+    if ((count & 4) != 0) _mm_storeu_ps(target, rest), rest = _mm256_extractf128_ps(values, 1), target += 4;
+    if ((count & 2) != 0) std::memcpy(target, &rest, 8), rest = _mm_movehl_ps(rest, rest), target += 2;
+    if ((count & 1) != 0) _mm_store_ss(target, rest);
+    return;
+  }
 #endif
   std::array<T, lanes<T>> padded;
   values.store_unaligned(padded.data());

@@ -16,4 +16,11 @@ inline Replacement cast_to(NodeArg* x, ElementType type) {
   return cast;
 }
 
+/// Adds a node for a part of the work of `origin`, and gives its result, whose type is known at once.
+inline NodeArg* add_typed(Rewriter& r, Replacement what, const Node& origin, ElementType type) {
+  NodeArg* const result = r.add_node(std::move(what), origin).output();
+  result->set_type(TypeInfo(ValueType{type}));
+  return result;
+}
+
 }  // namespace tyke::detail

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "tyke/graph/lowering/channels_last/float_rules.hpp"
+#include "tyke/graph/lowering/channels_last/layout_rules.hpp"
 #include "tyke/graph/lowering/channels_last/quantized_rules.hpp"
 
 namespace tyke::detail {
@@ -15,13 +15,17 @@ inline Status lower_channels_last(Model& model, const PassContext& context) {
   const std::vector<Graph*> graphs = graphs_in(model.graph);
   const auto convolves = [](const Graph* graph) {
     return std::ranges::any_of(graph->nodes(), [](const Node* node) {
-      return is_op(*node, {OpName::Conv, OpName::tyke_FusedConv, OpName::QLinearConv});
+      return is_op(*node, {OpName::Conv, OpName::tyke_FusedConv, OpName::QLinearConv, OpName::ConvInteger, OpName::ConvTranspose});
     });
   };
   if (std::ranges::none_of(graphs, convolves)) return {};
 
   const LowerQuantizedConv quantized_conv;
   const LowerQuantizedSum quantized_sum;
+  const LowerQuantizedMean quantized_mean;
+  const LowerScaledConv scaled_conv;
+  const LowerShuffle shuffle;
+  const LowerSpelledGroupNorm group_norm;
   ShapeFacts facts(model.graph);
   std::size_t growth_left = growth_allowance;
   for (Graph* graph : graphs) {
@@ -31,21 +35,28 @@ inline Status lower_channels_last(Model& model, const PassContext& context) {
       return Match::find(r, rule.pattern, node, [&](const Match& match) { return rule.lower(twins, match); });
     };
     const auto lower = [&](Node& node) {
-      return lower_conv(twins, node) || lower_qlinear_conv(twins, node) ||
+      return lower_conv(twins, node) || lower_conv_transpose(twins, node) || lower_qlinear_conv(twins, node) ||
              lower_match(quantized_conv, node) || lower_match(quantized_sum, node) ||
+             lower_match(quantized_mean, node) || lower_match(scaled_conv, node) ||
              lower_pool(twins, node) || lower_concat(twins, node) || lower_batch_norm(twins, node) ||
-             lower_elementwise(twins, node);
+             lower_listed_axes(twins, node) || lower_transpose(twins, node) || lower_group_norm(twins, node) ||
+             lower_match(shuffle, node) || lower_match(group_norm, node) || lower_elementwise(twins, node);
     };
     for (Node* node : graph->nodes()) {
       if (growth_left == 0) break;
       ShapeRules(facts, *node).apply();
-      const bool one_result =
-          node->output() != nullptr && std::ranges::count_if(node->outputs(), &NodeArg::exists) == 1;
-      if (one_result && node->input(0) != nullptr && r.may_rewrite(*node)) lower(*node);
+      if (node->output() == nullptr || node->input(0) == nullptr || !r.may_rewrite(*node)) continue;
+      if (lower_split(twins, *node) || lower_dynamic_quantization(twins, *node)) continue;
+      if (std::ranges::count_if(node->outputs(), &NodeArg::exists) == 1) lower(*node);
     }
     TYKE_TRY(twins.finish());
   }
-  return resolve_again(model, context);
+  TYKE_TRY(resolve_again(model, context));
+  for (Graph* graph : graphs_in(model.graph)) {
+    Rewriter r{model, *graph, context, facts, growth_left};
+    merge_transposes(r);
+  }
+  return {};
 }
 
 }  // namespace tyke::detail

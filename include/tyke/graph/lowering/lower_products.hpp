@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "tyke/graph/lowering/byte_conversions.hpp"
 #include "tyke/graph/lowering/added_nodes.hpp"
 #include "tyke/graph/passes/epilogue.hpp"
 #include "tyke/graph/passes/narrow_weights.hpp"
@@ -94,6 +95,32 @@ struct LowerNarrowProduct {
   }
 };
 
+/// A product of two dequantised tensors of bytes, as quantised attention has them.
+struct LowerByteProduct {
+  Pattern a = shared(byte_conversion(OpName::DequantizeLinear, Any()));
+  Pattern b = shared(byte_conversion(OpName::DequantizeLinear, Any()));
+
+  Pattern pattern() const { return result_of({OpName::MatMul, OpName::tyke_FusedMatMul}, {a, b}); }
+
+  std::optional<Replacement> replace(const Match& match) const {
+    const Node& node = match.last();
+    const Node& left = *match.node(a);
+    const Node& right = *match.node(b);
+    const double factor = double{ByteCoding(left).scale} * ByteCoding(right).scale * node.floating("alpha", 1);
+    const std::optional<float> rounded = as_attribute(factor, ElementType::float32);
+    const Result<Tensor> scale = number_tensor(ElementType::float32, rounded.value_or(0));
+    if (!rounded || !scale.ok() || reads_transposed(node, 0) ||
+        !match.rewriter().has_kernel(OpName::tyke_ScaledMatMulInteger, ByteCoding(left).type))
+      return std::nullopt;
+    Replacement product{OpName::tyke_ScaledMatMulInteger,
+                        {left.input(0), right.input(0), left.input(2), right.input(2),
+                         match.rewriter().add_constant(*left.input(1), *scale), node.input(2), node.input(3)},
+                        node.attributes};
+    std::erase_if(product.attributes, [](const Attribute& each) { return each.name == "alpha" || each.name == "trans_a"; });
+    return product;
+  }
+};
+
 /// A Gather of rows from widened constants picks them first, and widens only those.
 struct LowerNarrowGather {
   Any indices;
@@ -129,7 +156,8 @@ inline Status lower_products(Model& model, const PassContext& context) {
   if (!context.passes.contains(Pass::fuse_matmul)) return {};
   const FusionEntry lowerings[] = {fusion<LowerScaledIntegers>(Pass::fuse_matmul),
                                    fusion<LowerNarrowProduct>(Pass::fuse_matmul),
-                                   fusion<LowerNarrowGather>(Pass::fuse_matmul)};
+                                   fusion<LowerByteProduct>(Pass::fuse_quantized),
+ fusion<LowerNarrowGather>(Pass::fuse_matmul)};
   ShapeFacts facts(model.graph);
   std::size_t growth_left = growth_allowance;
   std::size_t changes = 0;

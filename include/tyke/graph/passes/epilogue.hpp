@@ -13,16 +13,17 @@
 
 namespace tyke::detail {
 
+inline constexpr OpSet activation_operators{OpName::Relu, OpName::Clip, OpName::LeakyRelu, OpName::Sigmoid, OpName::Tanh,
+             OpName::HardSigmoid, OpName::HardSwish, OpName::Gelu, OpName::tyke_Gelu, OpName::Swish};
+
 /// x, perhaps followed by an activation that the fused kernels have.
 class MaybeActivated {
  public:
   explicit MaybeActivated(const Pattern& x)
-      : function_(result_of(
-            {OpName::Relu, OpName::Clip, OpName::LeakyRelu, OpName::Sigmoid, OpName::Tanh,
-             OpName::HardSigmoid, OpName::HardSwish, OpName::Gelu, OpName::tyke_Gelu, OpName::Swish},
-            {x})),
+      : function_(result_of(activation_operators, {x})),
         gate_(result_of({OpName::Sigmoid, OpName::HardSigmoid}, {x})),
-        pattern_(either({function_, x * gate_, x})) {}
+        ramp_(result_of(OpName::Clip, {x + 3})),
+        pattern_(either({function_, x * gate_, x * ramp_ / 6, x * (ramp_ / 6), x})) {}
 
   const Pattern& pattern() const { return pattern_; }
 
@@ -32,6 +33,11 @@ class MaybeActivated {
     if (const Node* const function = match.node(function_))
       named = name_function(match.rewriter(), *function);
     if (const Node* const gate = match.node(gate_)) named = name_gate(*gate);
+    if (const Node* const ramp = match.node(ramp_)) {
+      const std::optional<Named> clip = name_clip(match.rewriter(), *ramp);
+      if (!clip || clip->parameters != std::vector<float>{0, 6}) return std::nullopt;
+      named = Named{"HardSwish"};
+    }
     if (!named) return std::nullopt;
     if (!named->name.empty()) fused.attributes.emplace_back("activation", named->name);
     if (!named->parameters.empty())
@@ -39,12 +45,13 @@ class MaybeActivated {
     return fused;
   }
 
- private:
+  /// As the attributes `activation` and `activation_params`.
   struct Named {
     std::string_view name{};
     std::vector<float> parameters{};
   };
 
+  /// Of a node that is one of the `activation_operators`.
   static std::optional<Named> name_function(const Rewriter& r, const Node& node) {
     const std::string_view name = node.schema->name();
     switch (op_of(*node.schema)) {
@@ -64,6 +71,7 @@ class MaybeActivated {
     return approximation == "none" ? std::optional(Named{name}) : std::nullopt;
   }
 
+ private:
   /// Both bounds must be constants that a float holds.
   static std::optional<Named> name_clip(const Rewriter& r, const Node& clip) {
     std::vector<float> bounds;
@@ -88,6 +96,7 @@ class MaybeActivated {
 
   Pattern function_;
   Pattern gate_;
+  Pattern ramp_;
   Pattern pattern_;
 };
 

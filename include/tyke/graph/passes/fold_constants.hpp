@@ -32,7 +32,7 @@ inline bool feeds_quantized_conv(const Rewriter& r, const Node& node) {
       node.output() == nullptr)
     return false;
   const auto is_quantized_conv = [&](const NodeArg::Use& use) {
-    const Node* const data = use.slot == 1 && r.matches(use.node, OpName::Conv)
+    const Node* const data = use.slot == 1 && r.matches(use.node, {OpName::Conv, OpName::ConvTranspose})
                                  ? r.producer(use.node->input(0), OpName::DequantizeLinear)
                                  : nullptr;
     return data != nullptr &&

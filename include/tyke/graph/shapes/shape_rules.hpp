@@ -78,6 +78,7 @@ inline OperatorRules shape_rules_of(OpName op) {
     case Unsqueeze:                return {unsqueeze_shape, same_elements};
     case Where:                    return {broadcast_shape, where_elements};
     case com_microsoft_MatMulNBits: return {mat_mul_n_bits_shape};
+    case tyke_FusedMatMul:         return {fused_mat_mul_shape};
     case tyke_FusedConv:           return {fused_conv_shape};
     case tyke_LayerNormalization:
     case tyke_RMSNormalization:    return {broadcast_shape};

@@ -137,6 +137,22 @@ class Symbols {
   bool named_apart(const Extent& a, const Extent& b) const {
     return !name_of(a).empty() && !name_of(b).empty() && name_of(a) != name_of(b);
   }
+  /// Whether they are equal, given that axes of one name are. A sum of a number and such an axis counts too.
+  bool declared_equal(const Extent& a, const Extent& b, int depth = 4) const {
+    if (a.equals(b) || named_alike(a, b)) return true;
+    if (depth == 0) return false;
+    if (const Origin* const both = origin_of(b, Operation::broadcast))
+      return declared_equal(a, both->first, depth - 1) && declared_equal(a, both->second, depth - 1);
+    for (const Operation operation : {Operation::offset, Operation::sum}) {
+      const Origin* const x = origin_of(a, operation);
+      const Origin* const y = origin_of(b, operation);
+      if (x == nullptr || y == nullptr) continue;
+      return (declared_equal(x->first, y->first, depth - 1) && declared_equal(x->second, y->second, depth - 1)) ||
+             (declared_equal(x->first, y->second, depth - 1) && declared_equal(x->second, y->first, depth - 1));
+    }
+    return false;
+  }
+
   bool named_alike(const Extent& a, const Extent& b) const { return !shared_name(a, b).empty(); }
 
  private:

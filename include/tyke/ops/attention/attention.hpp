@@ -66,8 +66,8 @@ struct Attention {
                      plan.queries.batches);
     }
     TYKE_TRY(planner.output(0, plan.output().with_rank(planner.shape(0).rank())));
-    TYKE_TRY(planner.output(1, plan.keys.with_length(plan.total).with_rank(4)));
-    TYKE_TRY(planner.output(2, plan.values.with_length(plan.total).with_rank(4)));
+    TYKE_TRY(planner.extend(1, 4, plan.keys.with_length(plan.total).with_rank(4)));
+    TYKE_TRY(planner.extend(2, 5, plan.values.with_length(plan.total).with_rank(4)));
     return planner.output(3, plan.queries.with_size(plan.total).with_rank(4));
   }
 
@@ -79,9 +79,9 @@ struct Attention {
     using detail::heads_of;
     const auto extend = [&](const TensorView& past, const TensorView& fresh, const TensorView& present,
                             const detail::HeadShape& shape) {
-      return detail::extend_cache(context, heads_of<T>(past, shape.with_length(plan.past)),
+      return detail::extend_cache(context, detail::cache_of<T>(context, past, shape.with_length(plan.past)),
                                   heads_of<T>(fresh, shape),
-                                  heads_of<T>(present, shape.with_length(plan.total)));
+                                  detail::cache_of<T>(context, present, shape.with_length(plan.total)));
     };
     TYKE_ASSIGN(const detail::Heads keys, extend(past_key, k, present_key, plan.keys));
     TYKE_ASSIGN(detail::Heads values, extend(past_value, v, present_value, plan.values));
@@ -112,14 +112,16 @@ struct Attention {
                                                                    : SIZE_MAX;
   }
 
-  /// `values` are dense.
   static Status convert_values(Context& context, ElementType type, detail::Heads& values) {
-    const TensorView stored{values.type, values.with_rank(4), values.data};
-    TYKE_ASSIGN(const void* const converted, detail::read_converted(context, stored, type));
-    values.data = const_cast<void*>(converted);
-    values.type = type;
-    values.codec = nullptr;
-    values.element_bytes = bits_of(type) / 8;
+    TYKE_ASSIGN(const detail::Heads converted, detail::scratch_heads(context, values, type));
+    const detail::Converter convert(values.type, type);
+    const std::size_t rows = values.size != 0 ? values.batches * values.heads * values.length : 0;
+    for (std::size_t i = 0; i < rows; ++i) {
+      const std::size_t head = i / values.length;
+      convert(values.row(head / values.heads, head % values.heads, i % values.length), 0, converted.data,
+              i * values.size, values.size);
+    }
+    values = converted;
     return {};
   }
 

@@ -77,8 +77,8 @@ struct com_microsoft_GroupQueryAttention {
     const detail::HeadShape scores = plan.queries.with_size(plan.total);
     TYKE_TRY(detail::check_score_bias(planner, attention_bias, scores));
     TYKE_TRY(planner.output(0, plan.output().with_rank(3)));
-    TYKE_TRY(planner.output(1, plan.cache().with_rank(4)));
-    TYKE_TRY(planner.output(2, plan.cache().with_rank(4)));
+    for (const std::size_t i : {0U, 1U})
+      TYKE_TRY(planner.extend(1 + i, past_key + i, plan.cache().with_rank(4), only_appends(planner, plan)));
     return planner.output(3, scores.with_rank(4));
   }
 
@@ -110,12 +110,12 @@ struct com_microsoft_GroupQueryAttention {
       TYKE_TRY(rotate(context, rotation, problem.keys));
     }
     for (const std::size_t i : {0U, 1U}) {
-      detail::Heads present = heads_of<T>(context.output(1 + i), plan.cache());
+      detail::Heads present = detail::cache_of<T>(context, context.output(1 + i), plan.cache());
       if (!present) {
         TYKE_ASSIGN(present, detail::scratch_heads(context, plan.cache(), rows.type, rows.codec));
       }
       detail::Heads& fresh = i == 0 ? problem.keys : problem.values;
-      append(context, heads_of<T>(context.input(past_key + i), plan.keys.with_length(plan.old_room)), fresh,
+      append(context, detail::cache_of<T>(context, context.input(past_key + i), plan.keys.with_length(plan.old_room)), fresh,
              problem.extents, present);
       fresh = present;
     }
@@ -140,6 +140,15 @@ struct com_microsoft_GroupQueryAttention {
     q_norm_weight = 14,
     query_seqlens = 16
   };
+
+  /// Whether every entry's new tokens follow the whole past.
+  static bool only_appends(Planner& planner, const Plan& plan) {
+    if (planner.has_input(query_seqlens)) return false;
+    const std::span lasts(static_cast<const int32*>(planner.values(seqlens_k).data), plan.queries.batches);
+    return std::ranges::all_of(lasts, [&](std::int64_t last) {
+      return last + 1 == static_cast<std::int64_t>(plan.old_room + plan.queries.length);
+    });
+  }
 
   Status check_features(const Planner& planner) const {
     TYKE_TRY(detail::refuse_inputs(planner, k_scale, q_norm_weight, "a quantised cache"));
@@ -235,7 +244,7 @@ struct com_microsoft_GroupQueryAttention {
     return detail::rotate_heads(context, rotation, std::exchange(heads, rotated), rotated);
   }
 
-  /// Fills `present` with each entry's past, its new tokens, and zeros.
+  /// Fills `present` with each entry's past, its new tokens, and zeros. In place, unused rows stay.
   static void append(Context& context, const detail::Heads& past, const detail::Heads& fresh,
                      const detail::KeyExtent* extents, const detail::Heads& present) {
     const auto append_heads = [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
@@ -246,8 +255,9 @@ struct com_microsoft_GroupQueryAttention {
         const std::size_t filled = extents[batch].keys;
         detail::copy_head(past, present, batch, head, 0, kept);
         detail::copy_head(fresh, present, batch, head, kept, filled - kept);
-        std::memset(present.row(batch, head, filled), 0,
-                    (present.length - filled) * present.size * present.element_bytes);
+        const std::size_t spare = present.data != past.data ? filled : std::max(filled, past.length);
+        std::memset(present.row(batch, head, spare), 0,
+                    (present.length - spare) * present.size * present.element_bytes);
       }
     };
     context.parallel_for(present.batches * present.heads, present.length * present.size, append_heads);

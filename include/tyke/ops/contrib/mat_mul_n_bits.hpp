@@ -5,14 +5,15 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "tyke/compute/gemm/blockwise_integer.hpp"
 #include "tyke/compute/gemm/blockwise.hpp"
 #include "tyke/compute/gemm/blockwise_pack.hpp"
 #include "tyke/core/operator.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {
 
-/// Y = A B' + bias, where B has N rows of K codes, quantised in blocks. It always computes in float, which
-/// meets every `accuracy_level`.
+/// Y = A B' + bias, where B has N rows of K codes, quantised in blocks. At `accuracy_level` 4 it may
+/// round A to int8 by blocks. Otherwise it computes in float.
 struct com_microsoft_MatMulNBits {
   static constexpr OpId id{"MatMulNBits", "com.microsoft"};
   static constexpr Dispatch dispatch = Dispatch::blockwise;
@@ -21,6 +22,7 @@ struct com_microsoft_MatMulNBits {
   std::int64_t N = 0;
   std::int64_t bits = 4;
   std::int64_t block_size = 0;
+  std::int64_t accuracy_level = 0;
 
   void attributes(AttributeReader& read) {
     bool prepacked = false;
@@ -29,7 +31,7 @@ struct com_microsoft_MatMulNBits {
     read("bits", bits);
     read("block_size", block_size);
     read("weight_prepacked", prepacked);
-    read.ignore("accuracy_level");
+    read("accuracy_level", accuracy_level);
     if (prepacked) read.reject(fail(Code::unsupported, "weights that are packed for a GPU cannot be read"));
   }
 
@@ -156,6 +158,10 @@ struct com_microsoft_MatMulNBits {
       if (static_cast<std::size_t>(weights.blocks[k]) >= blocks()) {
         return fail(Code::run_failed, "g_idx names block {}, but there are {}", weights.blocks[k], blocks());
       }
+    }
+    if (detail::has_quad_products && accuracy_level == 4) {
+      TYKE_ASSIGN(const bool done, detail::gemm_rounding_rows(context, product, weights));
+      if (done) return {};
     }
     return detail::gemm_blockwise(context, product, weights);
   }

@@ -54,8 +54,9 @@ struct com_microsoft_MultiHeadAttention {
     if (planner.has_input(4)) TYKE_TRY(detail::padding_mask_shape(planner.shape(4), scores).status());
     TYKE_TRY(detail::check_score_bias(planner, 5, scores));
     TYKE_TRY(planner.output(0, plan.output().with_rank(3)));
-    TYKE_TRY(planner.output(1, plan.keys.with_length(plan.new_room).with_rank(4)));
-    TYKE_TRY(planner.output(2, plan.values.with_length(plan.new_room).with_rank(4)));
+    const bool appends = plan.past == plan.old_room;
+    TYKE_TRY(planner.extend(1, 6, plan.keys.with_length(plan.new_room).with_rank(4), appends));
+    TYKE_TRY(planner.extend(2, 7, plan.values.with_length(plan.new_room).with_rank(4), appends));
     return planner.output(3, scores.with_rank(4));
   }
 
@@ -77,8 +78,8 @@ struct com_microsoft_MultiHeadAttention {
                     add_bias(context, operands[i], offsets + i * plan.keys.heads * plan.keys.size));
       }
       if (i == 0) continue;
-      const detail::Heads past = heads_of<T>(context.input(5 + i), shapes[i].with_length(plan.old_room));
-      const detail::Heads present = heads_of<T>(context.output(i), shapes[i].with_length(plan.new_room));
+      const detail::Heads past = detail::cache_of<T>(context, context.input(5 + i), shapes[i].with_length(plan.old_room));
+      const detail::Heads present = detail::cache_of<T>(context, context.output(i), shapes[i].with_length(plan.new_room));
       TYKE_ASSIGN(operands[i], detail::extend_cache(context, past, operands[i], present, plan.past));
     }
     detail::AttentionProblem<float> problem{operands[0], operands[1], operands[2],

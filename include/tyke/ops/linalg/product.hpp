@@ -8,6 +8,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "tyke/compute/gemm/shrink.hpp"
 #include "tyke/compute/gemm/compact.hpp"
 #include "tyke/compute/gemm/gemm.hpp"
 #include "tyke/compute/gemm/generic.hpp"
@@ -77,12 +78,17 @@ inline Matrix first_matrix(const TensorView& tensor, const MatrixStack& stack, c
   const TensorView* const weights = preparer.constant(1);
   if (weights == nullptr) return {};
   const MatrixStack b = MatrixStack::right(weights->shape, trans_b);
-  if (b.count() != 1 || b.rows == 0 || b.columns <= 1 || (trans_b && b.columns >= vocabulary)) return {};
-  const auto pack = [&] {
-    return pack_matrix(preparer, first_matrix(*weights, b, format), b.rows, b.columns);
+  if (b.count() != 1 || b.rows == 0 || b.columns <= 1) return {};
+  const auto pack = [&]() -> Result<Matrix> {
+    const Matrix source = first_matrix(*weights, b, format);
+    if (const MatrixFormat* const smaller =
+            source.is_float() ? smaller_format(static_cast<const float*>(weights->data), weights->size()) : nullptr)
+      return pack_smaller(preparer, source, b.rows, b.columns, smaller);
+    if (trans_b && b.columns >= vocabulary) return Matrix{};
+    return pack_matrix(preparer, source, b.rows, b.columns);
   };
   TYKE_ASSIGN(packed, preparer.pack_once({weights}, {trans_b}, pack));
-  preparer.release(1);
+  if (packed) preparer.release(1);
   return {};
 }
 

@@ -86,15 +86,9 @@ struct tyke_ChannelsLastConv {
     const In<float> other = context.input<float>(residual);
     detail::FloatWriter writer{y.data(), conv.groups * conv.outputs, state.bias, other.data(), activation};
     if (!output_scale.empty()) writer.factors = output_scale.data();
-    if (!other || other.shape() == shape)
-      return detail::convolve_floats(context, conv, state.filters, reader, writer);
-
-    TYKE_ASSIGN(float* const sums, context.scratch<float>(shape.count()));
-    TYKE_TRY(detail::convolve_floats(
-        context, conv, state.filters, reader,
-        {.y = sums, .channels = writer.channels, .bias = state.bias, .factors = writer.factors}));
-    detail::add_and_activate(context, sums, shape, other, activation, y);
-    return {};
+    return detail::write_with_residual(context, shape, other, y, writer, [&](const detail::FloatWriter& chosen) {
+      return detail::convolve_floats(context, conv, state.filters, reader, chosen);
+    });
   }
 
  private:
@@ -119,10 +113,11 @@ struct tyke_ChannelsLastConv {
 
     const std::size_t block =
         detail::winograd_block(detail::window_spec(*this), weights->shape, group, pixels);
+    const bool dilated = !dilations.empty() && dilations.back() != 1;
     const auto filters = [&] {
-      return detail::float_filters(preparer, shape, {weights->data, codec}, block);
+      return detail::float_filters(preparer, shape, {weights->data, codec}, block, dilated);
     };
-    TYKE_ASSIGN(state.filters, preparer.pack_once({weights}, {shape.groups, block}, filters));
+    TYKE_ASSIGN(state.filters, preparer.pack_once({weights}, {shape.groups, block, dilated}, filters));
     preparer.release(w);
     return {};
   }

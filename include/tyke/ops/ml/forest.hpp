@@ -10,6 +10,7 @@
 
 #include "tyke/core/operator.hpp"
 #include "tyke/ops/ml/rows.hpp"
+#include "tyke/ops/ml/threshold_trees.hpp"
 
 namespace tyke::ops::inline TYKE_ISA {
 
@@ -20,7 +21,7 @@ enum class TreeAggregate : std::uint8_t { average, sum, min, max };
 
 namespace tyke::detail::inline TYKE_ISA {
 
-/// Decision trees, whichever operator described them. Fill the members, then call `check` before any use.
+/// Decision trees, whichever operator described them. Fill the members, then call `check` and `lay_out`.
 struct Forest {
   /// The comparisons, in the order in which the operators number and name them.
   enum class Mode : std::uint8_t { less_equal, less, greater_equal, greater, equal, not_equal, member };
@@ -46,6 +47,7 @@ struct Forest {
   std::vector<std::uint32_t> first_votes;  ///< For each leaf, and then the number of votes.
   std::vector<Vote> votes;
   std::vector<double> members;  ///< Sets, each ended by NaN.
+  ThresholdTrees quick;         ///< The same trees, or none.
   std::size_t targets = 0;
   std::size_t features_needed = 0;
   ops::TreeAggregate aggregate = ops::TreeAggregate::sum;
@@ -110,7 +112,7 @@ struct Forest {
   }
 
   /// Several rows go through one tree before the next, which keeps the tree in cache.
-  RowNeeds needs() const { return {.work = 2 * targets, .cost = 32 * roots.size() + targets, .block = 32}; }
+  RowNeeds needs() const { return {.work = 2 * targets, .cost = 32 * roots.size() + targets, .block = 128}; }
 
   /// Where `score` leaves the scores of a row of the block.
   std::span<double> scores_of(const RowBlock& rows, std::size_t row) const {
@@ -124,27 +126,79 @@ struct Forest {
     double* const scores = rows.work;
     double* const voted = rows.work + cells;
     std::fill_n(rows.work, 2 * cells, 0.0);
-    for (const std::uint32_t root : roots) {
-      if (rows.meter.stops(64 * rows.count)) return;
-      for (std::size_t row = 0; row < rows.count; ++row) {
-        const std::uint32_t leaf = leaf_for(root, rows.features + row * rows.width);
-        for (std::size_t i = first_votes[leaf]; i < first_votes[leaf + 1]; ++i) {
-          const std::size_t cell = row * targets + votes[i].target;
-          const double weight = votes[i].weight;
-          if (aggregate == sum || aggregate == average) {
-            scores[cell] += weight;
-          } else if (voted[cell] == 0 || (aggregate == min ? weight < scores[cell] : weight > scores[cell])) {
-            scores[cell] = weight;
-            voted[cell] = 1;
-          }
+    const auto vote = [&](std::size_t row, std::uint32_t leaf) {
+      for (std::size_t i = first_votes[leaf]; i < first_votes[leaf + 1]; ++i) {
+        const std::size_t cell = row * targets + votes[i].target;
+        const double weight = votes[i].weight;
+        if (aggregate == sum || aggregate == average) {
+          scores[cell] += weight;
+        } else if (voted[cell] == 0 || (aggregate == min ? weight < scores[cell] : weight > scores[cell])) {
+          scores[cell] = weight;
+          voted[cell] = 1;
         }
+      }
+    };
+    const auto is_missing = [](double x) { return std::isnan(x); };
+    if (!quick.nodes.empty() && std::none_of(rows.features, rows.features + rows.count * rows.width, is_missing)) {
+      walk_together(rows, vote);
+    } else {
+      for (const std::uint32_t root : roots) {
+        if (rows.meter.stops(64 * rows.count)) return;
+        for (std::size_t row = 0; row < rows.count; ++row)
+          vote(row, leaf_for(root, rows.features + row * rows.width));
       }
     }
     if (aggregate != average || roots.empty()) return;
     for (std::size_t i = 0; i < cells; ++i) scores[i] /= static_cast<double>(roots.size());
   }
 
+  /// Fills in `quick`, unless a test is no threshold or trees share branches. The roots must be set.
+  [[gnu::noinline]] void lay_out() {
+    constexpr double infinity = std::numeric_limits<double>::infinity();
+    if (features_needed == 0) return;
+    ThresholdTrees laid{{}, roots};
+    for (std::uint32_t i = 0; i < laid.leaves.size(); ++i) {
+      if (laid.leaves[i] >= leaf_link) {
+        laid.leaves[i] -= leaf_link;
+        laid.nodes.push_back({infinity, 0, i});
+        continue;
+      }
+      const Branch& branch = branches[laid.leaves[i]];
+      const auto link_if = [&](unsigned outcome) { return branch.links[(branch.true_for & outcome) != 0 ? 1 : 0]; };
+      const bool is_threshold = (branch.true_for & 1) != (branch.true_for >> 2 & 1) && std::isfinite(branch.split);
+      if (!is_threshold || laid.leaves.size() > std::min<std::size_t>(roots.size() + 2 * branches.size(), leaf_link))
+        return;
+      const double threshold = link_if(2) == link_if(1) ? branch.split : std::nextafter(branch.split, -infinity);
+      laid.nodes.push_back({threshold, branch.feature, static_cast<std::uint32_t>(laid.leaves.size())});
+      laid.leaves.insert(laid.leaves.end(), {link_if(1), link_if(4)});
+    }
+    quick = std::move(laid);
+  }
+
  private:
+  /// Calls `vote(row, leaf)` for each tree in turn, and in it for each row.
+  template <class Vote>
+  void walk_together(const RowBlock& rows, Vote vote) const {
+    constexpr std::size_t walks = ThresholdTrees::walks;
+    std::size_t row = 0;
+    std::uint32_t tree = 0;
+    for (std::size_t left = roots.size() * rows.count; left != 0 && !rows.meter.stops(64 * walks);) {
+      const std::size_t count = std::min(walks, left);
+      std::uint32_t at[walks];
+      std::size_t which[walks];
+      const double* features[walks];
+      for (std::size_t i = 0; i < walks; ++i) {
+        at[i] = i < count ? tree : at[0];
+        which[i] = row;
+        features[i] = rows.features + row * rows.width;
+        if (++row == rows.count) row = 0, ++tree;
+      }
+      quick.descend(at, features);
+      for (std::size_t i = 0; i < count; ++i) vote(which[i], quick.leaves[at[i]]);
+      left -= count;
+    }
+  }
+
   std::uint32_t leaf_for(std::uint32_t link, const double* features) const {
     while (link < leaf_link) {
       const Branch& branch = branches[link];

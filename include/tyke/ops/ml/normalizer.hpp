@@ -29,15 +29,29 @@ struct ai_onnx_ml_Normalizer {
   Status run(Context& context, In<> x, Out<float> y) const {
     return detail::for_each_row(context, x, {}, [&](const detail::RowBlock& row) {
       const double divisor = divisor_of({row.features, row.width});
-      for (std::size_t i = 0; i < row.width; ++i) {
-        y[row.first * row.width + i] =
-            static_cast<float>(divisor == 0 ? row.features[i] : row.features[i] / divisor);
-      }
+      divide(row.features, divisor == 0 ? 1 : divisor, y.data() + row.first * row.width, row.width);
     });
   }
 
  private:
+  static void divide(const double* row, double divisor, float* target, std::size_t count) {
+    constexpr std::size_t group = 8;  // a fixed count, which the compiler makes a vector
+    std::size_t i = 0;
+    for (; i + group <= count; i += group) {
+      for (std::size_t k = 0; k < group; ++k) target[i + k] = static_cast<float>(row[i + k] / divisor);
+    }
+    for (; i < count; ++i) target[i] = static_cast<float>(row[i] / divisor);
+  }
+
   double divisor_of(std::span<const double> row) const {
+    if (norm == Norm::max) return careful_divisor_of(row);
+    const double sum = norm == Norm::l1 ? detail::sum_of(row.size(), [&](std::size_t i) { return std::fabs(row[i]); })
+                                        : detail::sum_of(row.size(), [&](std::size_t i) { return row[i] * row[i]; });
+    if (!(sum > 1e-280 && sum < 1e280)) return careful_divisor_of(row);
+    return norm == Norm::l1 ? sum : std::sqrt(sum);
+  }
+
+  double careful_divisor_of(std::span<const double> row) const {
     double largest = -std::numeric_limits<double>::infinity();
     for (const double value : row) {
       if (std::isnan(value)) return value;

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <span>
 
+#include "tyke/compute/convert/convert.hpp"
 #include "tyke/core/operator.hpp"
 #include "tyke/core/stop_meter.hpp"
 #include "tyke/ops/ml/column.hpp"
@@ -50,26 +51,38 @@ struct RowNeeds {
   const std::size_t block = std::min(needs.block, rows.count);
   const std::size_t share = round_up(block * (rows.width + needs.work), buffer_alignment / sizeof(double));
   TYKE_ASSIGN(double* const memory, context.scratch<double>(share * context.concurrency()));
-  const Column input(x);
+  const Converter convert(x.type, ElementType::float64);
   context.parallel_for(
       rows.count, needs.cost + rows.width, [&](std::size_t begin, std::size_t end, std::size_t worker) {
         double* const features = memory + worker * share;
         StopMeter meter(context);
         for (std::size_t first = begin; first < end && !meter.stops(needs.cost); first += block) {
           const std::size_t count = std::min(block, end - first);
-          for (std::size_t i = 0; i < count * rows.width; ++i)
-            features[i] = input.number(first * rows.width + i);
+          convert(x.data, first * rows.width, features, 0, count * rows.width);
           task({first, count, rows.width, features, features + block * rows.width, meter});
         }
       });
   return {};
 }
 
+/// The sum of `term(i)` below `count`, in several chains that the compiler can make a vector.
+template <class Term>
+double sum_of(std::size_t count, Term term) {
+  constexpr std::size_t chains = 8;
+  double sums[chains]{};
+  std::size_t i = 0;
+  for (; i + chains <= count; i += chains) {
+    for (std::size_t k = 0; k < chains; ++k) sums[k] += term(i + k);
+  }
+  double sum = 0;
+  for (const double each : sums) sum += each;
+  for (; i < count; ++i) sum += term(i);
+  return sum;
+}
+
 /// The sum of `weights[i] * values[i]`.
 inline double weighted_sum(std::span<const float> weights, const double* values) {
-  double sum = 0;
-  for (std::size_t i = 0; i < weights.size(); ++i) sum += static_cast<double>(weights[i]) * values[i];
-  return sum;
+  return sum_of(weights.size(), [&](std::size_t i) { return static_cast<double>(weights[i]) * values[i]; });
 }
 
 /// Fails unless a list has one value for all features, or one for each position on the last axis.

@@ -70,7 +70,9 @@ struct ai_onnx_ml_TreeEnsemble {
     for (std::size_t i = 0; i < tree_roots.size(); ++i) {
       TYKE_ASSIGN(forest.roots[i], link_to(tree_roots[i], 0));
     }
-    return forest.check();
+    TYKE_TRY(forest.check());
+    forest.lay_out();
+    return {};
   }
 
   static Status plan(Planner& planner, const State& forest) {

@@ -68,6 +68,7 @@ class ForestBuilder {
     TYKE_TRY(add_votes());
     TYKE_TRY(forest_.check());
     add_roots();
+    forest_.lay_out();
     return Column::numbers("base values", {lists_.base_values, lists_.base_values_as_tensor});
   }
 

@@ -11,6 +11,8 @@
 #include <cstdint>
 #include <initializer_list>
 
+#include "tyke/compute/elementwise/chain_steps.hpp"
+#include "tyke/compute/simd/byte_lanes.hpp"
 #include "tyke/compute/convert/quantize.hpp"
 #include "tyke/core/operator.hpp"
 
@@ -37,6 +39,23 @@ class ByteScale {
     const float bounded = std::min(std::max(number, -zero_), 255 - zero_);
     // The last place of a sum with 1.5 * 2^23 is 1, so it rounds to even and its low bits are the integer.
     return static_cast<std::uint8_t>(std::bit_cast<std::int32_t>((bounded + 0x1.8p23F) + zero_) ^ flip_);
+  }
+
+  /// The floats of these two have room for whole vectors.
+  void dequantize_row(const std::uint8_t* codes, float* reals, std::size_t count) const {
+    for (std::size_t i = 0; i < count; i += lanes<float>) {
+      const Batch<std::int32_t> some = count - i < lanes<float> ? load_first_codes(codes + i, count - i) : load_codes<1>(codes + i);
+      ((xsimd::to_float(some ^ flip_) - zero_) * scale_).store_unaligned(reals + i);
+    }
+  }
+
+  void quantize_row(const float* reals, std::uint8_t* codes, std::size_t count) const {
+    const ByteScale own = *this;  // since the bytes could alias it
+    for (std::size_t i = 0; i < count; i += lanes<float>) {
+      const Batch<float> lifted = lifted_steps(Batch<float>::load_unaligned(reals + i), own.scale_, -own.zero_, 255 - own.zero_);
+      const Batch<std::int32_t> some = (xsimd::bitwise_cast<std::int32_t>(lifted + own.zero_) ^ own.flip_) & 0xFF;
+      count - i < lanes<float> ? store_first_codes(some, codes + i, count - i) : store_codes<1>(some, codes + i);
+    }
   }
 
   /// The tensor's numbers, in scratch.
@@ -87,8 +106,7 @@ struct CodeTable {
       : CodeTable(from, to, [](float real) { return real; }) {}
 
   void apply(const void* codes, void* target, std::size_t count) const {
-    for (std::size_t i = 0; i < count; ++i)
-      static_cast<std::uint8_t*>(target)[i] = results[static_cast<const std::uint8_t*>(codes)[i]];
+    look_up_bytes(results.data(), static_cast<const std::uint8_t*>(codes), static_cast<std::uint8_t*>(target), count);
   }
 };
 

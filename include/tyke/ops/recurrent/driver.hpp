@@ -189,6 +189,7 @@ class RecurrentDriver {
     for (std::size_t done = 0; done < plan_.steps && !context.stopped(); ++done) {
       step.time = backwards ? plan_.steps - 1 - done : done;
       step.gates = gates + plan_.input_row(step.time, 0) * width_;
+      step.multiply.backwards = done % 2 != 0;
       TYKE_TRY(advance_(step));
       for (std::size_t row = 0; outputs_[0] != nullptr && row < plan_.batch; ++row) {
         copy_or_zero(step.active(row) ? step.hidden + row * size : nullptr,

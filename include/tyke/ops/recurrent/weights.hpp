@@ -76,6 +76,7 @@ template <class Real>
 struct GateMultiplier {
   Context* context;
   float* workspace;
+  bool backwards = false;  ///< As in `MatrixProduct`.
 
   [[gnu::noinline]] Status operator()(const Real* a, std::size_t rows, const GateWeights& weights, Real* y,
                                       std::size_t y_stride) const {
@@ -83,7 +84,7 @@ struct GateMultiplier {
     if constexpr (std::is_same_v<Real, float>) {
       if (other_product != nullptr) return (*other_product)(a, rows, y, y_stride);
       const MatrixProduct product{
-          rows, columns, depth, {a, depth}, matrix, {y, y_stride}, {.residual = {y, y_stride}}};
+          rows, columns, depth, {a, depth}, matrix, {y, y_stride}, {.residual = {y, y_stride}}, nullptr, nullptr, backwards};
       if (context != nullptr) return gemm(*context, product);
       gemm_serial(product, workspace);
     } else {

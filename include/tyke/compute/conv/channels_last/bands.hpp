@@ -24,6 +24,8 @@ struct PixelSource {
   const Word* in_place;  ///< The pixels, if they already lie in memory as words.
   Read read;
   Word padding = 0;
+  /// With which the sums of each output channel begin, padded to whole vectors in each group. Null for zeros.
+  const Word* starts = nullptr;
 };
 
 /// Finished sums of consecutive output pixels, counted over the whole batch, and consecutive channels.

@@ -105,7 +105,7 @@ Status convolve_dense(Context& context, const ConvShape& conv, const PixelSource
       (bands.most_pixels() + (weights.widen != nullptr ? chunk_rows : 0)) * panel_columns;
   TYKE_ASSIGN(Word* const memory, context.scratch<Word>(room * workers));
   std::int64_t* totals = nullptr;
-  if (std::is_integral_v<Word> && sums_can_wrap(depth * taps)) {
+  if (std::is_integral_v<Word> && weights.quad_loops == nullptr && sums_can_wrap(depth * taps)) {
     TYKE_ASSIGN(totals, context.scratch<std::int64_t>(room * workers));
   }
 
@@ -137,7 +137,8 @@ Status convolve_dense(Context& context, const ConvShape& conv, const PixelSource
                 .width = panels.width(panel),
                 .widened = sums + bands.most_pixels() * panel_columns,
                 .sums = sums,
-                .lookahead = lookahead.empty() ? nullptr : &lookahead};
+                .lookahead = lookahead.empty() ? nullptr : &lookahead,
+                .starts = source.starts != nullptr ? source.starts + group * panels.padded_channels() + channels.first : nullptr};
             const std::size_t first = group * conv.outputs + channels.first;
             const IndexRange outputs{first, first + channels.size()};
             if constexpr (std::is_integral_v<Word>) {

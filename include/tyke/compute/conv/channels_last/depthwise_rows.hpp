@@ -15,7 +15,7 @@ namespace tyke::detail::inline TYKE_ISA {
 
 /// One output row.
 struct DepthwiseRow {
-  static constexpr std::size_t largest_kernel = 5;
+  static constexpr std::size_t largest_kernel = 7;
 
   const float* inputs[largest_kernel];  ///< Null for a row of padding.
 
@@ -43,17 +43,17 @@ template <std::size_t Kernel, std::size_t Stride>
     Floats weights[Kernel * Kernel];
     const float* inputs[Kernel];
     std::size_t advance[Kernel];
-#pragma GCC unroll 25
+#pragma GCC unroll 49
     for (std::size_t tap = 0; tap < Kernel * Kernel; ++tap) {
       weights[tap] = Floats::load_unaligned(row.weights + tap * round_up(channels, lanes<float>) + channel);
     }
-#pragma GCC unroll 5
+#pragma GCC unroll 7
     for (std::size_t i = 0; i < Kernel; ++i) {
       inputs[i] = row.inputs[i] == nullptr ? zeros : row.inputs[i] + channel;
       advance[i] = row.inputs[i] == nullptr ? 0 : channels;
     }
     Floats sums[open];
-#pragma GCC unroll 5
+#pragma GCC unroll 7
     for (Floats& sum : sums) sum = bias;
     float* y = row.y + channel;
     auto column = static_cast<std::size_t>(-row.along->pad_begin);
@@ -62,11 +62,11 @@ template <std::size_t Kernel, std::size_t Stride>
       for (std::size_t phase = 0; phase < Stride; ++phase) {
         if (column++ >= width) [[unlikely]]
           continue;
-#pragma GCC unroll 5
+#pragma GCC unroll 7
         for (std::size_t i = 0; i < Kernel; ++i) {
           const Floats x = Floats::load_unaligned(inputs[i]);
           inputs[i] += advance[i];
-#pragma GCC unroll 5
+#pragma GCC unroll 7
           for (std::size_t tap = phase; tap < Kernel; tap += Stride) {
             sums[tap / Stride] = xsimd::fma(x, weights[i * Kernel + tap], sums[tap / Stride]);
           }
@@ -76,7 +76,7 @@ template <std::size_t Kernel, std::size_t Stride>
         math::clamp(sums[open - 1], low, high).store_unaligned(y);
         y += channels;
       }
-#pragma GCC unroll 5
+#pragma GCC unroll 7
       for (std::size_t age = open - 1; age > 0; --age) sums[age] = sums[age - 1];
       sums[0] = bias;
     }
@@ -88,12 +88,12 @@ inline bool convolve_depthwise_rows(Context& context, const ConvShape& conv, con
                                     const float* weights, const FloatWriter& writer) {
   const WindowAxis& down = conv.window[0];
   const WindowAxis& along = conv.window.back();
-  if (conv.window.size() != 2 || (along.kernel != 3 && along.kernel != 5) || down.kernel != along.kernel ||
+  if (conv.window.size() != 2 || (along.kernel != 3 && along.kernel != 5 && (along.kernel != 7 || along.stride != 1)) || down.kernel != along.kernel ||
       along.stride > 2 || along.dilation != 1 || writer.channels < lanes<float> ||
       writer.residual != nullptr) {
     return false;
   }
-  const auto loop = along.kernel == 3
+  const auto loop = along.kernel == 7 ? convolve_depthwise_row<7, 1> : along.kernel == 3
                         ? (along.stride == 1 ? convolve_depthwise_row<3, 1> : convolve_depthwise_row<3, 2>)
                         : (along.stride == 1 ? convolve_depthwise_row<5, 1> : convolve_depthwise_row<5, 2>);
   const auto height = static_cast<std::size_t>(down.input);

@@ -17,6 +17,9 @@ struct Filters {
   Status (*algorithm)(Context&, const ConvShape&, const PixelSource<Word>&, const PanelWeights<Word>&,
                       SumSink<Word>) = nullptr;
   bool finite_depthwise = false;  ///< The weights are depthwise and finite, so padding adds nothing.
+  /// Integer weights that meet codes with their zero points still on have a sum for each channel, laid out as
+  /// `PixelSource::starts`. With no `algorithm`, they are for `CodeRows`.
+  const Word* weight_sums = nullptr;
 
   Status convolve(Context& context, const ConvShape& conv, const PixelSource<Word>& source,
                   SumSink<Word> sink) const {
@@ -30,12 +33,14 @@ struct FilterShape {
   std::size_t outputs;  ///< In one group.
   std::size_t inputs;
   std::size_t taps;
+  std::size_t width = 1;  ///< The taps along the last axis.
+  bool planar = false;    ///< There are two spatial axes.
 
   static Result<FilterShape> of(const Shape& w, std::int64_t group) {
     if (w.rank() < 3 || group < 1 || w[0] % group != 0)
       return invalid("weights of shape {} do not suit group {}", w, group);
     const auto count = static_cast<std::size_t>(group);
-    return FilterShape{count, w.extent(0) / count, w.extent(1), w.count(2)};
+    return FilterShape{count, w.extent(0) / count, w.extent(1), w.count(2), w.extent(w.rank() - 1), w.rank() == 4};
   }
 
   bool is_depthwise() const { return inputs == 1 && outputs == 1; }

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "tyke/compute/conv/channels_last/dots.hpp"
 #include "tyke/compute/conv/channels_last/depthwise_rows.hpp"
 #include "tyke/compute/conv/channels_last/filters.hpp"
 #include "tyke/compute/conv/channels_last/winograd_filters.hpp"
@@ -29,7 +30,14 @@ struct StoredFloats {
 /// Packs weights that are not empty. Those of a dense convolution stay as narrow as they are.
 /// `block` is from `winograd_block`.
 inline Result<Filters<float>> float_filters(Preparer& preparer, const FilterShape& shape, StoredFloats w,
-                                            std::size_t block) {
+                                            std::size_t block, bool dilated) {
+  if (!dilated && suits_dots(shape)) {
+    return dot_filters(preparer, shape, [&](std::size_t channel, std::size_t input, std::size_t tap) {
+      float weight = 0;
+      w.read(shape.index(channel, input, tap), 1, &weight);
+      return weight;
+    });
+  }
   if (shape.is_depthwise()) {
     return depthwise_filters<float>(preparer, shape, [&](std::size_t channel, std::size_t tap) {
       float weight = 0;

@@ -65,6 +65,7 @@ struct FloatWriter {
   const float* residual = nullptr;  ///< Of y's shape.
   Activation activation{};
   const float* factors = nullptr;  ///< For each channel, or null for 1.
+  bool integer_sums = false;       ///< The sums are the bits of int32.
 
   /// The sink lasts as long as this writer.
   SumSink<float> sink() const {
@@ -107,39 +108,26 @@ struct FloatWriter {
     const float* sums = block.sums + column;
     const float* const other = residual;
     float* const target = y;
+    const bool converts = integer_sums;
     for (std::size_t at = first, end = first + block.pixels.size() * stride; at != end;
          at += stride, sums += sums_stride) {
-      const Batch<float> value = xsimd::fma(Batch<float>::load_aligned(sums), factor, term);
+      Batch<float> value = Batch<float>::load_aligned(sums);
+      if (converts) value = xsimd::to_float(xsimd::bitwise_cast<std::int32_t>(value));
+      value = xsimd::fma(value, factor, term);
       use(other != nullptr ? value + read(other + at) : value, target + at);
     }
   }
 
-  /// Gathers the block, so that the activation is chosen once for many vectors.
-  [[gnu::noinline]] void finish_curved(const SumBlock<float>& block) const {
-    constexpr std::size_t room = 32;
-    alignas(buffer_alignment) float values[room * width];
-    struct {
-      float* target;
-      std::size_t count;
-    } places[room];
-    std::size_t used = 0;
-    const auto flush = [&] {
-      activate_vectors(activation, values, used * width);
-      for (std::size_t i = 0; i < used; ++i) {
-        const auto value = Batch<float>::load_aligned(values + i * width);
-        places[i].count < width ? store_first(value, places[i].target, places[i].count)
-                                : value.store_unaligned(places[i].target);
+  [[gnu::noinline, gnu::flatten]] void finish_curved(const SumBlock<float>& block) const {
+    with_formula<Batch<float>>(activation, [&](auto formula) {
+      for (std::size_t column = 0; column < block.channels.size(); column += width) {
+        const std::size_t count = block.channels.size() - column;
+        add_terms<true>(block, column, [=](Batch<float> value, float* target) {
+          value = formula(value);
+          count < width ? store_first(value, target, count) : value.store_unaligned(target);
+        });
       }
-      used = 0;
-    };
-    for (std::size_t column = 0; column < block.channels.size(); column += width) {
-      add_terms<true>(block, column, [&](Batch<float> value, float* target) {
-        value.store_aligned(values + used * width);
-        places[used++] = {target, block.channels.size() - column};
-        if (used == room) flush();
-      });
-    }
-    flush();
+    });
   }
 };
 

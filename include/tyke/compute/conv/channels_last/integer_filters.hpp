@@ -6,13 +6,14 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "tyke/compute/conv/channels_last/quads.hpp"
 #include "tyke/compute/conv/channels_last/winograd_filters.hpp"
 #include "tyke/compute/simd/narrow_lanes.hpp"
 #include "tyke/core/preparer.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {
 
-// Convolution of 8-bit codes. Zero points are taken off as codes are widened to 16 bits, so that padding is 0
+// Convolution of 8-bit codes where quads do not serve. Zero points are taken off as codes are widened to 16 bits, so that padding is 0
 // and every product and sum of a pair is exact.
 
 /// uint8 or int8 elements. `flip` turns either into unsigned numbers with the same differences.
@@ -114,6 +115,29 @@ inline void widen_code_pairs(const void* source, std::int32_t* target, std::size
   }
 }
 
+/// Whether `holds(value(channel, i, tap))` for each i below `count`.
+template <class Value, class Holds>
+bool all_weights(const FilterShape& shape, std::size_t count, Value value, Holds holds) {
+  for (std::size_t channel = 0; channel < shape.channels(); ++channel) {
+    for (std::size_t i = 0; i < count; ++i) {
+      for (std::size_t tap = 0; tap < shape.taps; ++tap) {
+        if (!holds(value(channel, i, tap))) return false;
+      }
+    }
+  }
+  return true;
+}
+
+template <class Weight>
+bool fit_bytes(const FilterShape& shape, Weight weight) {
+  return all_weights(shape, shape.inputs, weight, [](std::int32_t each) { return each >= -128 && each < 128; });
+}
+
+template <class Quad>
+bool are_safe_quads(const FilterShape& shape, Quad quad) {
+  return !quad_products_saturate || all_weights(shape, ceil_div(shape.inputs, 4), quad, is_safe_quad);
+}
+
 /// Packs weights that are not empty, less their zero points, of which there are one or one a channel. They
 /// stay bytes if the zero points are in the middle of the range.
 template <class Phase>
@@ -126,6 +150,24 @@ Result<Filters<std::int32_t>> integer_filters(Phase& phase, const FilterShape& s
   const auto weight = [=](std::size_t channel, std::size_t input, std::size_t tap) {
     return input < shape.inputs ? codes[shape.index(channel, input, tap)] - zeros[channel * zero_step] : 0;
   };
+  bool centred = true;
+  for (std::size_t channel = 0; channel < shape.channels(); ++channel)
+    centred &= zeros[channel * zero_step] == 0x80;
+  if (shape.is_depthwise() && shape.planar && shape.taps <= 256) {
+    const auto of_tap = [&](std::size_t channel, std::size_t tap) { return weight(channel, 0, tap); };
+    if constexpr (!quad_products_saturate) {
+      if (centred) return row_filters<4>(phase, shape, of_tap);
+    }
+    return row_filters<2>(phase, shape, of_tap);
+  }
+  if constexpr (has_quad_products) {
+    const auto quad = [=](std::size_t channel, std::size_t word, std::size_t tap) {
+      return word_of<4>([&](std::size_t i) { return weight(channel, 4 * word + i, tap); });
+    };
+    if (!shape.is_depthwise() && !sums_can_wrap(ceil_div(shape.inputs, 2) * shape.taps) &&
+        (centred || fit_bytes(shape, weight)) && are_safe_quads(shape, quad))
+      return quad_filters(phase, shape, quad);
+  }
   if (shape.is_depthwise() && !sums_can_wrap(shape.taps)) {
     return depthwise_filters<std::int32_t>(phase, shape, [&](std::size_t channel, std::size_t tap) {
       return pair_of(weight(channel, 0, tap), 0);
@@ -144,9 +186,6 @@ Result<Filters<std::int32_t>> integer_filters(Phase& phase, const FilterShape& s
     if (by_winograd && shape.inputs <= IntegerWinogradOf2::most_channels)
       return winograd_filters<IntegerWinogradOf2>(phase, shape.outputs, depth, read);
   }
-  bool centred = true;
-  for (std::size_t channel = 0; channel < shape.channels(); ++channel)
-    centred &= zeros[channel * zero_step] == 0x80;
   if (centred) {
     const auto bytes = [=](std::size_t channel, std::size_t word, std::size_t tap) {
       return std::array{static_cast<std::int8_t>(weight(channel, 2 * word, tap)),

@@ -41,6 +41,9 @@ struct PanelWeights {
   std::size_t stored_bytes = sizeof(Word);
   void (*widen)(const void* source, Word* target, std::size_t count) = nullptr;
 
+  /// The loops of integer weights that are packed in quads; else null.
+  decltype(&pixel_tile_loop<Word>) quad_loops = nullptr;
+
   const std::byte* at(std::size_t word) const {
     return static_cast<const std::byte*>(data) + word * stored_bytes;
   }
@@ -100,6 +103,7 @@ struct PanelProduct {
   Word* widened;                   ///< Room for a chunk of weights.
   Word* sums;                      ///< Room for `panel_columns` for each pixel.
   Lookahead* lookahead = nullptr;  ///< Fetched in place of the next weights.
+  const Word* starts = nullptr;    ///< As in `PixelTile`.
 
   /// Leaves every pixel's sums in `sums`.
   void keep() const { compute(nullptr, {}); }
@@ -110,9 +114,15 @@ struct PanelProduct {
 
  private:
   [[gnu::noinline]] void compute(const SumSink<Word>* sink, SumBlock<Word> block) const {
-    const std::size_t tiles = ceil_div(origins.size(), tile_rows);
-    const std::size_t short_tile = origins.size() / tiles;
-    const std::size_t long_tiles = origins.size() % tiles;
+    const std::size_t tall_tiles = width == lanes<Word> ? origins.size() / tall_tile_rows : 0;
+    const std::size_t rest = origins.size() - tall_tiles * tall_tile_rows;
+    const std::size_t other_tiles = ceil_div(rest, tile_rows);
+    const std::size_t tiles = tall_tiles + other_tiles;
+    const std::size_t short_tile = rest / std::max<std::size_t>(other_tiles, 1);
+    const std::size_t long_tiles = tall_tiles + rest - short_tile * other_tiles;
+    const auto loop_for = weights.quad_loops != nullptr ? weights.quad_loops : &pixel_tile_loop<Word>;
+    // Floats are stored while the next tile computes. Codes take few stores, and gain more from longer loops.
+    constexpr std::size_t sent_at_once = std::is_integral_v<Word> ? 24 : 1;
     const std::size_t first_pixel = block.pixels.first;
     const std::size_t ahead_step = ceil_div(width * weights.stored_bytes, tiles);
     std::size_t weight = first_weight;
@@ -134,14 +144,19 @@ struct PanelProduct {
                            static_cast<const Word*>(chunk),
                            sums,
                            run != 0,
-                           {reinterpret_cast<std::uintptr_t>(weights.at(weight)), ahead_step}};
+                           {reinterpret_cast<std::uintptr_t>(weights.at(weight)), ahead_step}, starts};
       const bool sending = sink != nullptr && end == runs.size();
-      for (std::size_t i = 0, pixel = first_pixel; i < tiles; ++i) {
-        const std::size_t pixels = short_tile + (i < long_tiles ? 1 : 0);
+      for (std::size_t i = 0, pixel = first_pixel, held = 0; i < tiles; ++i) {
+        const std::size_t pixels = i < tall_tiles ? tall_tile_rows : short_tile + (i < long_tiles ? 1 : 0);
         if (lookahead != nullptr) tile.ahead = lookahead->take(rows);
-        pixel_tile_loop<Word>(pixels, width / lanes<Word>)(tile);
-        if (sending) sink->store({tile.sums, panel_columns, {pixel, pixel + pixels}, block.channels});
-        if (!sending || run != 0) tile.sums += pixels * panel_columns;
+        loop_for(pixels, width / lanes<Word>)(tile);
+        tile.sums += pixels * panel_columns;
+        held += pixels;
+        if (sending && (held >= sent_at_once || i + 1 == tiles)) {
+          sink->store({tile.sums - held * panel_columns, panel_columns, {pixel + pixels - held, pixel + pixels}, block.channels});
+          if (run == 0) tile.sums = sums;
+          held = 0;
+        }
         tile.origins += pixels;
         tile.ahead.from += rows * ahead_step;
         pixel += pixels;

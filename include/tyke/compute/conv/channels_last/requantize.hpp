@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <cstring>
 
+#include "tyke/compute/simd/byte_lanes.hpp"
 #include "tyke/compute/conv/channels_last/bands.hpp"
 #include "tyke/compute/conv/channels_last/tile.hpp"
 #include "tyke/compute/math/basic.hpp"
@@ -75,42 +76,28 @@ struct CodeWriter {
   void operator()(const SumBlock<std::int32_t>& block) const {
     const std::size_t tail = block.channels.size() % width;
     const std::size_t whole = block.channels.size() - tail;
-    const std::size_t at = block.pixels.first * channels + block.channels.first;
-    if (sum.other != nullptr) {
-      finish<true>(block, whole, sum.other + at, y + at, channels);
-    } else {
-      finish<false>(block, whole, y + at, y + at, channels);
-    }
-    for (std::size_t i = 0; tail != 0 && i < block.pixels.size(); ++i) {
-      const SumBlock<std::int32_t> rest{block.sums + i * block.stride + whole,
-                                        0,
-                                        {0, 1},
-                                        {block.channels.first + whole, block.channels.last}};
-      std::array<std::uint8_t, width> codes{};
-      if (sum.other != nullptr) {
-        std::memcpy(codes.data(), sum.other + at + i * channels + whole, tail);
-        finish<true>(rest, width, codes.data(), codes.data(), 0);
-      } else {
-        finish<false>(rest, width, codes.data(), codes.data(), 0);
-      }
-      std::memcpy(y + at + i * channels + whole, codes.data(), tail);
-    }
+    const bool adds = sum.other != nullptr;
+    adds ? finish<true, false>(block, {0, whole}) : finish<false, false>(block, {0, whole});
+    if (tail == 0) return;
+    adds ? finish<true, true>(block, {whole, whole + tail}) : finish<false, true>(block, {whole, whole + tail});
   }
 
  private:
   static constexpr std::size_t width = lanes<float>;
 
-  /// Stores `count` channels, in whole vectors, of each pixel.
-  template <bool adds>
-  [[gnu::noinline, gnu::flatten]] void finish(const SumBlock<std::int32_t>& block, std::size_t count,
-                                              const std::uint8_t* others, std::uint8_t* target,
-                                              std::size_t stride) const {
+  /// Stores these of the block's channels: whole vectors, or a `ragged` part of one.
+  template <bool adds, bool ragged>
+  [[gnu::noinline, gnu::flatten]] void finish(const SumBlock<std::int32_t>& block, IndexRange part) const {
     // Copies, since the bytes that are stored could alias the originals.
     const CodeRange own = range;
     const CodeSum joint = sum;
     const std::size_t pixels = block.pixels.size();
     const std::size_t sums_stride = block.stride;
-    for (std::size_t first = 0; first < count; first += width) {
+    const std::size_t stride = channels;
+    const std::size_t start = block.pixels.first * stride + block.channels.first;
+    std::uint8_t* const target = y + start;
+    const std::uint8_t* const others = adds ? joint.other + start : nullptr;
+    for (std::size_t first = part.first; first < part.last; first += width) {
       const std::size_t channel = block.channels.first + first;
       const auto term = Batch<std::int32_t>::load_unaligned(bias + channel);
       const auto factor = Batch<float>::load_unaligned(multiplier + channel);
@@ -119,8 +106,9 @@ struct CodeWriter {
       for (std::size_t pixel = 0, at = first; pixel < pixels; ++pixel, at += stride, sums += sums_stride) {
         const auto total = xsimd::to_float(add_wrapping(Batch<std::int32_t>::load_aligned(sums), term));
         const Batch<float> steps = xsimd::fma(total, factor, shift);
-        store_codes<1>(adds ? joint.codes(own.round(steps), load_codes<1>(others + at)) : own.codes(steps),
-                       target + at);
+        const auto other = [&] { return ragged ? load_first_codes(others + at, part.size()) : load_codes<1>(others + at); };
+        const Batch<std::int32_t> codes = adds ? joint.codes(own.round(steps), other()) : own.codes(steps);
+        ragged ? store_first_codes(codes, target + at, part.size()) : store_codes<1>(codes, target + at);
       }
     }
   }

@@ -24,6 +24,7 @@ inline std::size_t winograd_block(const WindowSpec& spec, const Shape& w, std::i
                                   std::int64_t pixels) {
   if (!suits_winograd(spec, w, group, pixels)) return 0;
   const std::int64_t pairs = w[0] * w[1];
+  if (pairs < std::int64_t{2 * lanes<float> * lanes<float>}) return 0;
   if (pixels >= 144 && pairs / 128 <= pixels) return 4;
   return pairs / 512 <= pixels ? 2 : 0;
 }

@@ -33,12 +33,13 @@ inline bool lower_conv(Twins& twins, Node& node) {
   if (node.input(2) != nullptr && (bias.empty() || node.input(2)->constant()->shape().rank() != 1))
     return false;
 
-  // Vectors run over output channels, so a few do not repay transposing.
+  // Vectors run over output channels, or else along the rows of a window. A few do not repay transposing.
   constexpr std::int64_t enough_channels = 8;
   const bool depthwise = shape[1] == 1 && shape[0] == group;
+  const bool has_long_rows = group == 1 && shape[1] * shape.back() >= 32 && shape.back() > 1;
   const Twin* const known = twins.find(node.input(0));
   if (known != nullptr ? known->rank != shape.rank()
-                       : (depthwise ? group : shape[0] / group) < enough_channels)
+                       : (depthwise ? group : shape[0] / group) < enough_channels && !has_long_rows)
     return false;
   NodeArg* const residual = node.input(3);
   if (residual != nullptr && residual != node.input(0) && !twins.is_obtainable(residual, shape.rank()))
@@ -74,25 +75,30 @@ inline bool averages_planes(const Node& node, std::size_t rank) {
   return axes.ok() && axes->bits == (1U << rank) - 4;
 }
 
-inline bool lower_pool(Twins& twins, Node& node) {
-  const Twin* const x = twins.find_computed(node.input(0));
-  if (x == nullptr || Twins::twin_type(Twins::type_of(node.input(0))) != ElementType::float32) return false;
+/// The attributes of a channels-last pool that does the node's work on `x`, if one can.
+inline std::optional<std::vector<Attribute>> pool_attributes(const Node& node, const Twin& x) {
   const bool maximum = is_op(node, {OpName::MaxPool, OpName::GlobalMaxPool});
   const bool windowed = is_op(node, {OpName::MaxPool, OpName::AveragePool});
-  if (!maximum && !windowed && !is_op(node, OpName::GlobalAveragePool) && !averages_planes(node, x->rank))
-    return false;
+  if (!maximum && !windowed && !is_op(node, OpName::GlobalAveragePool) && !averages_planes(node, x.rank))
+    return std::nullopt;
   const auto kernel = node.integers("kernel_shape");
   if (windowed && (kernel.empty() || !has_modest_window(node, kernel) || Shape(kernel).count() > 1024))
-    return false;
-  if (!twins.rewriter().has_kernel(OpName::tyke_ChannelsLastPool, ElementType::float32)) return false;
+    return std::nullopt;
+  std::vector<Attribute> attributes = windowed ? node.attributes : std::vector<Attribute>();
+  std::erase_if(attributes, [](const Attribute& each) { return each.name == "storage_order"; });
+  attributes.emplace_back("average", !maximum);
+  return attributes;
+}
 
-  const auto add_pool = [&](NodeArg* input) -> Node& {
-    Node& pool = twins.add(node, {OpName::tyke_ChannelsLastPool, {input}});
-    if (windowed) pool.copy_attributes(node);
-    pool.remove_attribute("storage_order");
-    pool.set_attribute({"average", !maximum});
-    return pool;
-  };
+inline bool lower_pool(Twins& twins, Node& node) {
+  const Twin* const x = twins.find_computed(node.input(0));
+  const auto attributes = x != nullptr ? pool_attributes(node, *x) : std::nullopt;
+  const bool on_codes = is_byte(node.input(0)) && is_op(node, OpName::MaxPool);
+  const ElementType type = Twins::twin_type(Twins::type_of(node.input(0)));
+  const OpName op = on_codes ? OpName::tyke_ChannelsLastCodePool : OpName::tyke_ChannelsLastPool;
+  if (!attributes || (!on_codes && type != ElementType::float32) || !twins.rewriter().has_kernel(op, type)) return false;
+  const bool windowed = node.attribute("kernel_shape") != nullptr;
+  const auto add_pool = [&](NodeArg* input) -> Node& { return twins.add(node, {op, {input}, *attributes}); };
   Twin y = windowed_twin(add_pool(x->value), *x, x->channels);
   if (!windowed) y.pixels = 1;
   if (x->segments.size() > 1 && x->affine.scale.empty()) {
@@ -233,6 +239,7 @@ inline bool works_on_twins(const Node& node) {
   const ElementType result = Twins::type_of(node.output());
   if (traits.quantization)
     return node.integer("block_size", 0) == 0 && !Twins::is_half(type) && !Twins::is_half(result);
+  if (is_op(node, OpName::tyke_CodeTable)) return true;
   return traits.independent_of_layout && !traits.stepwise && type == result && !is_op(node, OpName::Cast);
 }
 
@@ -254,7 +261,7 @@ inline bool lower_elementwise(Twins& twins, Node& node) {
       const Twin& twin = twins.obtain(node, *input, x->rank, 0);
       inputs.push_back(twin.value);
       widen_to(twin.channels);
-    } else if (!input->exists() || (changes_type && !inputs.empty() && input->constant() != nullptr &&
+    } else if (!input->exists() || is_op(node, OpName::tyke_CodeTable) || (changes_type && !inputs.empty() && input->constant() != nullptr &&
                                     input->constant()->size() == 1)) {
       inputs.push_back(input);
     } else {

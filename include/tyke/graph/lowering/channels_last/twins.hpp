@@ -66,6 +66,9 @@ class Twins {
             (r_.has_kernel(OpName::Cast, type) && r_.has_kernel(OpName::Cast, ElementType::float32)));
   }
 
+  /// A guess at the pixels of an image whose extents are open.
+  std::size_t usual_pixels() const { return pixels_; }
+
   /// Null if there is none yet.
   const Twin* find(const NodeArg* value) const {
     const auto found = twins_.find(value);
@@ -108,10 +111,30 @@ class Twins {
   /// A new float constant, of rank 1 unless `scalar`. Null after a failure, which `finish` reports.
   NodeArg* constant(const Node& origin, const std::vector<float>& values, bool scalar = false) {
     charge(values.size());
-    const Result<Tensor> tensor = Tensor::from<float>(scalar ? Shape{} : Shape{std::ssize(values)}, values);
+    return constant(origin, Tensor::from<float>(scalar ? Shape{} : Shape{std::ssize(values)}, values));
+  }
+
+  /// Any other new constant, likewise.
+  NodeArg* constant(const Node& origin, const Result<Tensor>& tensor) {
     if (tensor.ok()) return maybe_unread_.emplace_back(r_.add_constant(*origin.outputs()[0], *tensor));
     status_ = tensor.status();
     return nullptr;
+  }
+
+  NodeArg* integers(const Node& origin, const std::vector<std::int64_t>& values) {
+    return constant(origin, Tensor::from<std::int64_t>({std::ssize(values)}, values));
+  }
+
+  /// Gives a node that `add` made as many results as `origin` has, and says that they are the twins of those.
+  void replace_all(Node& origin, Node& added, const Twin& like, std::span<const std::size_t> channels) {
+    const std::vector<NodeArg*> originals(origin.outputs().begin(), origin.outputs().end());
+    std::vector<NodeArg*> results{added.output()};
+    while (results.size() < originals.size())
+      results.push_back(maybe_unread_.emplace_back(&r_.graph.new_arg(originals[results.size()]->name())));
+    r_.graph.set_node_outputs(added, results);
+    for (std::size_t i = 0; i < originals.size(); ++i)
+      twins_[originals[i]] = {results[i], like.rank, channels[i], like.pixels};
+    replaced_.push_back(&origin);
   }
 
   /// Says that the node's one output has this twin, so that the node is not needed.
@@ -127,14 +150,19 @@ class Twins {
     TYKE_TRY(status_);
     std::vector<NodeArg*> replaced_values;
     for (Node* node : replaced_) {
-      NodeArg& value = *replaced_values.emplace_back(node->output());
-      const Twin& twin = *find(&value);
-      Replacement restored = transposition(twin.value, twin.rank, false);
-      if (is_half(type_of(&value)))
-        restored = cast_to(add(*node, std::move(restored)).output(), type_of(&value));
+      const std::vector<NodeArg*> values(node->outputs().begin(), node->outputs().end());
+      const auto restoration = [&](NodeArg& value) {
+        const Twin& twin = *find(replaced_values.emplace_back(&value));
+        Replacement restored = transposition(twin.value, twin.rank, false);
+        if (!is_half(type_of(&value))) return restored;
+        return cast_to(add(*node, std::move(restored)).output(), type_of(&value));
+      };
       maybe_unread_.insert(maybe_unread_.end(), node->inputs().begin(), node->inputs().end());
       r_.graph.set_node_inputs(*node, {});  // so that nothing is discarded while twins are still to be read
-      r_.become(*node, std::move(restored));
+      r_.become(*node, restoration(*values[0]));
+      for (NodeArg* value : std::span(values).subspan(1)) {
+        if (value->exists()) r_.add_node(restoration(*value), *value).name = node->name;
+      }
     }
     r_.discard(std::move(replaced_values));
     r_.discard(std::move(maybe_unread_));

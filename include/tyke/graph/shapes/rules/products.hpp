@@ -11,9 +11,7 @@
 namespace tyke::detail::shape_rules {
 
 /// As NumPy's `matmul`: the leading axes broadcast, and an operand of rank 1 adds no axis.
-[[gnu::noinline]] inline Extents multiplied(const ShapeQuery& query, std::size_t right_input) {
-  const Extents a = query.shape(0);
-  const Extents b = query.shape(right_input);
+[[gnu::noinline]] inline Extents multiplied(const ShapeQuery& query, const Extents& a, const Extents& b) {
   if (a.size() == 0 || b.size() == 0) return {};
   const auto stack = [](const Extents& shape) {
     return shape.part(0, std::max<std::size_t>(shape.size(), 2) - 2);
@@ -24,8 +22,23 @@ namespace tyke::detail::shape_rules {
   return result;
 }
 
-inline Extents mat_mul_shape(const ShapeQuery& query) { return multiplied(query, 1); }
-inline Extents qlinear_mat_mul_shape(const ShapeQuery& query) { return multiplied(query, 3); }
+inline Extents mat_mul_shape(const ShapeQuery& query) { return multiplied(query, query.shape(0), query.shape(1)); }
+inline Extents qlinear_mat_mul_shape(const ShapeQuery& query) { return multiplied(query, query.shape(0), query.shape(3)); }
+
+inline Extents fused_mat_mul_shape(const ShapeQuery& query) {
+  const auto operand = [&](std::size_t input, std::string_view transposed) {
+    Extents shape = query.shape(input);
+    if (query.node.integer(transposed, 0) == 0) return shape;
+    if (shape.size() < 2) return Extents();
+    std::swap(shape[shape.size() - 1], shape[shape.size() - 2]);
+    return shape;
+  };
+  Extents result = multiplied(query, operand(0, "trans_a"), operand(1, "trans_b"));
+  for (const std::size_t addend : {2U, 3U}) {
+    if (query.node.input(addend) != nullptr) result = query.broadcast(result, query.shape(addend));
+  }
+  return result;
+}
 
 inline Extents mat_mul_n_bits_shape(const ShapeQuery& query) {
   Extents result = query.shape(0);

@@ -5,14 +5,32 @@
 #include "tyke/registry/select/macros.hpp"
 #include "tyke/registry/select/selected.hpp"
 
+#if TYKE_DETAIL_WANTS(tyke_Chain) || TYKE_DETAIL_WANTS(tyke_QuantizingChain)
+#include "tyke/ops/lowered/chain.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(tyke_ChannelsLastCodePool)
+#include "tyke/ops/lowered/channels_last_code_pool.hpp"
+#endif
 #if TYKE_DETAIL_WANTS(tyke_ChannelsLastConv)
 #include "tyke/ops/lowered/channels_last_conv.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(tyke_ChannelsLastConvInteger)
+#include "tyke/ops/lowered/channels_last_conv_integer.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(tyke_ChannelsLastNorm)
+#include "tyke/ops/lowered/channels_last_norm.hpp"
 #endif
 #if TYKE_DETAIL_WANTS(tyke_ChannelsLastPool)
 #include "tyke/ops/lowered/channels_last_pool.hpp"
 #endif
 #if TYKE_DETAIL_WANTS(tyke_ChannelsLastQLinearConv)
 #include "tyke/ops/lowered/channels_last_qlinear_conv.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(tyke_ChannelsLastUnfold)
+#include "tyke/ops/lowered/channels_last_unfold.hpp"
+#endif
+#if TYKE_DETAIL_WANTS(tyke_CodeTable)
+#include "tyke/ops/lowered/code_table.hpp"
 #endif
 #if TYKE_DETAIL_WANTS(tyke_DequantizedMatMul)
 #include "tyke/ops/lowered/dequantized_mat_mul.hpp"
@@ -22,19 +40,33 @@
 #endif
 
 namespace tyke::ops::inline TYKE_ISA {
+struct tyke_Chain;
+struct tyke_ChannelsLastCodePool;
 struct tyke_ChannelsLastConv;
+struct tyke_ChannelsLastConvInteger;
+struct tyke_ChannelsLastNorm;
 struct tyke_ChannelsLastPool;
 struct tyke_ChannelsLastQLinearConv;
+struct tyke_ChannelsLastUnfold;
+struct tyke_CodeTable;
 struct tyke_DequantizedMatMul;
+struct tyke_QuantizingChain;
 struct tyke_ScaledMatMulInteger;
 }  // namespace tyke::ops::inline TYKE_ISA
 
 namespace tyke::detail::families::inline TYKE_ISA {
 template <class Choice>
 using lowered = Registry<
+  Selected<ops::tyke_Chain, OpName::tyke_Chain, Choice>,
+  Selected<ops::tyke_ChannelsLastCodePool, OpName::tyke_ChannelsLastCodePool, Choice>,
   Selected<ops::tyke_ChannelsLastConv, OpName::tyke_ChannelsLastConv, Choice>,
+  Selected<ops::tyke_ChannelsLastConvInteger, OpName::tyke_ChannelsLastConvInteger, Choice>,
+  Selected<ops::tyke_ChannelsLastNorm, OpName::tyke_ChannelsLastNorm, Choice>,
   Selected<ops::tyke_ChannelsLastPool, OpName::tyke_ChannelsLastPool, Choice>,
   Selected<ops::tyke_ChannelsLastQLinearConv, OpName::tyke_ChannelsLastQLinearConv, Choice>,
+  Selected<ops::tyke_ChannelsLastUnfold, OpName::tyke_ChannelsLastUnfold, Choice>,
+  Selected<ops::tyke_CodeTable, OpName::tyke_CodeTable, Choice>,
   Selected<ops::tyke_DequantizedMatMul, OpName::tyke_DequantizedMatMul, Choice>,
+  Selected<ops::tyke_QuantizingChain, OpName::tyke_QuantizingChain, Choice>,
   Selected<ops::tyke_ScaledMatMulInteger, OpName::tyke_ScaledMatMulInteger, Choice>>;
 }  // namespace tyke::detail::families::inline TYKE_ISA

@@ -122,7 +122,7 @@ TYKE_DETAIL_EXPORT_FAMILY(loss)
 TYKE_DETAIL_EXPORT_NOTHING(loss)
 #endif
 
-#if defined(TYKE_SHARD_lowered) && (TYKE_DETAIL_WANTS(tyke_ChannelsLastConv) || TYKE_DETAIL_WANTS(tyke_ChannelsLastPool) || TYKE_DETAIL_WANTS(tyke_ChannelsLastQLinearConv) || TYKE_DETAIL_WANTS(tyke_DequantizedMatMul) || TYKE_DETAIL_WANTS(tyke_ScaledMatMulInteger))
+#if defined(TYKE_SHARD_lowered) && (TYKE_DETAIL_WANTS(tyke_Chain) || TYKE_DETAIL_WANTS(tyke_ChannelsLastCodePool) || TYKE_DETAIL_WANTS(tyke_ChannelsLastConv) || TYKE_DETAIL_WANTS(tyke_ChannelsLastConvInteger) || TYKE_DETAIL_WANTS(tyke_ChannelsLastNorm) || TYKE_DETAIL_WANTS(tyke_ChannelsLastPool) || TYKE_DETAIL_WANTS(tyke_ChannelsLastQLinearConv) || TYKE_DETAIL_WANTS(tyke_ChannelsLastUnfold) || TYKE_DETAIL_WANTS(tyke_CodeTable) || TYKE_DETAIL_WANTS(tyke_DequantizedMatMul) || TYKE_DETAIL_WANTS(tyke_QuantizingChain) || TYKE_DETAIL_WANTS(tyke_ScaledMatMulInteger))
 #include "tyke/registry/generated/families/lowered.hpp"
 #include "tyke/registry/select/macro_selection.hpp"
 TYKE_DETAIL_EXPORT_FAMILY(lowered)
