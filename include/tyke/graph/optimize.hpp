@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <vector>
 
+#include "tyke/graph/passes/unpack_gguf.hpp"
 #include "tyke/graph/inline_functions.hpp"
 #include "tyke/graph/pass.hpp"
 #include "tyke/graph/passes/fold_constants.hpp"
@@ -57,6 +58,7 @@ class Optimizer {
   void simplify(Rewriter& r) {
     DuplicateMerger duplicates;
     for (const NodeIndex index : r.node_order()) {
+      attempt(Pass::fuse_matmul, unpack_gguf, r, index);
       if (r.graph.node(index) == nullptr || attempt(Pass::fold_constants, fold_constants, r, index)) continue;
       ShapeRules(facts_, *r.graph.node(index)).apply();
       attempt(Pass::remove_no_ops, remove_no_ops, r, index);

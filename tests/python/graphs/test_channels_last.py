@@ -83,6 +83,21 @@ class Network:
         sizes = {"kernel_shape": [3] * self.rank, "strides": [2] * self.rank, "pads": [1] * 2 * self.rank}
         self.add(self.rng.choice(["MaxPool", "AveragePool"]), self.x, **sizes)
 
+    def split_and_join(self):
+        self.conv(16)
+        self.nodes.append(node("Split", [self.x], parts := [f"{self.x}.{i}" for i in range(2)], axis=1))
+        self.x, self.channels = parts[1], 8
+        self.add("Concat", *parts, self.conv(8), axis=1)
+        self.channels = 24
+
+    def grow(self):
+        w = self.numbers((self.channels, 9, *[4] * self.rank)) * self.dtype(2.0 ** -(2 + self.rank))
+        self.add("ConvTranspose", self.x, w, self.numbers(9), strides=[2] * self.rank, pads=[1] * 2 * self.rank)
+        self.channels = 9
+
+    def resize(self):
+        self.add("Resize", self.x, "", np.float32([1, 1, *[1.5] * self.rank]), mode="linear")
+
     def leave_layout(self):
         self.outputs.append(self.x)
         self.add("Softmax", self.x, axis=-1)
@@ -106,6 +121,9 @@ def random_network(seed, dtype=np.float32):
         net.excite,
         net.pool,
         net.leave_layout,
+        net.split_and_join,
+        net.grow,
+        net.resize,
     ]
     for block in net.rng.choice(blocks, 6):
         block()
@@ -198,7 +216,15 @@ def test_a_network_stays_in_the_layout(tmp_path):
     assert not operators.keys() & {"Concat", "BatchNormalization", "Add", "Relu"}
 
 
+def test_a_decoder_stays_in_the_layout(tmp_path):
+    net = Network(0, 2)
+    for block in (net.conv, net.split_and_join, net.grow, net.resize, net.conv):
+        block()
+    assert operators_that_run(net, tmp_path)["Transpose"] == 2
+
+
 def test_a_quantized_network_runs_on_integers(tmp_path):
     operators = operators_that_run(quantized_network(1, np.uint8), tmp_path)
     assert operators["tyke.ChannelsLastQLinearConv"] == 6
-    assert not operators.keys() & {"Conv", "tyke.FusedConv", "Add", "Relu"}
+    assert not operators.keys() & {"Conv", "tyke.FusedConv", "Add", "Relu", "tyke.ChannelsLastPool"}
+    assert (operators["QuantizeLinear"], operators["DequantizeLinear"]) == (1, 1)

@@ -135,3 +135,20 @@ def test_a_tied_embedding_is_never_widened(element, form, tmp_path):
     profile = json.loads(tyke("bench", tmp_path / "model.onnx", "--runs", 1, "--profile", "--json").stdout)
     operators = {each["op"].split(".")[-1] for each in profile["nodes"]}
     assert operators - {"Mul"} == {"Gather", "Cast", "DequantizedMatMul"}
+
+
+@pytest.mark.parametrize(("layout", "code_bytes"), [("q4_0", 16), ("q8_0", 32)])
+def test_packed_weights_reach_the_product_as_codes(layout, code_bytes, tmp_path):
+    rng = np.random.default_rng(0)
+    scales = (2.0 ** rng.integers(-3, 3, (210, 1))).astype(np.float16).view(np.uint8)
+    blocks = np.hstack([scales, rng.integers(0, 256, (210, code_bytes), np.uint8)])
+    nodes = [
+        node("DequantizePacked", "blocks", "w", format=f"gguf:{layout}", shape=[70, 96]),
+        node("Transpose", "w", "columns"),
+        node("MatMul", "x,columns", "y"),
+    ]
+    x = rng.integers(-9, 9, (7, 96)).astype(np.float32)
+    proto = model(nodes, {"x": x}, "y", {"blocks": blocks.ravel()})
+    assert_exact(run(proto, [x], passes="on"), run(proto, [x], passes="off"))
+    onnx.save(proto, tmp_path / "model.onnx")
+    assert "tyke.DequantizedMatMul" in tyke("bench", tmp_path / "model.onnx", "--runs=1", "--profile").stdout

@@ -10,7 +10,7 @@ pytestmark = [
     needs("Conv", "Transpose"),
     # Blocks of 4 x 4 outputs, whole and cut by the edges; of 2 x 2; and several panels of ragged channels.
     pytest.mark.parametrize(
-        ("height", "width", "inputs", "outputs"), [(16, 20, 16, 16), (9, 11, 16, 16), (14, 19, 21, 70)]
+        ("height", "width", "inputs", "outputs"), [(16, 20, 32, 16), (9, 11, 16, 32), (14, 19, 21, 70)]
     ),
 ]
 

@@ -13,6 +13,7 @@ from onnx import TensorProto
 from scipy import special
 
 from harness import Type, round_to
+from sweep.windows import conv_transpose
 
 from .bounds import FLOAT, Bounded, at_corners, rising, rounded, stored, sum_of_products, unbounded_where, widened
 
@@ -253,6 +254,21 @@ def Conv(x, w, bias=None, group=1, **window):
     return sum_of_products(convolve, x, w, depth, bias and _by_channel(bias, x.rank))
 
 
+def ConvTranspose(x, w, bias=None, **attributes):
+    def spread(image, filters):
+        return conv_transpose(image, filters, **attributes)
+
+    return sum_of_products(spread, x, w, math.prod(w.shape) // w.shape[1], bias and _by_channel(bias, x.rank))
+
+
+def InstanceNormalization(x, scale, bias):
+    wide, axes = x.as_computed(), range(2, x.rank)
+    centred = Sub(wide, ReduceMean(wide, axes))
+    normal = Div(centred, Sqrt(Add(ReduceMean(Mul(Abs(centred), Abs(centred)), axes), _number(1e-5, wide))))
+    scale, bias = (_by_channel(each.as_computed(), x.rank) for each in (scale, bias))
+    return _in_type(Add(Mul(normal, scale), bias), x)
+
+
 def MaxPool(x, kernel_shape, **window):
     return rising(lambda v: _windows(v, kernel_shape, fill=-np.inf, **window).max(-1), x)
 
@@ -306,6 +322,11 @@ def QuantizeLinear(x, scale, zero):
 def MatMulInteger(a, b, a_zero=None, b_zero=None):
     a, b = (Sub(replace(x, type=INT32), _spread(zero, x, -1)) for x, zero in ((a, a_zero), (b, b_zero)))
     return MatMul(a, b)
+
+
+def ConvInteger(x, w, x_zero=None, w_zero=None, **attributes):
+    x, w = (Sub(replace(each, type=INT32), _spread(zero, each, 0)) for each, zero in ((x, x_zero), (w, w_zero)))
+    return Conv(x, w, **attributes)
 
 
 def QLinearConv(x, x_scale, x_zero, w, w_scale, w_zero, y_scale, y_zero, bias=None, **attributes):
@@ -393,3 +414,12 @@ def Slice(x, starts, ends, axes):
     for start, end, axis in zip(starts.integers(), ends.integers(), axes.integers(), strict=True):
         index[axis] = slice(start, end)
     return rising(lambda v: v[tuple(index)], x)
+
+
+def Pad(x, pads, mode="constant"):
+    return rising(lambda v: np.pad(v, np.reshape(pads.integers(), (2, -1)).T, mode), x)
+
+
+def Resize(x, _roi, scales, **_nearest):
+    """By whole numbers."""
+    return rising(lambda v: reduce(lambda v, each: v.repeat(each[1], each[0]), enumerate(scales.integers()), v), x)

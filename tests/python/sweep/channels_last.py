@@ -55,13 +55,16 @@ def channels_last_conv(make, T):
     yield case((1, 300, 1, 1), (20, 300, 1, 1), {}, residual_shape=(2, 20, 3, 3))
     yield case((1, 52, 15, 15), (40, 52, 1, 1), {}, cuts=[16, 19], adjusted=True)
     yield case((1, 16, 4, 21), (16, 1, 1, 3), {"group": 16})
-    for kernel, stride in [(3, 1), (3, 2), (5, 1), (5, 2)]:
+    for kernel, stride in [(3, 1), (3, 2), (5, 1), (5, 2), (7, 1)]:
         yield case((2, 19, 6, 9), (19, 1, kernel, kernel), {"group": 19, "strides": [1, stride], "pads": [1, 3, 2, 1]})
     yield case((1, 19, 6, 9), (19, 1, 3, 3), {"group": 19}, scaled=True)
+    for filters in (1, 2, 5, 8):  # too few to fill a vector
+        yield case((2, 9, 5, 40), (filters, 9, 3, 15), {"pads": [1, 7, 0, 2], "strides": [1, 2]}, residual_shape=())
+    yield case((1, 1, 300), (1, 1, 64), {"strides": [2]})
     for pixels in (36, 10000):
-        yield case((1, 16, 9, 9), (20, 16, 3, 3), {}, pixels=pixels, scaled=True)
+        yield case((1, 32, 9, 9), (20, 32, 3, 3), {}, pixels=pixels, scaled=True)
         yield case((2, 17, 9, 14), (70, 17, 3, 3), {"pads": [1, 1, 1, 1]}, residual_shape=(), pixels=pixels)
-        yield case((1, 16, 6, 402), (16, 16, 3, 3), {}, pixels=pixels)
+        yield case((1, 32, 6, 402), (16, 32, 3, 3), {}, pixels=pixels)
         yield case((1, 270, 3, 2), (16, 270, 3, 3), {"pads": [0, 2, 1, 0]}, cuts=[7], adjusted=True, pixels=pixels)
 
 
@@ -104,3 +107,69 @@ def channels_last_qlinear_conv(make, types, T1, T2, T3):
             sum_relu=number % 2,
             **attributes,
         )
+
+
+@sweep("ChannelsLastConvInteger", pairs=("T1", "T2"))
+def channels_last_conv_integer(make, T1, T2):
+    depthwise = [
+        ((2, channels, 7, 16), (channels, 1, *kernel), {"group": channels, "pads": [1, 2, 2, 0], **attributes})
+        for channels, kernel, attributes in [
+            (70, (3, 3), {}),
+            (19, (5, 5), {"strides": [2, 2]}),
+            (150, (2, 3), {"dilations": [2, 3]}),
+        ]
+    ]
+    for number, (x_shape, w_shape, attributes) in enumerate([*LAYERS, *depthwise]):
+        x, x_zero = make.any(T1, x_shape), make.any(T1, ())
+        middle = np.array(T2.info.min + 128, T2.dtype)
+        # Weights of full range, of seven bits, and with a zero point off the middle each have their own loops.
+        for w, w_zero in [
+            (make.any(T2, w_shape), middle),
+            ((make("int8", w_shape, -64, 63) + np.int16(middle)).astype(T2.dtype), middle),
+            (make.any(T2, w_shape), make.any(T2, w_shape[: number % 2])),
+        ]:
+            scale, bias = np.float32(2.0) ** make("int8", w_shape[: number % 2], -2, 0), make("int8", w_shape[:1])
+            y = conv(centred(x, x_zero), centred(w, w_zero), **attributes) * per_channel(scale, x.ndim)
+            residual = make("int8", y.shape if number % 3 else (*y.shape[:-1], 1)).astype(np.float32)
+            y = np.maximum(y + per_channel(bias, x.ndim) + residual, 0)
+            inputs = [last(x), w, x_zero, w_zero, scale, bias.astype(np.float32), last(residual)]
+            yield Case(inputs, last(y), constants=[1, 3], activation="Relu", **attributes)
+
+
+@sweep("ChannelsLastCodePool")
+def channels_last_code_pool(make, T):
+    for channels in (3, 16, 27, 100):
+        x, zero, y_zero = make.any(T, (2, channels, 8, 6)), make.any(T, ()), make(T)
+        window = {"kernel_shape": [3, 2], "strides": [2, 1], "pads": [1, 0, 1, 1]}
+        yield Case([last(x)], last(max_pool(wide(x), **window)[0]), **window)
+        x = make.any(T, (2, channels, 8, 4))
+        for window in ({"kernel_shape": [2, 2], "pads": [1, 1, 0, 1]}, {}):
+            means = average_pool(centred(x, zero).astype(float), **(window or {"kernel_shape": [8, 4]}))
+            inputs = [last(x), np.float32(0.5), zero, np.float32(0.25), y_zero]
+            yield Case(inputs, last(quantize(means * 0.5, 0.25, y_zero)), average=1, **window)
+
+
+@sweep("ChannelsLastUnfold")
+def channels_last_unfold(make, T):
+    for batch, extents, strides, pads in [
+        (1, [5], [4], [2, 3]),
+        (2, [5], [3], [4, 0]),
+        (2, [3, 4], [2, 3], [1, 2, 0, 1]),
+        (1, [2, 3, 2], [2, 1, 2], [0, 1, 0, 1, 0, 0]),
+    ]:
+        count = len(extents)
+        x = make.any(T, (batch, *extents, *strides, 5))
+        order = [0, *(axis for i in range(1, count + 1) for axis in (i, i + count)), -1]
+        y = x.transpose(order).reshape(batch, *np.multiply(extents, strides), 5)
+        y = y[:, *(slice(pads[i], y.shape[i + 1] - pads[count + i]) for i in range(count))]
+        yield Case([x.reshape(batch, *extents, -1)], y, strides=strides, pads=pads)
+
+
+@sweep("ChannelsLastNorm", ulps=8)
+def channels_last_norm(make):
+    for shape, groups, offset in [((2, 6, 5), 3, 0), ((1, 20, 9, 15), 20, 0), ((2, 36, 70), 2, 1000)]:
+        x, scale, bias = make("float", shape) + np.float32(offset), make("float", shape[1:2]), make("float", shape[1:2])
+        grouped = wide(x).reshape(shape[0], groups, -1)
+        normal = (grouped - grouped.mean(2, keepdims=True)) / np.sqrt(grouped.var(2, keepdims=True) + np.float32(1e-5))
+        y = normal.reshape(shape) * per_channel(scale, x.ndim) + per_channel(bias, x.ndim)
+        yield Case([last(x), scale, bias], last(y), magnitude=last(np.abs(y) + 4), num_groups=groups)

@@ -39,7 +39,7 @@ namespace tyke::detail::inline TYKE_ISA {
     case ChainOp::divide:   return two([](V x, V y) { return x / y; });
     case ChainOp::maximum:  return two([](V x, V y) { return math::max(x, y); });
     case ChainOp::minimum:  return two([](V x, V y) { return math::min(x, y); });
-    case ChainOp::negate:   return one([](V x) { return -x; });
+    case ChainOp::negate:   return one([](V x) { return math::negate(x); });
     case ChainOp::absolute: return one([](V x) { return math::abs(x); });
     case ChainOp::root:     return one([](V x) { return xsimd::sqrt(x); });
     case ChainOp::exp:      return one([](V x) { return math::exp(x); });

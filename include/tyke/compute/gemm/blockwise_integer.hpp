@@ -21,10 +21,11 @@ struct RoundedRows {
     float minus_sum;  ///< Of its codes.
   };
 
+  std::size_t rows;   ///< Padded to whole tiles.
   std::size_t depth;  ///< Padded to 16.
   std::size_t blocks;
   std::int8_t* codes = nullptr;  ///< Of each eight, the even ones and then the odd, as a word of weights splits.
-  Block* facts = nullptr;
+  Block* facts = nullptr;  ///< For each block, those of all rows.
 
   /// `values` are padded with zeros. False if one is not finite, or a block is too faint to scale.
   bool set_row(std::size_t row, const float* values, std::size_t block_size) const {
@@ -49,53 +50,52 @@ struct RoundedRows {
         bytes = __builtin_shufflevector(bytes, bytes, 0, 2, 4, 6, 1, 3, 5, 7, 8, 10, 12, 14, 9, 11, 13, 15);
         std::memcpy(codes + row * depth + i, &bytes, sizeof bytes);
       }
-      facts[row * blocks + block] = {peak / 127, -add_up_lanes(sums)};
-      if (std::isnan(facts[row * blocks + block].minus_sum)) return false;
+      facts[block * rows + row] = {peak / 127, -add_up_lanes(sums)};
+      if (std::isnan(facts[block * rows + row].minus_sum)) return false;
     }
     return true;
   }
 };
 
-/// Sets a tile of float sums. Rows past `last_row`, and vectors past the panel's width, repeat the last.
+/// Sets a tile of float sums. Vectors past the panel's width repeat the last.
 template <std::size_t Rows>
 [[gnu::flatten]] void multiply_rounded_tile(const BlockwiseWeights& weights, const RoundedRows& a, std::size_t first_row,
-                                            std::size_t last_row, std::size_t column, float* totals) {
+                                            std::size_t column, float* totals) {
   using Words = Batch<std::int32_t>;
   using Floats = Batch<float>;
   const BlockwisePanel panel(weights, column);
-  const std::size_t words = a.depth / 8;
-  const std::size_t block_words = weights.block_size / 8;
+  const std::size_t depth = a.depth;
+  const std::size_t block_size = weights.block_size;
   std::size_t at[tile_vectors];
 #pragma GCC unroll 4
   for (std::size_t v = 0; v < tile_vectors; ++v) at[v] = std::min(v * lanes<float>, panel.width() - lanes<float>);
-  const std::int8_t* rows[Rows];
-#pragma GCC unroll 6
-  for (std::size_t row = 0; row < Rows; ++row) rows[row] = a.codes + std::min(first_row + row, last_row - 1) * a.depth;
-  std::fill_n(totals, Rows * panel_columns, 0.0F);
-  for (std::size_t block = 0, word = 0; word < words; ++block) {
+  const std::int8_t* const terms = a.codes + first_row * depth;
+  const RoundedRows::Block* facts = a.facts + first_row;
+  const std::size_t facts_stride = a.rows;
+#pragma GCC unroll 24
+  for (std::size_t i = 0; i < Rows * tile_vectors; ++i) Floats(0.0F).store_aligned(totals + i * lanes<float>);
+  for (std::size_t block = 0, k = 0; k < depth; ++block, facts += facts_stride) {
     Words sums[Rows * tile_vectors];
 #pragma GCC unroll 24
     for (Words& sum : sums) sum = 0;
-    for (const std::size_t end = std::min(word + block_words, words); word < end; ++word) {
-#pragma GCC unroll 2
-      for (std::size_t half = 0; half < 2; ++half) {
-        Words codes[tile_vectors];
+    const std::size_t end = std::min(k + block_size, depth);
+    do {
+      const Words shift(static_cast<std::int32_t>(k & 4));
+      Words codes[tile_vectors];
 #pragma GCC unroll 4
-        for (std::size_t v = 0; v < tile_vectors; ++v) {
-          const auto* const source = reinterpret_cast<const std::int32_t*>(panel.words(word) + at[v]);
-          if (Rows < tile_rows && half == 0) prefetch_line(reinterpret_cast<std::uintptr_t>(source) + 4096);
-          codes[v] = (Words::load_unaligned(source) >> static_cast<int>(4 * half)) & 0x0F0F0F0F;
-        }
-#pragma GCC unroll 6
-        for (std::size_t row = 0; row < Rows; ++row) {
-          const Words terms(load_register<std::int32_t>(rows[row] + 8 * word + 4 * half));
-#pragma GCC unroll 4
-          for (std::size_t v = 0; v < tile_vectors; ++v)
-            sums[row * tile_vectors + v] = add_quad_products(sums[row * tile_vectors + v], codes[v], terms);
-        }
-        asm("" ::: "memory");  // Reading the words again keeps them out of the registers that the sums need.
+      for (std::size_t v = 0; v < tile_vectors; ++v) {
+        const auto* const source = reinterpret_cast<const std::int32_t*>(panel.words(k / 8) + at[v]);
+        if (Rows < tile_rows && v % 2 == 0) prefetch_line(reinterpret_cast<std::uintptr_t>(source) + 4096 + 16 * (k & 4));
+        codes[v] = (Words::load_unaligned(source) >> shift) & 0x0F0F0F0F;
       }
-    }
+#pragma GCC unroll 6
+      for (std::size_t row = 0; row < Rows; ++row) {
+        const Words quad(load_register<std::int32_t>(terms + row * depth + k));
+#pragma GCC unroll 4
+        for (std::size_t v = 0; v < tile_vectors; ++v)
+          sums[row * tile_vectors + v] = add_quad_products(sums[row * tile_vectors + v], codes[v], quad);
+      }
+    } while ((k += 4) != end);
 #pragma GCC unroll 4
     for (std::size_t v = 0; v < tile_vectors; ++v) {
       if (Rows < tile_rows) prefetch_line(reinterpret_cast<std::uintptr_t>(panel.scales(block) + at[v]) + 1024);
@@ -103,10 +103,9 @@ template <std::size_t Rows>
       const Floats zero = panel.zero(block, at[v]);
 #pragma GCC unroll 6
       for (std::size_t row = 0; row < Rows; ++row) {
-        const RoundedRows::Block& facts = a.facts[std::min(first_row + row, last_row - 1) * a.blocks + block];
         float* const total = totals + row * panel_columns + v * lanes<float>;
-        const Floats sum = xsimd::fma(zero, Floats(facts.minus_sum), xsimd::to_float(sums[row * tile_vectors + v]));
-        xsimd::fma(sum * facts.scale, scale, Floats::load_aligned(total)).store_aligned(total);
+        const Floats sum = xsimd::fma(zero, Floats(facts[row].minus_sum), xsimd::to_float(sums[row * tile_vectors + v]));
+        xsimd::fma(sum * facts[row].scale, scale, Floats::load_aligned(total)).store_aligned(total);
       }
     }
   }
@@ -118,14 +117,14 @@ template <std::size_t Rows>
                                                          const BlockwiseWeights& weights) {
   if (!has_quad_products || weights.bits != 4 || weights.blocks != nullptr || weights.block_size > 4096) return false;
   const auto scope = context.scratch_scope();
-  RoundedRows a{round_up(product.depth, 16), ceil_div(product.depth, weights.block_size)};
-  TYKE_ASSIGN(a.codes, context.scratch<std::int8_t>(product.rows * a.depth));
-  TYKE_ASSIGN(a.facts, context.scratch<RoundedRows::Block>(product.rows * a.blocks));
+  RoundedRows a{product.rows == 1 ? 1 : round_up(product.rows, tile_rows), round_up(product.depth, 16), ceil_div(product.depth, weights.block_size)};
+  TYKE_ASSIGN(a.codes, context.scratch<std::int8_t>(a.rows * a.depth));
+  TYKE_ASSIGN(a.facts, context.scratch<RoundedRows::Block>(a.rows * a.blocks));
   TYKE_ASSIGN(float* const values, context.scratch<float>(a.depth * context.concurrency()));
   std::atomic<bool> suits{true};
-  context.parallel_for(product.rows, a.depth, [&](std::size_t begin, std::size_t end, std::size_t worker) {
+  context.parallel_for(a.rows, a.depth, [&](std::size_t begin, std::size_t end, std::size_t worker) {
     for (std::size_t row = begin; row < end; ++row) {
-      widen_matrix(product.a.panel(row, 0), 1, product.depth, values + worker * a.depth, a.depth);
+      widen_matrix(product.a.panel(std::min(row, product.rows - 1), 0), 1, product.depth, values + worker * a.depth, a.depth);
       if (!a.set_row(row, values + worker * a.depth, weights.block_size)) suits = false;
     }
   });
@@ -137,7 +136,7 @@ template <std::size_t Rows>
       for (std::size_t row = part.first_row; row < part.last_row; row += tile_rows) {
         const std::size_t rows = std::min(tile_rows, part.last_row - row);
         (rows == 1 ? multiply_rounded_tile<1> : rows <= 3 ? multiply_rounded_tile<3> : multiply_rounded_tile<tile_rows>)(
-            weights, a, row, row + rows, column, sums);
+            weights, a, row, column, sums);
         finish_tile(product.epilogue, sums, {row, column, rows, std::min(panel_columns, product.columns - column)}, product.y);
       }
     }

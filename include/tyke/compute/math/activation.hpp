@@ -66,6 +66,11 @@ struct Activation {
     read.reject(invalid("the activation takes {} numbers, not {}", taken, given.size()));
 }
 
+template <FloatLanes V>
+[[gnu::always_inline]] inline V hard_swish(V x) {
+  return x * (math::clamp(x + V(3), V(0), V(6)) * V(Lane<V>{1} / 6));
+}
+
 /// Calls `apply` with the activation's formula, a function of V.
 template <FloatLanes V, class Apply>
 [[gnu::always_inline]] inline void with_formula(const Activation& activation, Apply apply) {
@@ -74,9 +79,6 @@ template <FloatLanes V, class Apply>
   const V beta(activation.beta);
   const V low(activation.low());
   const V high(activation.high());
-  const auto ramp = [](V x, V slope, V offset) {
-    return math::clamp(math::multiply_add(x, slope, offset), V(0), V(1));
-  };
   switch (activation.kind) {
     case Kind::none:
       return;
@@ -90,9 +92,9 @@ template <FloatLanes V, class Apply>
     case Kind::tanh:
       return apply([](V x) { return math::tanh(x); });
     case Kind::hard_sigmoid:
-      return apply([&](V x) { return ramp(x, alpha, beta); });
+      return apply([&](V x) { return math::clamp(math::multiply_add(x, alpha, beta), V(0), V(1)); });
     case Kind::hard_swish:
-      return apply([&](V x) { return x * ramp(x, V(Lane<V>{1} / 6), V(0.5F)); });
+      return apply([&](V x) { return hard_swish(x); });
     case Kind::gelu:
       return apply([](V x) { return math::gelu(x); });
     case Kind::gelu_tanh:
@@ -112,17 +114,10 @@ inline Batch<float> activate_compactly(const Activation& activation, Batch<float
   if (kind == Kind::leaky_relu) return math::select(x < V(0), alpha * x, x);
   if (kind == Kind::tanh) return math::tanh(x);
   if (kind == Kind::gelu) return math::gelu(x);
-  V gate = x;
-  if (kind == Kind::hard_sigmoid || kind == Kind::hard_swish) {
-    const bool fixed = kind == Kind::hard_swish;
-    gate = math::multiply_add(x, V(fixed ? 1.0F / 6 : activation.alpha), V(fixed ? 0.5F : activation.beta));
-    gate = math::clamp(gate, V(0), V(1));
-  } else {
-    gate = math::sigmoid(kind == Kind::gelu_tanh ? math::gelu_tanh_logit(x)
-                         : kind == Kind::swish   ? alpha * x
-                                                 : x);
-  }
-  return kind == Kind::sigmoid || kind == Kind::hard_sigmoid ? gate : x * gate;
+  if (kind == Kind::hard_swish) return hard_swish(x);
+  if (kind == Kind::hard_sigmoid) return math::clamp(math::multiply_add(x, alpha, V(activation.beta)), V(0), V(1));
+  const V gate = math::sigmoid(kind == Kind::gelu_tanh ? math::gelu_tanh_logit(x) : kind == Kind::swish ? alpha * x : x);
+  return kind == Kind::sigmoid ? gate : x * gate;
 }
 
 /// Applies the activation in place to whole vectors.

@@ -68,14 +68,14 @@ struct RowNeeds {
 /// The sum of `term(i)` below `count`, in several chains that the compiler can make a vector.
 template <class Term>
 double sum_of(std::size_t count, Term term) {
-  constexpr std::size_t chains = 8;
+  constexpr std::size_t chains = 32;
   double sums[chains]{};
   std::size_t i = 0;
   for (; i + chains <= count; i += chains) {
     for (std::size_t k = 0; k < chains; ++k) sums[k] += term(i + k);
   }
   double sum = 0;
-  for (const double each : sums) sum += each;
+  for (std::size_t k = 0; i != 0 && k < chains; ++k) sum += sums[k];
   for (; i < count; ++i) sum += term(i);
   return sum;
 }

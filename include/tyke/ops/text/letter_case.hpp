@@ -35,6 +35,12 @@ struct LetterCase {
     constexpr std::int32_t dotless_small = 0x131;
     std::string result;
     for (std::size_t at = 0; at < text.size();) {
+      if (const char plain = text[at]; static_cast<unsigned char>(plain) < 0x80 && !turkic) {
+        const bool changes = to_upper ? plain >= 'a' && plain <= 'z' : plain >= 'A' && plain <= 'Z';
+        result.push_back(changes ? static_cast<char>(plain ^ 0x20) : plain);
+        ++at;
+        continue;
+      }
       const auto [code, length] = character_at(text, at);
       if (code == Character::stray_byte) {
         result.push_back(text[at]);

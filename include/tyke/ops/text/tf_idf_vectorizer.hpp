@@ -78,18 +78,20 @@ struct TfIdfVectorizer {
     const auto width = static_cast<std::size_t>(state.width);
     const auto length = static_cast<std::size_t>(x.shape().back());
     TYKE_ASSIGN(std::size_t* const counts, context.scratch<std::size_t>(ngram_indexes.size()));
+    TYKE_ASSIGN(std::size_t* const found, context.scratch<std::size_t>(ngram_indexes.size()));
     std::fill_n(y.data(), y.size(), 0.0F);
+    std::fill_n(counts, ngram_indexes.size(), 0);
     detail::StopMeter meter(context);
     for (std::size_t row = 0, rows = y.size() / width; row < rows && !meter.stops(ngram_indexes.size());
          ++row) {
-      std::fill_n(counts, ngram_indexes.size(), 0);
+      Tally tally{counts, found};
       for (std::size_t i = 0; i < length && !meter.stops(length); ++i)
-        count_from(state, x, row * length + i, (row + 1) * length, counts);
-      for (std::size_t i = 0; i < ngram_indexes.size(); ++i) {
-        if (counts[i] == 0) continue;
+        count_from(state, x, row * length + i, (row + 1) * length, tally);
+      for (const std::size_t i : std::span(found, tally.distinct)) {
         const float weight = mode == Mode::tf || weights.empty() ? 1 : weights[i];
         y[row * width + static_cast<std::size_t>(ngram_indexes[i])] +=
             mode == Mode::idf ? weight : weight * static_cast<float>(counts[i]);
+        counts[i] = 0;
       }
     }
     return {};
@@ -97,6 +99,13 @@ struct TfIdfVectorizer {
 
  private:
   static constexpr std::size_t absent = detail::KeyTable::absent;
+
+  /// The n-grams of one row.
+  struct Tally {
+    std::size_t* counts;
+    std::size_t* found;  ///< Those whose count is not 0.
+    std::size_t distinct = 0;
+  };
 
   Status add_pool(State& state) const {
     const std::size_t pool = pool_int64s.size() + pool_strings.size();
@@ -139,10 +148,10 @@ struct TfIdfVectorizer {
 
   /// Counts the n-grams that start at token `first` and end before `end`.
   void count_from(const State& state, const TensorView& x, std::size_t first, std::size_t end,
-                  std::size_t* counts) const {
+                  Tally& tally) const {
     const auto count = [&](std::size_t node, std::int64_t n) {
       const std::size_t ngram = n >= min_gram_length ? state.ngrams.find({node}) : absent;
-      if (ngram != absent) ++counts[ngram];
+      if (ngram != absent && tally.counts[ngram]++ == 0) tally.found[tally.distinct++] = ngram;
     };
     const std::size_t start = child_of(state, 0, x, first);
     if (start == absent) return;

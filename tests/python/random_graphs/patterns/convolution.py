@@ -1,6 +1,7 @@
 """Convolutions, what folds into them, and what stays with them in the channels-last layout."""
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -88,6 +89,53 @@ def _prelu(g, x):
     return g.PRelu(x, g.positive(x.shape[1], *[1] * (x.rank - 2), scale=0.2))
 
 
+def _transposed_geometry(g, x):
+    count, stride = x.rank - 2, g.pick(1, 2, 2, 3)
+    attributes = {"strides": [stride] * count, "output_padding": [g.pick(0, stride - 1) for _ in range(count)]}
+    if min(x.shape[2:]) > 2:
+        attributes["pads"] = [g.pick(0, 1) for _ in range(2 * count)]
+    return [x.shape[1], g.pick(1, 5, 16), *(g.pick(stride, 2 * stride, 3) for _ in range(count))], attributes
+
+
+def _conv_transpose(g, x):
+    shape, attributes = _transposed_geometry(g, x)
+    return g.ConvTranspose(x, g.ordinary(*shape, scale=0.3), g.ordinary(shape[1]) if g.chance() else None, **attributes)
+
+
+def _moved(g, x):
+    """Operators that name axes, and only move elements."""
+    spatial, axis = x.rank - 2, g.pick(1, -1, 1 - x.rank, 2)
+    if x.rank == 4 and x.shape[1] % 2 == 0 and g.chance(0.4):
+        groups = g.Reshape(x, [x.shape[0], 2, x.shape[1] // 2, *x.shape[2:]])
+        return g.Reshape(g.Transpose(groups, perm=[0, 1, 2, 4, 3] if g.rarely() else [0, 2, 1, 3, 4]), list(x.shape))
+    scales = np.float32([1, g.pick(1, 1, 2), *[2] * spatial])
+    return g.pick(
+        lambda: g.Pad(x, [0, *(g.pick(0, 1) for _ in range(spatial + 1))] * 2, mode=g.pick("constant", "edge")),
+        lambda: g.Resize(x, np.float32([]), scales, coordinate_transformation_mode="asymmetric", nearest_mode="floor"),
+        lambda: g.Slice(x, [x.shape[axis] // 2], [99], [axis]),
+        lambda: g.Transpose(g.Identity(g.Transpose(x, perm=[0, *range(2, x.rank), 1])), perm=[0, x.rank - 1, *range(1, x.rank - 1)]),
+    )()
+
+
+def _group_norm(g, x):
+    groups = x.shape[1] if g.chance() else math.gcd(x.shape[1], 4)
+    grouped = x if groups == x.shape[1] else g.Reshape(x, [0, groups, -1])
+    y = g.InstanceNormalization(grouped, g.ordinary(groups), g.ordinary(groups))
+    return y if grouped is x else g.Reshape(y, g.Shape(x))
+
+
+def _hard_swish(g, x):
+    ramp = g.Clip(g.Add(x, g.near(3.0)), g.number(0), g.number(g.near(6)))
+    return g.Div(g.Mul(x, ramp), g.near(6.0)) if g.chance() else g.Mul(x, g.Div(ramp, g.near(6.0)))
+
+
+def decoder_network(g, x):
+    x = _conv(g, _image(g, x))
+    for _ in range(g.pick(1, 2, 3)):
+        x = g.pick(_conv_transpose, _moved, _moved, _group_norm, _hard_swish, _conv)(g, x)
+    return x
+
+
 def batch_norm_chain(g, x):
     x = _batch_norm(g, carried_on(g, x, [g.extent(), g.pick(1, 3, 8), *[3] * g.pick(0, 1, 2)]))
     for _ in range(g.pick(1, 2, 3)):
@@ -111,7 +159,7 @@ def network(g, x):
 def wide_three_by_three(g, x):
     """Large enough for Winograd's algorithms, which mix the pixels of a tile."""
     set_aside(g, x)
-    x = g.input(1, g.pick(16, 24), g.pick(8, 14, 30), g.pick(9, 16, 32))
+    x = g.input(1, g.pick(32, 40), g.pick(8, 14, 30), g.pick(9, 16, 32))
     for _ in range(g.pick(1, 1, 2)):
         weights = g.pick(g.ordinary, g.ordinary, g.positive)(16, x.shape[1], 3, 3, scale=0.1)
         x = g.Conv(x, weights, g.ordinary(16) if g.chance() else None, pads=[g.pick(0, 1, 1)] * 4)
@@ -150,3 +198,55 @@ def quantized_network(g, x):
             y = g.QuantizeLinear(g.Relu(total) if g.chance() else total, *y_parameters)
         x, parameters = y, y_parameters
     return cast(g, g.DequantizeLinear(x, *parameters), g.type) if g.chance() else x
+
+
+def _on_reals(g, real):
+    """What static quantisation puts between a DequantizeLinear and a QuantizeLinear. `real()` dequantises."""
+    x = real()
+    window = {"kernel_shape": [2] * (x.rank - 2), "pads": [1] * 2 * (x.rank - 2)}
+
+    def transposed():
+        shape, attributes = _transposed_geometry(g, x)
+        codes = byte_type(g)
+        channels = shape[1:2] if g.opset >= 13 and g.chance() else []
+        weights = g.DequantizeLinear(g.ordinary(*shape, element=codes), *step_and_zero(g, codes, *channels, step=0.002))
+        return g.ConvTranspose(x, weights, **attributes)
+
+    def rounded(y):
+        parameters = step_and_zero(g, byte_type(g))
+        return g.DequantizeLinear(g.QuantizeLinear(y, *parameters), *parameters)
+
+    return g.pick(
+        lambda: g.Mul(x, rounded(g.Sigmoid(real()))),
+        lambda: g.Mul(x, rounded(g.GlobalAveragePool(x))),
+        lambda: g.Concat(x, rounded(g.Tanh(x)), axis=1),
+        lambda: g.pick(g.MaxPool, g.AveragePool)(x, **window),
+        lambda: g.MatMul(x, rounded(g.Transpose(x, perm=[*range(x.rank - 2), x.rank - 1, x.rank - 2]))),
+        lambda: g.Softmax(x, axis=g.pick(1, -1) if g.opset >= 13 else -1),
+        lambda: _moved(g, x),
+        transposed,
+    )()
+
+
+def quantized_layers(g, x):
+    """A convolution on bytes, and the other operators of such a network."""
+    codes = byte_type(g)
+    parameters, y_parameters = step_and_zero(g, codes), step_and_zero(g, codes)
+    x = _quantized_conv(g, g.QuantizeLinear(cast(g, _image(g, x), FLOAT), *parameters), parameters, y_parameters, False)
+    for _ in range(g.pick(1, 2)):
+        parameters = y_parameters
+        y_parameters = g.pick(parameters, step_and_zero(g, byte_type(g) if g.rarely() else codes))
+        x = g.QuantizeLinear(_on_reals(g, partial(g.DequantizeLinear, x, *parameters)), *y_parameters)
+    return cast(g, g.DequantizeLinear(x, *y_parameters), g.type)
+
+
+def scaled_conv_integer(g, x):
+    """As dynamic quantisation writes a convolution, after it has found the scale."""
+    scale, zero = step_and_zero(g, byte_type(g))
+    x = g.QuantizeLinear(cast(g, _image(g, x), FLOAT), scale, zero)
+    (shape, attributes), codes = _geometry(g, x), byte_type(g)
+    sums = g.ConvInteger(x, g.ordinary(*shape, element=codes), zero, g.ordinary(element=codes), **attributes)
+    channels = [shape[0], *[1] * (x.rank - 2)]
+    y = g.Mul(cast(g, sums, FLOAT), g.pick(g.feed, g.constant)(g.positive(*g.pick([], channels), element=FLOAT, scale=1e-4)))
+    y = g.Add(y, g.ordinary(*channels, element=FLOAT)) if g.chance() else y
+    return cast(g, g.Relu(y) if g.chance() else y, g.type)
