@@ -34,17 +34,19 @@ meson.override_dependency('tyke', tyke_dep)
 meson.override_dependency('tyke-kernels', kernels_dep)
 
 if tier != 'minimal'
-  # Loading links nothing of its own. The messages are for saving.
+  # Loading and saving link nothing of their own. The messages are for hosts that use ONNX's classes.
   session_dep = declare_dependency(dependencies: [minimal_dep, host_machine.system() == 'emscripten' ? [] : dependency('threads')])
   subdir('src/messages')
   loader_dep = declare_dependency(dependencies: [messages_dep, session_dep])
   meson.override_dependency('tyke-loader', declare_dependency(dependencies: [tyke_dep, loader_dep]))
 
   checked_dep = loader_dep
-  libonnx = lite_messages or not can_save ? dependency('', required: false) : dependency(
+  program_dep = session_dep
+  libonnx = lite_messages or not has_messages ? dependency('', required: false) : dependency(
     'ONNX', version: onnx_versions, method: 'cmake', modules: ['ONNX::onnx'], include_type: 'system', required: checker)
   if libonnx.found() and tier == 'checked'
     checked_dep = declare_dependency(dependencies: [loader_dep, libonnx], compile_args: '-DTYKE_WITH_CHECKER=1')
+    program_dep = checked_dep
     meson.override_dependency('tyke-checked', declare_dependency(dependencies: [tyke_dep, checked_dep]))
   endif
 endif
@@ -56,11 +58,19 @@ endif
 if top_level and tier != 'minimal'
   subdir('examples')
   subdir('tests')
-endif
-
-if top_level and tier != 'minimal' and can_save
   subdir('tools')
   subdir('benchmarks')
   # Here, so that the program lies at the top of the build folder.
-  tyke_program = executable('tyke', link_whole: tyke_commands, link_with: [kernels, command_line], install: true)
+  executable('tyke', 'tools/tyke/main.cpp', dependencies: minimal_dep, link_whole: tyke_commands,
+             link_with: [kernels, command_line], install: true)
+
+  if get_option('python') or get_option('onnxruntime_headers') != ''
+    subdir('src/drop_in')
+  endif
+  if get_option('python')
+    subdir('src/python')
+  endif
+  if get_option('onnxruntime_headers') != ''
+    subdir('src/c')
+  endif
 endif

@@ -85,7 +85,9 @@ def check(name: str, element: str, outputs: list[np.ndarray]) -> None:
     workload, drift = WORKLOADS[name], drift_from_original(name)
     expected = onnxruntime_outputs(workload.model(), workload.inputs())
     error = relative_error([outputs[workload.answer]], [expected[workload.answer]])
-    if not (error <= max(workload.tolerance, TOLERANCES[element]) or (drift(outputs) or 1) <= 1.1 * (drift(expected) or 0)):
+    if not (
+        error <= max(workload.tolerance, TOLERANCES[element]) or (drift(outputs) or 1) <= 1.1 * (drift(expected) or 0)
+    ):
         sys.exit(f"{name} in {element}: the outputs differ by {error:.2g} of the largest")
 
 
@@ -100,7 +102,9 @@ def is_right(name: str, start: Start | str) -> TypeGuard[Start]:
     return bool(distance < (0.01 if workload.tolerance == FLOAT_TOLERANCE else 0.5))
 
 
-def take_turns(ours: Callable[[int], float], peers: dict[str, Peer], options: argparse.Namespace) -> dict[str, list[float]]:
+def take_turns(
+    ours: Callable[[int], float], peers: dict[str, Peer], options: argparse.Namespace
+) -> dict[str, list[float]]:
     """Each engine's time in each round. A peer that is far behind the other leaves after two rounds."""
     runs = int(np.clip(1000 * options.seconds / max(ours(1), 1e-3), 2, 50_000))
     times: dict[str, list[float]] = {name: [] for name in ("tyke", *peers)}
@@ -136,7 +140,9 @@ def measure(name: str, element: str, options: argparse.Namespace) -> Iterator[Ro
                 return reports[-1]["median_ms"]
 
             with ExitStack() as stack:
-                peers = {each: stack.enter_context(closing(Peer(each, model, inputs, threads))) for each in options.peers}
+                peers = {
+                    each: stack.enter_context(closing(Peer(each, model, inputs, threads))) for each in options.peers
+                }
                 starts = {each: start for each, peer in peers.items() if is_right(name, start := peer.start)}
                 if not starts:
                     print(f"no peer runs {name}", file=sys.stderr)
@@ -160,7 +166,15 @@ def show(row: Row) -> None:
     ratios = f"{row.speed:.2f}", f"{row.spread:.0%}", f"{row.first_result:.2f}"
     memory = " / ".join(f"{each.peak_mb:.0f}" if each else "-" for each in timings)
     drifts = " / ".join(f"{each.drift:.3f}" if each and each.drift is not None else "-" for each in timings)
-    line(row.model, row.type, row.threads, *(each.median_ms if each else "-" for each in timings), *ratios, memory, drifts)
+    line(
+        row.model,
+        row.type,
+        row.threads,
+        *(each.median_ms if each else "-" for each in timings),
+        *ratios,
+        memory,
+        drifts,
+    )
 
 
 def chart(rows: list[Row]) -> str:

@@ -101,7 +101,7 @@ function(tyke_add_kernels sources)
   endif()
 endfunction()
 
-# Loading links nothing of its own. ONNX's messages and protobuf are for saving, and are added if they are found.
+# Loading and saving link nothing of their own. ONNX's messages and protobuf are added if they are found.
 function(tyke_add_loader tier)
   find_package(Threads REQUIRED GLOBAL)
   add_library(tyke_loader INTERFACE)
@@ -121,7 +121,7 @@ function(tyke_add_loader tier)
   elseif(tier STREQUAL "checked")
     message(FATAL_ERROR "tyke's checked tier needs ${needs}")
   else()
-    message(STATUS "tyke can load models but not save them: that needs ${needs}")
+    message(STATUS "tyke/io/value_info.hpp is left out: it needs ${needs}")
   endif()
 endfunction()
 

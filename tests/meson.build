@@ -2,9 +2,9 @@
 unoptimized = ['optimization=0']
 
 # The Python tests' way into a session.
-serve = executable('serve', 'serve.cpp', dependencies: [loader_dep, kernels_dep], override_options: unoptimized,
-                   cpp_args: can_save ? '-DTYKE_TEST_SAVING' : [], build_by_default: false)
-if not can_save
+serve = executable('serve', 'serve.cpp', dependencies: [session_dep, kernels_dep], override_options: unoptimized,
+                   build_by_default: false)
+if not has_messages
   subdir_done()
 endif
 

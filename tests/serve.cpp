@@ -12,13 +12,11 @@
 
 #include "shape_report.hpp"
 #include "tyke/io/load_model.hpp"
+#include "tyke/io/save_model.hpp"
 #include "tyke/io/value_proto.hpp"
 #include "tyke/registry/builtin.hpp"
 #include "tyke/runtime/session.hpp"
 
-#if defined(TYKE_TEST_SAVING)
-#include "tyke/io/save_model.hpp"
-#endif
 #if defined(_WIN32)
 #include <fcntl.h>
 #include <io.h>
@@ -186,9 +184,7 @@ Result<std::vector<Output>> answer(const Request& request) {
   TYKE_ASSIGN(const Options options, parse_options(request.options));
   TYKE_ASSIGN(Model model, parse_model(request.model));
   if (options.shapes) return text_reply(shape_report::report(model));
-#if defined(TYKE_TEST_SAVING)
   if (options.resave) return text_reply(serialize_model(model));
-#endif
   TYKE_ASSIGN(const KernelRegistry* const all_kernels, kernels_under_test());
   const KernelRegistry& kernels = options.kernels ? *options.kernels : *all_kernels;
   TYKE_ASSIGN(const Session session, Session::create(std::move(model), kernels, options.session));

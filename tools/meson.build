@@ -1,15 +1,19 @@
-# Every file of tyke/ is part of the program. They compile as one unit, so that the headers they share are
+# Every file of tyke/ is part of the program. The commands compile as one unit, so that the headers they share are
 # parsed and instantiated once; their file-local names must therefore differ.
-command_files = run_command('find', 'tyke', '-name', '*.cpp', '!', '-name', 'main.cpp', check: true).stdout().split()
+command_files = run_command('find', 'tyke', '-name', '*.cpp', '!', '-name', 'main.cpp', '!', '-name', 'program.cpp',
+                            check: true).stdout().split()
+program_include = include_directories('tyke')
 
 # A program that dispatches is for handing out, so all but its kernels is compiled for size.
 
 # The parser of arguments is apart and unoptimised: CLI11 is slow to compile, and its speed does not matter.
-command_line = static_library('tyke_main', 'tyke/main.cpp',
+command_line = static_library('tyke_program', 'tyke/program.cpp',
                               override_options: [get_option('dispatch') ? 'optimization=s' : 'optimization=0'],
-                              dependencies: [minimal_dep, dependency('CLI11', include_type: 'system')])
+                              dependencies: [minimal_dep, dependency('CLI11', include_type: 'system')],
+                              kwargs: private_library)
 
 tyke_commands = static_library('tyke_commands', command_files,
-                               dependencies: [checked_dep, kernels_dep, dependency('nlohmann_json', include_type: 'system')],
+                               dependencies: [program_dep, kernels_dep, dependency('nlohmann_json', include_type: 'system')],
                                override_options: (get_option('dispatch') ? ['optimization=s'] : optimization) +
-                                                 ['unity=on', 'unity_size=100'])
+                                                 ['unity=on', 'unity_size=100'],
+                               kwargs: private_library)

@@ -99,7 +99,7 @@ stage_package() {
   done
 }
 
-# Other systems. Their builds only load models, and have neither RE2 nor the image libraries.
+# Other systems. Their builds have neither RE2 nor the image libraries.
 
 # require PACKAGES PROGRAM...
 require() {
@@ -113,7 +113,7 @@ configure_alone() {
   local name=$1 borrowed=$PWD/build-$1/borrowed
   shift
   borrow_headers "$borrowed"
-  without_environment configure "$name" -Dauto_features=disabled -Dsaving=false "-Dpkg_config_path=$borrowed" "$@"
+  without_environment configure "$name" -Dauto_features=disabled -Dmessages=false "-Dpkg_config_path=$borrowed" "$@"
 }
 
 # conforms_through COMMAND TEST...: runs the tests on the server that the shell command starts.

@@ -30,9 +30,9 @@ inline tyke::Result<std::vector<Tokens>> read_token_lines() {
   return lines;
 }
 
-inline tyke::Result<tyke::Session> open_session(const char* path) {
+inline tyke::Result<tyke::Session> open_session(const char* path, const tyke::SessionOptions& options = {}) {
   TYKE_ASSIGN(tyke::Model model, tyke::load_model(path));
-  return tyke::Session::create(std::move(model), tyke::builtin_kernels());
+  return tyke::Session::create(std::move(model), tyke::builtin_kernels(), options);
 }
 
 inline int exit_code(const tyke::Status& status) {

@@ -1,6 +1,6 @@
 // Continues a prompt with the likeliest token, COUNT times. The model is a decoder as the hubs publish them:
 // it takes `input_ids` and `past_key_values.*`, and gives `logits` and `present.*`. Each step's cache becomes
-// the next one's input without a copy.
+// the next one's input, and grows in place.
 //
 //   tokens.py encode tokenizer.json "Once upon a time" | generate MODEL COUNT | tokens.py decode
 //   tokenizer.json
@@ -28,7 +28,8 @@ class Decoder {
     }
     TYKE_TRY(session_.run_into(inputs_, outputs_));
     seen_ += tokens.size();
-    TYKE_ASSIGN(const tyke::Tensor logits, output("logits"));
+    TYKE_ASSIGN(const tyke::Value scores, output("logits"));
+    const tyke::Tensor& logits = scores.tensor();
     const std::span<const float> all = logits.elements<float>();
     if (all.empty() || logits.shape().rank() != 3) return refusal("the logits must be floats of rank 3");
     const std::span<const float> last = all.last(logits.shape().extent(2));
@@ -38,11 +39,12 @@ class Decoder {
  private:
   static tyke::Status refusal(const std::string& reason) { return {tyke::Code::bad_argument, reason}; }
 
-  static tyke::Result<tyke::Tensor> row_of(const Tokens& values) {
-    return tyke::Tensor::from<std::int64_t>({1, std::ssize(values)}, values);
+  static tyke::Result<tyke::Value> row_of(const Tokens& values) {
+    TYKE_ASSIGN(const tyke::Tensor row, tyke::Tensor::from<std::int64_t>({1, std::ssize(values)}, values));
+    return tyke::Value(row);
   }
 
-  tyke::Result<tyke::Tensor> value_for(const tyke::NodeArg& input, const Tokens& tokens) const {
+  tyke::Result<tyke::Value> value_for(const tyke::NodeArg& input, const Tokens& tokens) const {
     const std::string& name = input.name();
     if (name == "input_ids") return row_of(tokens);
     if (name == "attention_mask") return row_of(Tokens(seen_ + tokens.size(), 1));
@@ -55,18 +57,19 @@ class Decoder {
     return seen_ != 0 ? output("present" + name.substr(past_prefix.size())) : empty_cache(input);
   }
 
-  static tyke::Result<tyke::Tensor> empty_cache(const tyke::NodeArg& input) {
+  static tyke::Result<tyke::Value> empty_cache(const tyke::NodeArg& input) {
     const auto* const shape = input.shape();
     if (shape == nullptr || shape->size() != 4 || !(*shape)[1].is_number() || !(*shape)[3].is_number()) {
       return refusal("a cache must be [batch, a fixed number of heads, tokens, a fixed size]");
     }
-    return tyke::Tensor::allocate(input.value_type().element,
-                                  {1, (*shape)[1].extent(), 0, (*shape)[3].extent()});
+    const tyke::Shape extents{1, (*shape)[1].extent(), 0, (*shape)[3].extent()};
+    TYKE_ASSIGN(const tyke::Tensor empty, tyke::Tensor::allocate(input.value_type().element, extents));
+    return tyke::Value(empty);
   }
 
-  tyke::Result<tyke::Tensor> output(const std::string& name) const {
+  tyke::Result<tyke::Value> output(const std::string& name) const {
     for (std::size_t i = 0; i < outputs_.size(); ++i) {
-      if (session_.outputs()[i]->name() == name) return outputs_[i].tensor();
+      if (session_.outputs()[i]->name() == name) return outputs_[i];
     }
     return refusal("the model has no output " + name);
   }
@@ -79,7 +82,7 @@ class Decoder {
 
 tyke::Status generate(const char* path, long count) {
   TYKE_ASSIGN(const std::vector<Tokens> prompts, read_token_lines());
-  TYKE_ASSIGN(const tyke::Session session, open_session(path));
+  TYKE_ASSIGN(const tyke::Session session, open_session(path, {.grow_caches = true}));
   for (Tokens tokens : prompts) {
     Decoder decoder(session);
     for (long made = 1; made <= count; ++made) {

@@ -1,11 +1,11 @@
 # ONNX's protobuf messages: those of an installed ONNX, or else generated here for protobuf-lite, which is far smaller.
 
 onnx_versions = '>=1.16'
-needs_messages = top_level or tier == 'checked'
+needs_messages = tier == 'checked' and not top_level
 messages_dep = declare_dependency()
 lite_messages = false
-can_save = false
-if not get_option('saving')
+has_messages = false
+if not get_option('messages')
   subdir_done()
 endif
 
@@ -32,7 +32,7 @@ if lite_messages
     endif
   endif
   if onnx_protos == ''
-    message('tyke can load models but not save them: that needs protobuf 3.21 or newer, and ONNX', onnx_versions)
+    message('tyke/io/value_info.hpp is left out: it needs protobuf 3.21 or newer, and ONNX', onnx_versions)
     subdir_done()
   endif
   subdir('onnx')
@@ -45,4 +45,4 @@ if lite_messages
 else
   messages_dep = declare_dependency(dependencies: [onnx_proto, dependency('protobuf', include_type: 'system')])
 endif
-can_save = true
+has_messages = true

@@ -10,8 +10,8 @@ from onnx import numpy_helper
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "python"))
 
-from harness.suites import every_case  # noqa: E402
 from harness.models import fed_inputs, named_inputs  # noqa: E402
+from harness.suites import every_case  # noqa: E402
 from pass_cases import CASES, Net  # noqa: E402
 from sweep.framework.cells import allowed_types, extra_schemas_by_operator, schemas_by_operator  # noqa: E402
 from sweep.framework.generators import all_generators  # noqa: E402
@@ -71,7 +71,9 @@ for index, model in enumerate(itertools.chain(conformance_models(), sweep_models
 
 # The reader also gets declarations, functions and values.
 for index, path in enumerate(
-    path for case in every_case() for path in [case / "model.onnx", *(case.glob("*/*.pb") if "seq" in case.name else [])]
+    path
+    for case in every_case()
+    for path in [case / "model.onnx", *(case.glob("*/*.pb") if "seq" in case.name else [])]
 ):
     if path.stat().st_size < LARGEST:
         (folder / "reader" / str(index)).write_bytes(path.read_bytes())

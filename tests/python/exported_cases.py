@@ -362,8 +362,14 @@ def imports(test, domain, version=1):
 def qlinear_add():
     """The residual sum of a statically quantised model, com.microsoft's QLinearAdd, is refused, like its family."""
     a, b = np.array([[0, 100, 255], [17, 128, 201]], np.uint8), np.array([3, 90, 250], np.uint8)
-    constants = dict(a_step=f32(0.1), a_zero=np.array(128, np.uint8), b_step=f32(0.2), b_zero=np.array(10, np.uint8),
-                     y_step=f32(0.3), y_zero=np.array(60, np.uint8))
+    constants = dict(
+        a_step=f32(0.1),
+        a_zero=np.array(128, np.uint8),
+        b_step=f32(0.2),
+        b_zero=np.array(10, np.uint8),
+        y_step=f32(0.3),
+        y_zero=np.array(60, np.uint8),
+    )
     y = np.clip(np.rint(((a - 128.0) * 0.1 + (b - 10.0) * 0.2) / 0.3) + 60, 0, 255).astype(np.uint8)
     add = node("QLinearAdd", "a,a_step,a_zero,b,b_step,b_zero,y_step,y_zero", "y", domain=MICROSOFT)
     return imports(Test(12, [add], dict(a=a, b=b), dict(y=y), constants), MICROSOFT)
@@ -381,7 +387,9 @@ def legacy_image_scaler():
 def saved_fused_conv():
     """A model that was published already optimised holds com.microsoft's FusedConv or its kin, and is refused."""
     x, w = ramp(1, 2, 4, 4), ramp(3, 2, 3, 3)
-    conv = node("FusedConv", "x,w", "y", domain=MICROSOFT, pads=[1] * 4, activation="LeakyRelu", activation_params=[0.25])
+    conv = node(
+        "FusedConv", "x,w", "y", domain=MICROSOFT, pads=[1] * 4, activation="LeakyRelu", activation_params=[0.25]
+    )
     plain = f32(conv3x3(x, w))
     return imports(Test(13, [conv], dict(x=x), dict(y=np.maximum(plain, plain / 4)), dict(w=w)), MICROSOFT)
 
@@ -389,9 +397,14 @@ def saved_fused_conv():
 @case
 def contrib_quantize_16_bits():
     """com.microsoft's QuantizeLinear and DequantizeLinear, which give 16 bits before opset 21, are refused."""
-    nodes = [node("QuantizeLinear", "x,step,zero", "q", domain=MICROSOFT), node("DequantizeLinear", "q,step,zero", "y", domain=MICROSOFT)]
+    nodes = [
+        node("QuantizeLinear", "x,step,zero", "q", domain=MICROSOFT),
+        node("DequantizeLinear", "q,step,zero", "y", domain=MICROSOFT),
+    ]
     constants = dict(step=f32(0.125), zero=np.array(1000, np.uint16))
-    return imports(Test(13, nodes, dict(x=f32([-1, 0.26, 300, -200])), dict(y=f32([-1, 0.25, 300, -125])), constants), MICROSOFT)
+    return imports(
+        Test(13, nodes, dict(x=f32([-1, 0.26, 300, -200])), dict(y=f32([-1, 0.25, 300, -125])), constants), MICROSOFT
+    )
 
 
 def lstm_steps(x, w, r):
@@ -419,7 +432,9 @@ def dynamic_quantize_lstm():
 @case
 def attention_sliding_window():
     """The window attributes of Attention, which ONNX 1.23 added to opset 25, are called invalid."""
-    return attention_over([[[1, 0, 0, 0], [1, 1, 0, 0], [0, 1, 1, 0], [0, 0, 1, 1]]], 25, is_causal=1, left_window_size=1)
+    return attention_over(
+        [[[1, 0, 0, 0], [1, 1, 0, 0], [0, 1, 1, 0], [0, 0, 1, 1]]], 25, is_causal=1, left_window_size=1
+    )
 
 
 @case
@@ -434,6 +449,13 @@ def opset_28_unchanged_operator():
 def group_query_attention_unused_epsilon():
     """GroupQueryAttention is refused for stating the default of qk_norm_epsilon, which nothing uses here."""
     inputs = dict(q=ramp(1, 1, 16), k=ramp(1, 1, 16), v=ramp(1, 1, 16), last=np.int32([0]), total=np.array(1, np.int32))
-    attend = node("GroupQueryAttention", "q,k,v,,,last,total", "y,keys,values", domain=MICROSOFT,
-                  num_heads=1, kv_num_heads=1, qk_norm_epsilon=1e-6)
+    attend = node(
+        "GroupQueryAttention",
+        "q,k,v,,,last,total",
+        "y,keys,values",
+        domain=MICROSOFT,
+        num_heads=1,
+        kv_num_heads=1,
+        qk_norm_epsilon=1e-6,
+    )
     return imports(Test(21, [attend], inputs, dict(y=inputs["v"])), MICROSOFT)

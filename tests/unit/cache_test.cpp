@@ -19,20 +19,24 @@ Model decoder_model(std::string_view form) {
   Graph& graph = model.graph;
   graph.add_input("x", TypeInfo::tensor(ElementType::float32, SymbolicShape{1, 1, cache_heads * head_size}));
   for (const char* name : {"keys", "values"})
-    graph.add_input(name, TypeInfo::tensor(ElementType::float32, SymbolicShape{1, cache_heads, "past", head_size}));
+    graph.add_input(name,
+                    TypeInfo::tensor(ElementType::float32, SymbolicShape{1, cache_heads, "past", head_size}));
   if (form == "Attention") {
     graph.add_node(form, {"x", "x", "x", "", "keys", "values"}, {"y", "k", "v"},
                    {{"q_num_heads", cache_heads}, {"kv_num_heads", cache_heads}});
   } else if (form == "MultiHeadAttention") {
-    graph.add_node(form, {"x", "x", "x", "", "", "", "keys", "values"}, {"y", "k", "v"}, {{"num_heads", cache_heads}})
+    graph
+        .add_node(form, {"x", "x", "x", "", "", "", "keys", "values"}, {"y", "k", "v"},
+                  {{"num_heads", cache_heads}})
         .domain = "com.microsoft";
   } else if (form == "GroupQueryAttention") {
     graph.add_initializer("one", must(Tensor::from<int32>({}, {1})));
     graph.add_node("Shape", {"keys"}, {"length"}, {{"start", 2}, {"end", 3}});
     graph.add_node("Cast", {"length"}, {"last"}, {{"to", ElementType::int32}});
     graph.add_node("Add", {"last", "one"}, {"total"});
-    graph.add_node(form, {"x", "x", "x", "keys", "values", "last", "total"}, {"y", "k", "v"},
-                   {{"num_heads", cache_heads}, {"kv_num_heads", cache_heads}})
+    graph
+        .add_node(form, {"x", "x", "x", "keys", "values", "last", "total"}, {"y", "k", "v"},
+                  {{"num_heads", cache_heads}, {"kv_num_heads", cache_heads}})
         .domain = "com.microsoft";
   } else {
     graph.add_initializer("split", must(Tensor::from<int64>({4}, {1, cache_heads, 1, head_size})));
@@ -50,7 +54,8 @@ Model decoder_model(std::string_view form) {
 
 Tensor wave(const Shape& shape, int phase) {
   std::vector<float> values(shape.count());
-  for (std::size_t i = 0; i < values.size(); ++i) values[i] = std::sin(static_cast<float>(i) + 9.0F * static_cast<float>(phase));
+  for (std::size_t i = 0; i < values.size(); ++i)
+    values[i] = std::sin(static_cast<float>(i) + 9.0F * static_cast<float>(phase));
   return must(Tensor::from<float>(shape, values));
 }
 
@@ -65,11 +70,14 @@ std::vector<std::vector<float>> dense_floats(const std::vector<Value>& values) {
 }
 
 TEST_CASE("a cache grows in place, and its earlier values stay as they were") {
-  for (const std::string_view form : {"Attention", "MultiHeadAttention", "GroupQueryAttention", "spelled out"}) {
+  for (const std::string_view form :
+       {"Attention", "MultiHeadAttention", "GroupQueryAttention", "spelled out"}) {
     CAPTURE(form);
     const Session plain = must(Session::create(decoder_model(form), builtin_kernels()));
-    const Session growing = must(Session::create(decoder_model(form), builtin_kernels(), {.grow_caches = true}));
-    const std::vector<Value> start{Value(), wave({1, cache_heads, 3, head_size}, 1), wave({1, cache_heads, 3, head_size}, 2)};
+    const Session growing =
+        must(Session::create(decoder_model(form), builtin_kernels(), {.grow_caches = true}));
+    const std::vector<Value> start{Value(), wave({1, cache_heads, 3, head_size}, 1),
+                                   wave({1, cache_heads, 3, head_size}, 2)};
     std::vector<std::vector<Value>> expected{decode_step(plain, start, 0)};
     std::vector<std::vector<Value>> got{decode_step(growing, start, 0)};
     int moves = 0;
@@ -83,7 +91,8 @@ TEST_CASE("a cache grows in place, and its earlier values stay as they were") {
     CHECK(moves == 2);
     // Another continuation of an old cache, by either session, leaves the first alone.
     for (const Session* session : {&growing, &plain})
-      CHECK(dense_floats(decode_step(*session, got[5], 99)) == dense_floats(decode_step(plain, expected[5], 99)));
+      CHECK(dense_floats(decode_step(*session, got[5], 99)) ==
+            dense_floats(decode_step(plain, expected[5], 99)));
     for (std::size_t i = 0; i < got.size(); ++i) CHECK(dense_floats(got[i]) == dense_floats(expected[i]));
   }
 }
@@ -97,9 +106,11 @@ TEST_CASE("a cache of full length may be its own output buffer") {
   model.graph.add_node("TensorScatter", {"past", "fresh", "at"}, {"present"});
   model.graph.add_output("present");
   // There is no memory for a copy.
-  const Session session = must(Session::create(std::move(model), builtin_kernels(), {.limits = {.memory = 8192}}));
+  const Session session =
+      must(Session::create(std::move(model), builtin_kernels(), {.limits = {.memory = 8192}}));
   const Tensor buffers[] = {ones_of({1, 5000, 2})};
-  const std::vector<float> present = floats_of(must(session.run({buffers[0]}, {.output_buffers = buffers})).front());
+  const std::vector<float> present =
+      floats_of(must(session.run({buffers[0]}, {.output_buffers = buffers})).front());
   CHECK(std::vector(present.begin(), present.begin() + 5) == std::vector<float>{1, 1, 7, 8, 1});
   CHECK(floats_of(buffers[0]) == present);
 }

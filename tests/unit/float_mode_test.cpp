@@ -25,11 +25,13 @@ std::vector<std::uint32_t> faint_results(const SessionOptions& options) {
   model.graph.add_node("Reciprocal", {"three"}, {"third"});
   for (const char* name : {"product", "sum", "third"}) model.graph.add_output(name);
   const Session session = must(Session::create(std::move(model), builtin_kernels(), options));
-  const Tensor x = must(Tensor::from<float>({faint_rows, 2}, std::vector(2 * faint_rows, std::bit_cast<float>(5U))));
+  const Tensor x =
+      must(Tensor::from<float>({faint_rows, 2}, std::vector(2 * faint_rows, std::bit_cast<float>(5U))));
   std::vector<std::uint32_t> bits;
   for (const Value& result : must(session.run({x}))) {
     std::set<std::uint32_t> distinct;
-    for (const float each : result.tensor().elements<float>()) distinct.insert(std::bit_cast<std::uint32_t>(each));
+    for (const float each : result.tensor().elements<float>())
+      distinct.insert(std::bit_cast<std::uint32_t>(each));
     bits.insert(bits.end(), distinct.begin(), distinct.end());
   }
   return bits;
@@ -42,7 +44,8 @@ TEST_CASE("only products flush denormals, whatever the mode of the host's thread
     std::fesetround(FE_TOWARDZERO);
     const FloatMode hosts = FloatMode::current();
     CHECK(faint_results({.threads = 3}) == std::vector<std::uint32_t>{0, 10, third});
-    CHECK(faint_results({.threads = 3, .flush_denormals = false}) == std::vector<std::uint32_t>{10, 10, third});
+    CHECK(faint_results({.threads = 3, .flush_denormals = false}) ==
+          std::vector<std::uint32_t>{10, 10, third});
     CHECK(FloatMode::current() == hosts);
     std::fesetround(FE_TONEAREST);
   }

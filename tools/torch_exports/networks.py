@@ -46,7 +46,9 @@ class Detector(nn.Module):
             for width, pairs in [(32, 1), (64, 2), (128, 2), (256, 1)]
         )
         self.before_pools, self.after_pools = conv_unit(256, 128), conv_unit(512, 256)
-        self.joins = nn.ModuleList(SplitStage(*each, 1, False) for each in [(384, 128), (192, 64), (192, 128), (384, 256)])
+        self.joins = nn.ModuleList(
+            SplitStage(*each, 1, False) for each in [(384, 128), (192, 64), (192, 128), (384, 256)]
+        )
         self.downs = nn.ModuleList(conv_unit(width, width, 3, 2) for width in (64, 128))
         self.heads = nn.ModuleList(
             nn.Sequential(conv_unit(width, out, 3), conv_unit(out, out, 3), nn.Conv2d(out, out, 1))

@@ -17,7 +17,7 @@ class App;
 namespace tyke::cli {
 
 /// Declares a command's arguments. A name without dashes is positional, and required. It keeps CLI11, which
-/// is slow to compile, in main.cpp.
+/// is slow to compile, in program.cpp.
 class Flags {
  public:
   explicit Flags(CLI::App& app) : app_(app) {}

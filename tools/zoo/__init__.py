@@ -65,7 +65,10 @@ def _light(name: str) -> Workload:
 
 
 def _minilm(file: str, tokens: int) -> Workload:
-    return Workload(partial(download, MINILM, f"onnx/{file}"), partial(encode, [" ".join(SENTENCES * (2 if tokens <= 128 else 5))], tokens))
+    return Workload(
+        partial(download, MINILM, f"onnx/{file}"),
+        partial(encode, [" ".join(SENTENCES * (2 if tokens <= 128 else 5))], tokens),
+    )
 
 
 def _exported(name: str, exporter: str = "dynamo") -> Workload:
@@ -150,7 +153,13 @@ WORKLOADS: dict[str, Workload] = {
     "ocr_classification": _rapid_ocr("ch_ppocr_mobile_v2.0_cls_mobile", 6, 3, 48, 192),
     "ocr_recognition": _rapid_ocr("PP-OCRv6_rec_small", 1, 3, 48, 320),
     "basic_pitch": _packaged(
-        "basic-pitch", "0.4.0", "basic_pitch/saved_models/icassp_2022/nmp.onnx", "serving_default_input_2:0", 1, 43844, 1
+        "basic-pitch",
+        "0.4.0",
+        "basic_pitch/saved_models/icassp_2022/nmp.onnx",
+        "serving_default_input_2:0",
+        1,
+        43844,
+        1,
     ),
     "smart_turn": replace(
         _packaged("pipecat-ai", "1.19.0", _SMART_TURN, "input_features", 1, 80, 800), tolerance=EIGHT_BIT_TOLERANCE

@@ -79,7 +79,8 @@ struct Call {
   }
 
   /// The same through `Host::extend`.
-  [[gnu::noinline]] Status extend(std::size_t index, std::size_t past, const Shape& shape, bool only_appends) {
+  [[gnu::noinline]] Status extend(std::size_t index, std::size_t past, const Shape& shape,
+                                  bool only_appends) {
     if (!output(index)) return {};
     TYKE_ASSIGN(const std::size_t count, checked_count(shape));
     outputs[index].shape = shape;

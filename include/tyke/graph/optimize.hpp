@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <vector>
 
-#include "tyke/graph/passes/unpack_gguf.hpp"
 #include "tyke/graph/inline_functions.hpp"
 #include "tyke/graph/pass.hpp"
 #include "tyke/graph/passes/fold_constants.hpp"
@@ -14,6 +13,7 @@
 #include "tyke/graph/passes/remove_dead_code.hpp"
 #include "tyke/graph/passes/remove_no_ops.hpp"
 #include "tyke/graph/passes/translate_contrib.hpp"
+#include "tyke/graph/passes/unpack_gguf.hpp"
 #include "tyke/graph/resolve.hpp"
 
 namespace tyke {

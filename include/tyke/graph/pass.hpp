@@ -41,9 +41,9 @@ inline constexpr std::size_t pass_count = static_cast<std::size_t>(Pass::fuse_el
 
 constexpr std::string_view name_of(Pass pass) {
   constexpr std::string_view names[pass_count] = {
-      "inline_functions", "fold_constants",   "remove_no_ops", "merge_duplicates", "fold_shapes",
-      "fuse_gelu",        "fuse_layer_norm",  "fuse_rms_norm", "fuse_attention",   "fold_batch_norm",
-      "fuse_conv",        "fold_transposes",  "fuse_matmul",   "remove_dead_code", "keep_in_float",
+      "inline_functions", "fold_constants",    "remove_no_ops",  "merge_duplicates", "fold_shapes",
+      "fuse_gelu",        "fuse_layer_norm",   "fuse_rms_norm",  "fuse_attention",   "fold_batch_norm",
+      "fuse_conv",        "fold_transposes",   "fuse_matmul",    "remove_dead_code", "keep_in_float",
       "mend_stft_phase",  "translate_contrib", "fuse_quantized", "fuse_elementwise"};
   return names[static_cast<std::size_t>(pass)];
 }

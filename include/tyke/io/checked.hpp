@@ -3,6 +3,8 @@
 // The checked tier: ONNX's own checker and symbolic shape inference. It links libonnx, and needs exceptions.
 
 // clang-format off
+#include "tyke/io/value_info.hpp"
+#include "tyke/io/save_model.hpp"
 #include "tyke/io/wire/generated_fields.hpp"
 #include "tyke/io/protobuf.hpp"
 #include <onnx/checker.h>
@@ -41,6 +43,13 @@ inline Status calling_onnx(const char* what, FunctionRef<void()> call) {
   }
 }
 
+inline Result<proto::ModelProto> message_of(const Model& model, const ModelWriter::External& external = {}) {
+  TYKE_ASSIGN(const std::string bytes, serialize_with(model, external));
+  proto::ModelProto message;
+  if (!parse(message, bytes, wire::max_depth)) return invalid("the model nests too deeply for protobuf");
+  return message;
+}
+
 using ProtoNodes = decltype(proto::GraphProto().node());
 
 /// Fails if a node of the domain means something else in `opset` than in `known`.
@@ -67,7 +76,8 @@ Status import_known_opsets(Importer& importer, ProtoNodes nodes) {
     if (range == ranges.end() || opset.version() <= range->second.second) continue;
     const int known = range->second.second;
     if (opset.version() > spec::newest_opset(domain))
-      return fail(Code::unsupported, "the ONNX library of this build knows opsets up to {}, not {}", known, opset.version());
+      return fail(Code::unsupported, "the ONNX library of this build knows opsets up to {}, not {}", known,
+                  opset.version());
     TYKE_TRY(check_unchanged_since(nodes, domain, known, static_cast<int>(opset.version())));
     opset.set_version(known);
   }
@@ -134,8 +144,7 @@ inline Status check_model_file(const std::string& path) {
 
 /// The same for a model in memory, of less than 2 GB.
 inline Status check_model(const Model& model) {
-  detail::proto::ModelProto message;
-  TYKE_TRY(detail::ModelWriter(model, message, {}).write());
+  TYKE_ASSIGN(detail::proto::ModelProto message, detail::message_of(model));
   return detail::run_checker(message);
 }
 
@@ -144,9 +153,8 @@ inline Status check_model(const Model& model) {
 inline Status resolve_with_shapes(Model& model, const ResolveOptions& options = {},
                                   const MergeOptions& merge = {}) {
   TYKE_TRY(resolve(model, options));
-  detail::proto::ModelProto message;
-  TYKE_TRY(
-      detail::ModelWriter(model, message, {.location = "omitted", .smallest = 4096}).write());  // no weights
+  const detail::ModelWriter::External no_weights{.location = "omitted", .smallest = 4096};
+  TYKE_ASSIGN(detail::proto::ModelProto message, detail::message_of(model, no_weights));
   TYKE_TRY(detail::make_known_to_onnx(message));
   TYKE_TRY(detail::calling_onnx("shape inference", [&] {
     detail::proto::shape_inference::InferShapes(

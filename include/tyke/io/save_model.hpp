@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <string>
 
+#include "tyke/core/out_of_memory.hpp"
 #include "tyke/io/model_writer.hpp"
 #include "tyke/io/output_files.hpp"
 
@@ -33,11 +34,7 @@ inline std::size_t tensor_bytes_in(const Graph& graph) {
 }
 
 inline Result<std::string> serialize_with(const Model& model, const ModelWriter::External& external) {
-  return catching_out_of_memory([&]() -> Result<std::string> {
-    proto::ModelProto message;
-    TYKE_TRY(ModelWriter(model, message, external).write());
-    return serialize(message);
-  });
+  return catching_out_of_memory([&] { return ModelWriter(model, external).write(); });
 }
 
 /// Adds the model's file to `files`, and its data file if it needs one.

@@ -51,7 +51,8 @@ inline void copy_cache_rows(const TensorView& source, std::size_t source_room, c
   if (const Tensor& old = past.tensor(); past.room() >= rows && old.type() == present.type) {
     std::size_t kept = old.shape().extent(2);
     if (static_cast<const CacheStore*>(old.owner().get())->taken_rows.compare_exchange_strong(kept, rows))
-      return Value::with_room(Tensor({present.type, present.shape, old.view().data}, old.owner()), past.room());
+      return Value::with_room(Tensor({present.type, present.shape, old.view().data}, old.owner()),
+                              past.room());
   }
   const std::size_t room = rows + rows / 2 + 16;
   Shape padded = present.shape;
@@ -77,7 +78,8 @@ inline void copy_cache_rows(const TensorView& source, std::size_t source_room, c
 /// The tensor that a value of `Kind::cache` stands for. A tensor is given back as it is.
 inline Result<Tensor> copy_of_cache(const Value& value) {
   const Value& stored = value.cached();
-  if (stored.kind() != Value::Kind::tensor) return fail(Code::bad_argument, "it is neither a cache nor a tensor");
+  if (stored.kind() != Value::Kind::tensor)
+    return fail(Code::bad_argument, "it is neither a cache nor a tensor");
   if (stored.room() == 0) return stored.tensor();
   TYKE_ASSIGN(const Tensor dense, Tensor::allocate(stored.element_type(), stored.tensor().shape()));
   detail::copy_cache_rows(stored.tensor().view(), stored.room(), dense.view(), 0, 0);

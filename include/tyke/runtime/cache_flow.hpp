@@ -26,8 +26,8 @@ inline std::optional<std::size_t> successor_of(const Node& node, std::size_t inp
                                                                        : std::nullopt;
 }
 
-/// Fills in `successors`, and with `grow` also `roomy` and `appends_rows`. Only steps that are `built_in` know
-/// of caches.
+/// Fills in `successors`, and with `grow` also `roomy` and `appends_rows`. Only steps that are `built_in`
+/// know of caches.
 inline void mark_caches(Program& program, bool grow, FunctionRef<bool(const Step&)> built_in) {
   Routine& main = program.routines.front();
   struct Uses {
@@ -42,7 +42,8 @@ inline void mark_caches(Program& program, bool grow, FunctionRef<bool(const Step
   for (const Step& step : main.steps) {
     for (const Slot slot : step.captures) uses[slot].needs_dense = true, ++uses[slot].readers;
     for (std::size_t i = 0; i < step.inputs.size(); ++i) {
-      if (step.inputs[i] == omitted_slot || (built_in(step) && traits_of(*step.node).reads_shape_only)) continue;
+      if (step.inputs[i] == omitted_slot || (built_in(step) && traits_of(*step.node).reads_shape_only))
+        continue;
       ++uses[step.inputs[i]].readers;
       uses[step.inputs[i]].needs_dense |=
           !built_in(step) || !is_op(*step.node, OpName::tyke_Attention) || (i != 1 && i != 2);

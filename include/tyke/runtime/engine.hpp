@@ -144,6 +144,8 @@ class Engine {
     state.host_buffers.clear();
     if (!options.output_buffers.empty())
       TYKE_TRY(bind_destinations(state, graph.outputs(), options.output_buffers));
+    state.wanted.clear();
+    if (!options.only_outputs.empty()) TYKE_TRY(want_only(state, options.only_outputs));
     for (Value& earlier : outputs) earlier.clear();  // its memory can serve this run
     state.pool->start_run();
     state.watchdog = Watchdog(state.limits, options.cancel);
@@ -152,7 +154,7 @@ class Engine {
     if (state.profile != nullptr) start_profile(*state.profile);
     const Status status = run_steps(state, main);
     if (status.code() == Code::invalid_model) return blame(state, status);
-    return status.ok() ? collect_outputs(state, graph.outputs(), options.output_buffers, outputs) : status;
+    return status.ok() ? collect_outputs(state, graph.outputs(), options, outputs) : status;
   }
 
   Status blame(const RunState& state, const Status& refusal) const {

@@ -61,6 +61,10 @@ struct RunOptions {
 
   /// The run adds its times here, in one entry for each node.
   std::vector<NodeTime>* profile = nullptr;
+
+  /// The positions of the outputs to compute, or none for all. The others come back empty, and the nodes that
+  /// only they need do not run.
+  std::span<const std::size_t> only_outputs{};
 };
 
 }  // namespace tyke

@@ -78,6 +78,25 @@ inline Status bind_destinations(RunState& state, std::span<NodeArg* const> outpu
   return {};
 }
 
+/// Fills in `wanted` for the outputs at these positions.
+[[gnu::noinline]] inline Status want_only(RunState& state, std::span<const std::size_t> positions) {
+  const Routine& main = state.program.routines.front();
+  state.wanted.assign(state.values.size(), false);
+  for (const std::size_t position : positions) {
+    if (position >= main.outputs.size())
+      return fail(Code::bad_argument, "there is no output {}; the model has {}", position,
+                  main.outputs.size());
+    state.wanted[main.outputs[position]] = true;
+  }
+  for (auto step = main.steps.rbegin(); step != main.steps.rend(); ++step) {
+    if (!state.needs(*step)) continue;
+    for (const auto* slots : {&step->inputs, &step->captures}) {
+      for (const Slot slot : *slots) state.wanted[slot] = slot != omitted_slot;
+    }
+  }
+  return {};
+}
+
 /// A result needs a copy if it only borrows its elements, is a small part of a weight, or lies in one of the
 /// host's buffers, which are about to be filled.
 inline bool needs_copy(const RunState& state, const Value& value) {
@@ -104,13 +123,18 @@ inline Result<Value> detach(RunState& state, const Value& value) {
   return held;
 }
 
-inline Status collect_outputs(RunState& state, std::span<NodeArg* const> declared,
-                              std::span<const Tensor> buffers, std::span<Value> outputs) {
+inline Status collect_outputs(RunState& state, std::span<NodeArg* const> declared, const RunOptions& options,
+                              std::span<Value> outputs) {
   const Routine& main = state.program.routines.front();
+  const std::span<const Tensor> buffers = options.output_buffers;
+  std::vector<bool>& asked = state.asked_outputs;
+  asked.assign(outputs.size(), options.only_outputs.empty());
+  for (const std::size_t position : options.only_outputs) asked[position] = true;
   const auto buffer_of = [&](std::size_t i) {
-    return i < buffers.size() && buffers[i].view() ? &buffers[i] : nullptr;
+    return i < buffers.size() && asked[i] && buffers[i].view() ? &buffers[i] : nullptr;
   };
   for (std::size_t i = 0; i < outputs.size(); ++i) {
+    if (!asked[i]) continue;
     const Value& value = state.values[main.outputs[i]];
     const Tensor* const buffer = buffer_of(i);
     if (buffer != nullptr && buffer->size() < value.tensor().size()) {

@@ -7,11 +7,11 @@
 #include <limits>
 #include <string_view>
 
-#include "tyke/graph/lowering/lower_quantized.hpp"
-#include "tyke/graph/lowering/lower_chains.hpp"
 #include "tyke/graph/lowering/keep_in_float.hpp"
+#include "tyke/graph/lowering/lower_chains.hpp"
 #include "tyke/graph/lowering/lower_channels_last.hpp"
 #include "tyke/graph/lowering/lower_products.hpp"
+#include "tyke/graph/lowering/lower_quantized.hpp"
 #include "tyke/graph/optimize.hpp"
 #include "tyke/runtime/custom_types.hpp"
 #include "tyke/runtime/evaluate.hpp"

@@ -62,7 +62,7 @@ struct Routine {
 struct Program {
   std::vector<Routine> routines;  ///< The main graph first.
   std::vector<Value> initial;     ///< What each slot holds between runs: its initializer, or nothing.
-  std::vector<bool> roomy;        ///< By slot, whether it may hold a cache with spare rows. Empty if none may.
+  std::vector<bool> roomy;  ///< By slot, whether it may hold a cache with spare rows. Empty if none may.
   /// By the slot of an input, that of the output which may be computed over it. Empty if there is none.
   std::vector<Slot> successors;
   std::size_t view_count = 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -58,6 +59,10 @@ struct RunState {
     return {};
   }
 
+  bool needs(const Step& step) const {
+    return wanted.empty() || std::ranges::any_of(step.outputs, [&](Slot slot) { return wanted[slot]; });
+  }
+
   const Program& program;
   Limits limits;
   Executor* executor;
@@ -72,6 +77,8 @@ struct RunState {
   std::vector<const Tensor*>
       destinations;  ///< By slot, the host's memory to compute into; empty if none is given.
   std::vector<const Tensor*> host_buffers;  ///< The output buffers that have elements, by address.
+  std::vector<bool> wanted;  ///< By slot, whether an output that was asked for needs it. Empty if all are.
+  std::vector<bool> asked_outputs;  ///< By position.
   std::vector<NodeTime>* profile = nullptr;
   double profiled_seconds = 0;
   const Node* failed_node = nullptr;  ///< After a failed step: its node, or the outermost that holds it.

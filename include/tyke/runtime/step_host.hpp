@@ -322,9 +322,11 @@ inline Status run_steps(RunState& state, const Routine& routine) {
   const bool outermost = &routine == state.program.routines.data();
   for (const Step& step : routine.steps) {
     TYKE_TRY(state.watchdog.check());
-    const Status status =
-        state.profile != nullptr ? run_profiled(state, step, views) : StepHost(state, step).run(views);
-    if (!status.ok()) return failure_of(state, step, status);
+    if (!outermost || state.needs(step)) {
+      const Status status =
+          state.profile != nullptr ? run_profiled(state, step, views) : StepHost(state, step).run(views);
+      if (!status.ok()) return failure_of(state, step, status);
+    }
     for (const Slot slot : step.last_reads) state.values[slot].clear();
     if (outermost) state.scratch.settle();
   }

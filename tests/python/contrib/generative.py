@@ -107,7 +107,9 @@ def linear_attention(draw):
     (batch, tokens), key_size, value_size = draw.extents(2), draw.pick(4, 16), draw.pick(3, 19)
     heads, key_heads, states = draw.pick((2, 2, 2), (4, 2, 2), (2, 2, 4), (4, 2, 4))
     rule = draw.pick("linear", "gated", "delta", "gated_delta")
-    inputs = [draw.floats(batch, tokens, width) / 2 for width in (heads * key_size, key_heads * key_size, states * value_size)]
+    inputs = [
+        draw.floats(batch, tokens, width) / 2 for width in (heads * key_size, key_heads * key_size, states * value_size)
+    ]
     inputs += [draw.maybe(draw.floats(batch, states, key_size, value_size))]
     inputs += [-abs(draw.floats(batch, tokens, states * draw.pick(1, key_size))) if "gated" in rule else None]
     inputs += [abs(draw.floats(batch, tokens, draw.pick(1, states))) if "delta" in rule else None]
@@ -121,7 +123,9 @@ def gated_delta_net(draw):
     tokens = [sequences, draw.between(1, 5)] if starts is None else [starts[-1]]
     rule, gate = draw.pick("linear", "gated", "delta", "gated_delta"), draw.pick("none", "qwen")
     gate = gate if "gated" in rule else "none"
-    inputs = [draw.floats(*tokens, key_heads, key_size) / 2 for _ in range(2)] + [draw.floats(*tokens, heads, value_size)]
+    inputs = [draw.floats(*tokens, key_heads, key_size) / 2 for _ in range(2)] + [
+        draw.floats(*tokens, heads, value_size)
+    ]
     inputs += [starts, -abs(draw.floats(*tokens, heads)) if "gated" in rule else None]
     inputs += [abs(draw.floats(*tokens, heads)) if "delta" in rule else None]
     inputs += [draw.floats(sequences, heads, value_size, key_size)]
@@ -141,7 +145,12 @@ def gated_delta_net(draw):
 @maker("LinearAttentionGate")
 def linear_attention_gate(draw):
     shape, both = [*draw.extents(2), draw.pick(3, 19)], draw.flag()
-    inputs = [draw.floats(*shape) * 8, draw.floats(shape[-1]), draw.floats(shape[-1]), draw.floats(*shape) if both else None]
+    inputs = [
+        draw.floats(*shape) * 8,
+        draw.floats(shape[-1]),
+        draw.floats(shape[-1]),
+        draw.floats(*shape) if both else None,
+    ]
     return Call(inputs, outputs=1 + both, narrow=[0, 3])
 
 

@@ -62,7 +62,11 @@ def mat_mul(draw):
 @maker("DynamicQuantizeMatMul", "MatMulIntegerToFloat")
 def integer_product(draw):
     T, k, n = draw.byte_type(), draw.pick(1, 5, 37), draw.pick(1, 5, 70)
-    W, rows, columns = np.int8 if T == np.int8 else draw.byte_type(), draw.extents(draw.between(1, 2)), draw.pick([], [n])
+    W, rows, columns = (
+        np.int8 if T == np.int8 else draw.byte_type(),
+        draw.extents(draw.between(1, 2)),
+        draw.pick([], [n]),
+    )
     b, b_scale, b_zero = draw.weights(W, k, n), draw.scale(0.01, *columns), draw.maybe(draw.zero(W, *columns) // 2)
     bias = draw.maybe(draw.floats(n))
     if draw.op == "DynamicQuantizeMatMul":

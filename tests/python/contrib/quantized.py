@@ -18,7 +18,9 @@ def parameters(draw, T, scale, optional=True):
 
 def broadcasting(draw, count):
     shape = [*draw.extents(draw.between(0, 2)), draw.pick(1, 7, 70)]
-    return [[draw.pick(size, size, 1) for size in shape[draw.between(0, len(shape)) * draw.flag() :]] for _ in range(count)]
+    return [
+        [draw.pick(size, size, 1) for size in shape[draw.between(0, len(shape)) * draw.flag() :]] for _ in range(count)
+    ]
 
 
 def channels_last(x):
@@ -43,7 +45,11 @@ def activation(draw):
 def softmax(draw):
     """ONNX Runtime's kernel is right only for the result's scale and zero point that its quantiser chooses."""
     T = draw.byte_type()
-    inputs = [*quantized(draw, T, [2, 3, draw.pick(4, 40)]), np.array(1 / 256, np.float32), np.array(np.iinfo(T).min, T)]
+    inputs = [
+        *quantized(draw, T, [2, 3, draw.pick(4, 40)]),
+        np.array(1 / 256, np.float32),
+        np.array(np.iinfo(T).min, T),
+    ]
     return Call(inputs, steps=1, narrow=(), axis=draw.pick(1, 2, -1, -2), opset=draw.pick(11, 13))
 
 
@@ -101,7 +107,11 @@ def gemm(draw):
     W = np.int8 if T == np.int8 else draw.byte_type()
     turn_a, turn_b, columns = draw.flag(), draw.flag(), draw.pick([], [n])
     inputs = quantized(draw, T, [k, m] if turn_a else [m, k], optional=False)
-    inputs += [draw.weights(W, *([n, k] if turn_b else [k, n])), draw.scale(0.01, *columns), draw.zero(W, *columns) // 2]
+    inputs += [
+        draw.weights(W, *([n, k] if turn_b else [k, n])),
+        draw.scale(0.01, *columns),
+        draw.zero(W, *columns) // 2,
+    ]
     inputs += [draw.maybe(draw.integers(np.int32, -999, 999, *draw.pick([n], [m, n], [m, 1], [1])))]
     inputs += draw.pick([], parameters(draw, T, 0.3, False))
     return Call(inputs, steps=1, narrow=(), alpha=draw.maybe(0.75), transA=turn_a, transB=turn_b)
@@ -109,7 +119,11 @@ def gemm(draw):
 
 @maker("QuantizeLinear", "DequantizeLinear")
 def quantize(draw):
-    T, shape, axis = draw.pick(np.uint8, np.int8, np.uint16, np.int16), draw.extents(3, 7), draw.maybe(draw.between(-3, 2))
+    T, shape, axis = (
+        draw.pick(np.uint8, np.int8, np.uint16, np.int16),
+        draw.extents(3, 7),
+        draw.maybe(draw.between(-3, 2)),
+    )
     along = [] if axis is None else [shape[axis]]
     x = draw.floats(*shape) * 9 if draw.op == "QuantizeLinear" else draw.codes(T, *shape)
     return Call([x, draw.scale(0.05, *along), draw.maybe(draw.zero(T, *along))], narrow=(), axis=axis)
@@ -124,7 +138,10 @@ def lstm(draw):
     zero = np.full(columns, 0 if W == np.int8 else 64, W)
     inputs = [draw.floats(steps, batch, width), *(draw.weights(W, ways, k, 4 * hidden) for k in (width, hidden))]
     inputs += [draw.maybe(draw.floats(ways, 8 * hidden)), draw.maybe(draw.integers(np.int32, 1, steps, batch))]
-    inputs += [*(draw.maybe(draw.floats(ways, batch, hidden)) for _ in range(2)), draw.maybe(draw.floats(ways, 3 * hidden))]
+    inputs += [
+        *(draw.maybe(draw.floats(ways, batch, hidden)) for _ in range(2)),
+        draw.maybe(draw.floats(ways, 3 * hidden)),
+    ]
     inputs += [draw.scale(0.005, *columns), zero, draw.scale(0.005, *columns), zero]
     attributes = {"clip": draw.maybe(0.9), "input_forget": draw.flag(), "direction": direction}
     return Call(inputs, outputs=3, atol=4e-3, narrow=(), hidden_size=hidden, **attributes)
@@ -150,7 +167,10 @@ def embed(draw):
     codes, scales, zeros = zip(
         *(quantized(draw, T, shape, 0.01, False) if shape else [None] * 3 for shape in tables), strict=True
     )
-    ids = [draw.integers(np.int32, 0, 10, batch, tokens), draw.integers(np.int32, 0, 1, batch, tokens) if segments else None]
+    ids = [
+        draw.integers(np.int32, 0, 10, batch, tokens),
+        draw.integers(np.int32, 0, 1, batch, tokens) if segments else None,
+    ]
     mask = draw.maybe(np.int32(np.arange(tokens) < draw.integers(int, 1, tokens, batch, 1)))
     return Call([*ids, *codes, mask, *scales, *zeros], outputs=2, narrow=(), epsilon=draw.maybe(0.01))
 

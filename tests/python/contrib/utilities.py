@@ -10,7 +10,9 @@ def conv_transpose(draw):
     rank, group = draw.between(1, 2), draw.between(1, 2)
     inputs = [draw.floats(2, 2 * group, *draw.image(rank)), draw.floats(2 * group, 3, *draw.extents(rank, 3))]
     inputs += [draw.integers(np.int64, 0, 2, 2 * rank), draw.maybe(draw.floats(3 * group))]
-    stepping = draw.pick({}, {"strides": [2] * rank, "output_padding": draw.maybe([1] * rank)}, {"dilations": [2] * rank})
+    stepping = draw.pick(
+        {}, {"strides": [2] * rank, "output_padding": draw.maybe([1] * rank)}, {"dilations": [2] * rank}
+    )
     return Call(inputs, group=group, **stepping)
 
 

@@ -25,7 +25,9 @@ def random_chain(seed):
 
     def leaf():
         shape = [int(rng.choice([extent, extent, 1])) for extent in whole[rng.integers(4) :]]
-        rng.choice([inputs, constants] if inputs else [inputs])[name := f"x{len(inputs) + len(constants)}"] = numbers(rng, shape)
+        rng.choice([inputs, constants] if inputs else [inputs])[name := f"x{len(inputs) + len(constants)}"] = numbers(
+            rng, shape
+        )
         return name
 
     def operand():

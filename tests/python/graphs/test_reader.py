@@ -7,8 +7,8 @@ from google.protobuf.message import DecodeError
 from onnx import TensorProto, helper, numpy_helper
 
 from harness import Code, TykeError, model, node
-from harness.suites import LIGHT_MODELS, every_case
 from harness.reading import meaning, resaved
+from harness.suites import LIGHT_MODELS, every_case
 
 MODELS = sorted([*(folder / "model.onnx" for folder in every_case()), *LIGHT_MODELS.glob("*.onnx")])
 PARTS = 16

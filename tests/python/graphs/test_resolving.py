@@ -7,7 +7,7 @@ import onnx
 import pytest
 from onnx import helper
 
-from harness import Code, TykeError, run, assert_exact, graph, model, node, tyke
+from harness import Code, TykeError, assert_exact, graph, model, node, run, tyke
 from harness.files import optimize, refusal, run_file, save
 from harness.folders import write_values
 

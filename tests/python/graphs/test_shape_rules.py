@@ -9,9 +9,9 @@ import pytest
 
 from harness import TykeError, assert_close, model, node, operators_of, run
 from harness.folders import data_sets
-from harness.suites import every_case
 from harness.models import fed_inputs, named_inputs
 from harness.shapes import assert_claims_hold, claims_about, every_value
+from harness.suites import every_case
 from shape_cases import CASES, HIGHEST, dim, join, torch_expand
 
 

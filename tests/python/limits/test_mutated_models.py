@@ -16,8 +16,8 @@ import pytest
 from contrib import MAKERS, seeded_call
 from harness import ServerDied, TykeError, operators_of, run
 from harness.folders import data_sets
-from harness.suites import suite
 from harness.mutations import mutate
+from harness.suites import suite
 from sweep.framework.cells import allowed_types, extra_schemas_by_operator, schemas_by_operator
 from sweep.framework.generators import all_generators
 from sweep.framework.runner import trials_of

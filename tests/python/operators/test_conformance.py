@@ -5,8 +5,8 @@ import onnx
 import pytest
 
 from harness import Code, TykeError, operators_of, run
-from harness.folders import assert_as_onnx_does, data_sets
 from harness.accidents import correction_for
+from harness.folders import assert_as_onnx_does, data_sets
 from harness.suites import every_case
 
 SUITES = {"node": 2228, "simple": 23, "pytorch-operator": 35, "pytorch-converted": 82}

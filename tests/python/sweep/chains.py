@@ -14,7 +14,13 @@ def scaled_sums(make, V):
     for shape, other in [((5,), ()), ((3, 700), (700,)), ((2, 9, 40), (2, 1, 40)), ((4, 1), (1, 6))]:
         x, terms = make("int8", shape, 0, 100).astype(V.dtype), make("int8", other).astype(np.float32)
         read = [RELU, 0, 0, 0, 0, 0] if V.is_float else [DEQUANTIZE, 0, 0, 1, 0, 0]
-        steps = [read, [CONSTANT, 0, 0, 2, 0, 0], [MULTIPLY, 1, 3, 0, 0, 0], [ADD, 2, 4, 0, 0, 0], [RELU, 5, 5, 0, 0, 0]]
+        steps = [
+            read,
+            [CONSTANT, 0, 0, 2, 0, 0],
+            [MULTIPLY, 1, 3, 0, 0, 0],
+            [ADD, 2, 4, 0, 0, 0],
+            [RELU, 5, 5, 0, 0, 0],
+        ]
         attributes = {
             "steps": [code for step in steps for code in step[:3]],
             "numbers": [float(number) for step in steps for number in step[3:]],

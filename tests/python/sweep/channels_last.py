@@ -141,7 +141,7 @@ def channels_last_code_pool(make, T):
     for channels in (3, 16, 27, 100):
         x, zero, y_zero = make.any(T, (2, channels, 8, 6)), make.any(T, ()), make(T)
         window = {"kernel_shape": [3, 2], "strides": [2, 1], "pads": [1, 0, 1, 1]}
-        yield Case([last(x)], last(max_pool(wide(x), **window)[0]), **window)
+        yield Case([last(x)], last(max_pool(x.astype(float), **window)[0]), **window)
         x = make.any(T, (2, channels, 8, 4))
         for window in ({"kernel_shape": [2, 2], "pads": [1, 1, 0, 1]}, {}):
             means = average_pool(centred(x, zero).astype(float), **(window or {"kernel_shape": [8, 4]}))

@@ -86,7 +86,9 @@ def gemm(make, version, T):
 
 @sweep("GroupedMatMul")
 def grouped_mat_mul(make, T, Tind):
-    for turn, (m, k, n, choices) in enumerate([(5, 4, 3, 2), (1, 37, 70, 3), (40, 9, 17, 1), (0, 2, 3, 2), (2, 0, 3, 2)]):
+    for turn, (m, k, n, choices) in enumerate(
+        [(5, 4, 3, 2), (1, 37, 70, 3), (40, 9, 17, 1), (0, 2, 3, 2), (2, 0, 3, 2)]
+    ):
         a, b, bias = (operand(make, T, shape) for shape in [(m, k), (4, k, n), (4, n)])
         groups = make(Tind, (m, choices), 0, 3)
         y = np.einsum("mk,mskn->msn", wide(a), wide(b)[groups])

@@ -154,7 +154,17 @@ def test_a_mistake_gets_its_line(tmp_path, line, exit_code, cause):
 def test_a_config_of_an_optimised_graph_is_expanded_with_a_warning(tmp_path):
     config = "ai.onnx;13;Softmax\ncom.microsoft;1;FusedConv,FusedGemm\ncom.microsoft.nchwc;1;MaxPool,ReorderInput\n"
     selected = select(tmp_path, config)
-    assert {"Softmax", "Conv", "Relu", "BatchNormalization", "Gemm", "MaxPool", "com_microsoft_FusedConv"} <= selected.keys()
-    assert "The model itself is the safer source" in tyke("select", tmp_path / "0.config", "-o", tmp_path / "a.hpp").stderr
+    assert {
+        "Softmax",
+        "Conv",
+        "Relu",
+        "BatchNormalization",
+        "Gemm",
+        "MaxPool",
+        "com_microsoft_FusedConv",
+    } <= selected.keys()
+    assert (
+        "The model itself is the safer source" in tyke("select", tmp_path / "0.config", "-o", tmp_path / "a.hpp").stderr
+    )
     select(tmp_path, model([node("Relu", "x", "y")], {"x": X}, "y"))
     assert tyke("select", tmp_path / "0.onnx", "-o", tmp_path / "b.hpp").stderr == ""

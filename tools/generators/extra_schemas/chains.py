@@ -6,7 +6,9 @@ CODES = "int8 uint8"
 CHAIN = "steps:ints! numbers:floats!"
 
 SCHEMAS = [
-    extra("tyke", "Chain", 1, types={"V": f"float {CODES}"}, inputs="X:V~", outputs="Y:tensor(float)", attributes=CHAIN),
+    extra(
+        "tyke", "Chain", 1, types={"V": f"float {CODES}"}, inputs="X:V~", outputs="Y:tensor(float)", attributes=CHAIN
+    ),
     extra(
         "tyke",
         "QuantizingChain",

@@ -1,6 +1,6 @@
 #pragma once
 
-// The loader and the saver for the commands, so that only files.cpp includes protobuf.
+// The loader and the saver for the commands.
 
 #include <string>
 

@@ -93,7 +93,8 @@ inline Status convolve_codes(Context& context, const ConvShape& conv, IntegerCon
                                                          : conv.groups * round_up(conv.outputs, lanes<float>);
   TYKE_ASSIGN(std::int32_t* const starts, context.scratch<std::int32_t>(count));
   for (std::size_t i = 0; i < count; i += lanes<float>)
-    (Batch<std::int32_t>::load_aligned(filters.weight_sums + i) * -std::int32_t{zero}).store_aligned(starts + i);
+    (Batch<std::int32_t>::load_aligned(filters.weight_sums + i) * -std::int32_t{zero})
+        .store_aligned(starts + i);
   if (filters.algorithm != nullptr) {
     const QuadReader reader{codes.data, x.size(), codes.flip, shape};
     return filters.convolve(context, conv, reader.source(zero, starts), sink);

@@ -54,7 +54,8 @@ struct ChainPlan {
 
 class ChainRunner {
  public:
-  ChainRunner(Context& context, const ChainPlan& plan, std::size_t first_input) : context_(context), plan_(plan) {
+  ChainRunner(Context& context, const ChainPlan& plan, std::size_t first_input)
+      : context_(context), plan_(plan) {
     for (std::size_t i = 0; i < plan.inputs; ++i) stored_[i] = &context.input(first_input + i).view();
   }
 
@@ -78,11 +79,13 @@ class ChainRunner {
   const ChainStep& step_of(std::size_t value) const { return (*plan_.steps)[value - plan_.inputs]; }
 
   /// A value that is broadcast on the way gets a pass of its own first, so that no element is computed twice.
-  [[gnu::noinline]] Status compute(std::size_t root, const TensorView& y, const ChainQuantization* quantization) {
+  [[gnu::noinline]] Status compute(std::size_t root, const TensorView& y,
+                                   const ChainQuantization* quantization) {
     std::uint64_t needed = std::uint64_t{1} << root;
     const std::size_t size = y.size();
     for (std::size_t value = root + 1; value-- > plan_.inputs;) {
-      if ((needed >> value & 1) == 0 || stored_[value] != nullptr || step_of(value).op == ChainOp::constant) continue;
+      if ((needed >> value & 1) == 0 || stored_[value] != nullptr || step_of(value).op == ChainOp::constant)
+        continue;
       if (plan_.shapes[value]->count() < size) {
         TYKE_TRY(store(value));
       } else {
@@ -91,7 +94,8 @@ class ChainRunner {
     }
     Pass pass{{}, {}, y, quantization};
     for (std::uint8_t value = 0; value <= root; ++value) {
-      if ((needed >> value & 1) != 0) (stored_[value] != nullptr ? pass.read : pass.computed).push_back(value);
+      if ((needed >> value & 1) != 0)
+        (stored_[value] != nullptr ? pass.read : pass.computed).push_back(value);
     }
     const std::size_t workers = size > block ? context_.concurrency() : 1;
     const std::size_t floats = (pass.computed.size() + 1) * block;
@@ -115,33 +119,41 @@ class ChainRunner {
     return {};
   }
 
-  void run_range(const Pass& pass, std::size_t first, std::size_t last, ElementReader* readers, float* buffers) const {
+  void run_range(const Pass& pass, std::size_t first, std::size_t last, ElementReader* readers,
+                 float* buffers) const {
     std::array<Stream, ChainPlan::most_values> streams;
     for (std::size_t i = 0; i < pass.read.size(); ++i)
-      new (readers + i) ElementReader(*stored_[pass.read[i]], nullptr, pass.y.shape, first, last - first, read_at_once);
+      new (readers + i)
+          ElementReader(*stored_[pass.read[i]], nullptr, pass.y.shape, first, last - first, read_at_once);
     for (std::size_t i = 0; i < pass.computed.size(); ++i) {
       const ChainStep& step = step_of(pass.computed[i]);
       if (step.op == ChainOp::constant) std::fill_n(buffers + i * block, group_size, step.numbers[0]);
-      streams[pass.computed[i]] = {reinterpret_cast<std::byte*>(buffers + i * block), step.op == ChainOp::constant ? 0 : SIZE_MAX};
+      streams[pass.computed[i]] = {reinterpret_cast<std::byte*>(buffers + i * block),
+                                   step.op == ChainOp::constant ? 0 : SIZE_MAX};
     }
     const std::size_t element_bytes = pass.quantization != nullptr ? 1 : sizeof(float);
     auto* const spare = reinterpret_cast<std::byte*>(buffers + pass.computed.size() * block);
     while (first < last) {
-      std::size_t count = last - first < group_size ? last - first : std::min(block, (last - first) / group_size * group_size);
+      std::size_t count = last - first < group_size
+                              ? last - first
+                              : std::min(block, (last - first) / group_size * group_size);
       for (std::size_t i = 0; i < pass.read.size(); ++i) count = std::min(count, readers[i].reach());
       for (std::size_t i = 0; i < pass.read.size(); ++i) streams[pass.read[i]] = readers[i].read(count);
       std::byte* const target = static_cast<std::byte*>(pass.y.data) + first * element_bytes;
-      run_block(pass, streams.data(), buffers, count < group_size ? spare : target, std::max(count, group_size));
+      run_block(pass, streams.data(), buffers, count < group_size ? spare : target,
+                std::max(count, group_size));
       if (count < group_size) std::memcpy(target, spare, count * element_bytes);
       first += count;
     }
   }
 
-  void run_block(const Pass& pass, const Stream* streams, float* buffers, std::byte* target, std::size_t count) const {
+  void run_block(const Pass& pass, const Stream* streams, float* buffers, std::byte* target,
+                 std::size_t count) const {
     for (std::size_t i = 0; i < pass.computed.size(); ++i) {
       const ChainStep& step = step_of(pass.computed[i]);
       if (step.op == ChainOp::constant) continue;
-      const bool is_signed = step.op == ChainOp::dequantize && stored_[step.operands[0]]->type == ElementType::int8;
+      const bool is_signed =
+          step.op == ChainOp::dequantize && stored_[step.operands[0]]->type == ElementType::int8;
       const bool ends = i + 1 == pass.computed.size() && pass.quantization == nullptr;
       run_chain_step(step, streams[step.operands[0]], streams[step.operands[1]], is_signed ? 0x80 : 0,
                      ends ? reinterpret_cast<float*>(target) : buffers + i * block, count);
@@ -151,7 +163,8 @@ class ChainRunner {
 
   Context& context_;
   const ChainPlan& plan_;
-  std::array<const TensorView*, ChainPlan::most_values> stored_{};  ///< Null for a value that is yet to be computed.
+  std::array<const TensorView*, ChainPlan::most_values>
+      stored_{};  ///< Null for a value that is yet to be computed.
 };
 
 /// The attributes of a chain.

@@ -1,6 +1,7 @@
 #pragma once
 
-// The loop of each step of a chain. Each takes whole groups, and gives the bits of the operator that it stands for.
+// The loop of each step of a chain. Each takes whole groups, and gives the bits of the operator that it
+// stands for.
 
 #include <cstddef>
 #include <cstdint>
@@ -19,8 +20,9 @@ namespace tyke::detail::inline TYKE_ISA {
 }
 
 /// `flip` makes the codes that a step dequantises unsigned.
-[[gnu::noinline, gnu::flatten]] inline void run_chain_step(const ChainStep step, Stream a, Stream b, std::int32_t flip,
-                                                           float* target, std::size_t count) {
+[[gnu::noinline, gnu::flatten]] inline void run_chain_step(const ChainStep step, Stream a, Stream b,
+                                                           std::int32_t flip, float* target,
+                                                           std::size_t count) {
   using V = Batch<float>;
   const auto at = [](Stream stream, std::size_t i) {
     return V::load_unaligned(reinterpret_cast<const float*>(stream.data) + (i & stream.mask));
@@ -50,12 +52,17 @@ namespace tyke::detail::inline TYKE_ISA {
   // clang-format on
   if (step.op == ChainOp::dequantize) {
     const V zero(numbers[1] + static_cast<float>(flip));
-    return fill([=](std::size_t i) { return (xsimd::to_float(load_codes<1>(a.data + (i & a.mask)) ^ flip) - zero) * numbers[0]; });
+    return fill([=](std::size_t i) {
+      return (xsimd::to_float(load_codes<1>(a.data + (i & a.mask)) ^ flip) - zero) * numbers[0];
+    });
   }
   if (step.op == ChainOp::round)
-    return one([=](V x) { return (lifted_steps(x, numbers[0], numbers[1], numbers[2]) - math::single::rounder) * numbers[0]; });
+    return one([=](V x) {
+      return (lifted_steps(x, numbers[0], numbers[1], numbers[2]) - math::single::rounder) * numbers[0];
+    });
   Activation activation;
-  activation.kind = static_cast<Activation::Kind>(static_cast<int>(step.op) - static_cast<int>(ChainOp::constant));
+  activation.kind =
+      static_cast<Activation::Kind>(static_cast<int>(step.op) - static_cast<int>(ChainOp::constant));
   activation.alpha = numbers[0];
   activation.beta = numbers[1];
   with_formula<V>(activation, one);
@@ -71,7 +78,8 @@ struct ChainQuantization {
     const ChainQuantization own = *this;  // since the bytes could alias it
     for (std::size_t i = 0; i < count; i += lanes<float>) {
       const auto value = Batch<float>::load_unaligned(reinterpret_cast<const float*>(x.data) + (i & x.mask));
-      const Batch<float> lifted = lifted_steps(value, own.scale, own.lowest - own.zero, own.lowest + 255 - own.zero);
+      const Batch<float> lifted =
+          lifted_steps(value, own.scale, own.lowest - own.zero, own.lowest + 255 - own.zero);
       store_codes<1>(xsimd::bitwise_cast<std::int32_t>(lifted + own.zero) & 0xFF, codes + i);
     }
   }

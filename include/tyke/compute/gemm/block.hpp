@@ -38,8 +38,8 @@ struct MatrixProduct {
   Epilogue epilogue{};
   const IndirectRows* indirect_a = nullptr;  ///< In place of `a`.
   const PanelSource* computed_b = nullptr;   ///< In place of `b`.
-  /// Takes the last columns first. A B that is just too large for the cache is then found partly there, if the
-  /// product before went the other way.
+  /// Takes the last columns first. A B that is just too large for the cache is then found partly there, if
+  /// the product before went the other way.
   bool backwards = false;
 };
 
@@ -90,7 +90,8 @@ class BlockMultiplier {
                                         : block_columns;
     for (std::size_t row = first_row; row < last_row; row += block_rows) {
       for (std::size_t done = 0, count = last_column - first_column; done < count; done += step) {
-        const std::size_t column = first_column + (product_.backwards ? round_up(count, step) - step - done : done);
+        const std::size_t column =
+            first_column + (product_.backwards ? round_up(count, step) - step - done : done);
         multiply_block(
             {row, column, std::min(block_rows, last_row - row), std::min(step, last_column - column)});
       }

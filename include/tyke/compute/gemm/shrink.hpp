@@ -1,7 +1,7 @@
 #pragma once
 
-// Many models are trained in 16 bits and exported as float. Packed in 16 bits again, their weights give the same
-// results from half the memory.
+// Many models are trained in 16 bits and exported as float. Packed in 16 bits again, their weights give the
+// same results from half the memory.
 
 #include <algorithm>
 #include <cstddef>
@@ -37,8 +37,9 @@ inline const MatrixFormat* smaller_format(const float* weights, std::size_t coun
 }
 
 /// `pack_matrix` of floats into that format.
-[[gnu::noinline]] inline Result<Matrix> pack_smaller(Preparer& preparer, const Matrix& source, std::size_t rows,
-                                                     std::size_t columns, const MatrixFormat* format) {
+[[gnu::noinline]] inline Result<Matrix> pack_smaller(Preparer& preparer, const Matrix& source,
+                                                     std::size_t rows, std::size_t columns,
+                                                     const MatrixFormat* format) {
   constexpr std::size_t step = 32;
   TYKE_ASSIGN(void* const memory, preparer.allocate(packed_bytes(rows, columns, format)));
   const Matrix packed = packed_matrix(memory, rows, columns, format);
@@ -46,7 +47,8 @@ inline const MatrixFormat* smaller_format(const float* weights, std::size_t coun
     alignas(cache_line_bytes) float block[step * panel_columns];
     const Matrix target = packed.panel(row, column);
     const std::size_t count = std::min(step, rows - row);
-    widen_matrix(source.panel(row, column), count, std::min(panel_columns, columns - column), block, target.row_stride);
+    widen_matrix(source.panel(row, column), count, std::min(panel_columns, columns - column), block,
+                 target.row_stride);
     format->codec->narrow(block, const_cast<void*>(target.data), count * target.row_stride);
   };
   preparer.parallel_for(ceil_div(columns, panel_columns), rows * panel_columns / 4,
@@ -55,7 +57,8 @@ inline const MatrixFormat* smaller_format(const float* weights, std::size_t coun
                           const std::size_t across = source.column_stride == 1 ? last - first : 1;
                           for (; first < last; first += across) {
                             for (std::size_t row = 0; row < rows; row += step) {
-                              for (std::size_t i = first; i < first + across; ++i) pack_block(row, i * panel_columns);
+                              for (std::size_t i = first; i < first + across; ++i)
+                                pack_block(row, i * panel_columns);
                             }
                           }
                         });

@@ -115,8 +115,11 @@ inline Batch<float> activate_compactly(const Activation& activation, Batch<float
   if (kind == Kind::tanh) return math::tanh(x);
   if (kind == Kind::gelu) return math::gelu(x);
   if (kind == Kind::hard_swish) return hard_swish(x);
-  if (kind == Kind::hard_sigmoid) return math::clamp(math::multiply_add(x, alpha, V(activation.beta)), V(0), V(1));
-  const V gate = math::sigmoid(kind == Kind::gelu_tanh ? math::gelu_tanh_logit(x) : kind == Kind::swish ? alpha * x : x);
+  if (kind == Kind::hard_sigmoid)
+    return math::clamp(math::multiply_add(x, alpha, V(activation.beta)), V(0), V(1));
+  const V gate = math::sigmoid(kind == Kind::gelu_tanh ? math::gelu_tanh_logit(x)
+                               : kind == Kind::swish   ? alpha * x
+                                                       : x);
   return kind == Kind::sigmoid ? gate : x * gate;
 }
 

@@ -85,11 +85,14 @@ void interleave_words(const std::byte* source, std::ptrdiff_t pitch, std::byte* 
     const std::size_t at = std::min(done, length - side) * sizeof(Word);
     Row rows[Count];
 #pragma GCC unroll 3
-    for (std::size_t i = 0; i < Count; ++i) std::memcpy(&rows[i], source + static_cast<std::ptrdiff_t>(i) * pitch + at, sizeof(Row));
+    for (std::size_t i = 0; i < Count; ++i)
+      std::memcpy(&rows[i], source + static_cast<std::ptrdiff_t>(i) * pitch + at, sizeof(Row));
     const auto store = [&]<std::size_t first>() {
-      Row mixed = __builtin_shufflevector(rows[0], rows[1], ((first + lane) / Count + (first + lane) % Count % 2 * side)...);
+      Row mixed = __builtin_shufflevector(rows[0], rows[1],
+                                          ((first + lane) / Count + (first + lane) % Count % 2 * side)...);
       if constexpr (Count == 3)
-        mixed = __builtin_shufflevector(mixed, rows[2], ((first + lane) % 3 == 2 ? side + (first + lane) / 3 : lane)...);
+        mixed = __builtin_shufflevector(mixed, rows[2],
+                                        ((first + lane) % 3 == 2 ? side + (first + lane) / 3 : lane)...);
       std::memcpy(target + at * Count + first * sizeof(Word), &mixed, sizeof mixed);
     };
     store.template operator()<0>();
@@ -105,12 +108,14 @@ void transpose_rows(const void* source, void* target, const CopyAxis& rows, cons
   using Squares = SquareTransposer<Word>;
   if constexpr (!optimize_for_size && (Bytes == 1 || Bytes == 4)) {  // colours, and shuffled channels
     if (rows.source_stride == 1 && columns.target_stride == 1 && rows.extent >= Squares::side &&
-        (columns.extent == 2 || columns.extent == 3) && rows.target_stride == static_cast<std::ptrdiff_t>(columns.extent)) {
+        (columns.extent == 2 || columns.extent == 3) &&
+        rows.target_stride == static_cast<std::ptrdiff_t>(columns.extent)) {
       const auto* const from = static_cast<const std::byte*>(source);
       const std::ptrdiff_t pitch = columns.source_stride * std::ptrdiff_t{Bytes};
       constexpr std::make_index_sequence<Squares::side> all;
-      return columns.extent == 2 ? interleave_words<Word, 2>(from, pitch, static_cast<std::byte*>(target), rows.extent, all)
-                                 : interleave_words<Word, 3>(from, pitch, static_cast<std::byte*>(target), rows.extent, all);
+      return columns.extent == 2
+                 ? interleave_words<Word, 2>(from, pitch, static_cast<std::byte*>(target), rows.extent, all)
+                 : interleave_words<Word, 3>(from, pitch, static_cast<std::byte*>(target), rows.extent, all);
     }
   }
   if (rows.source_stride != 1 || columns.target_stride != 1 || rows.extent < Squares::side ||

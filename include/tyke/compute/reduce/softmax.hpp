@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "tyke/compute/reduce/softmax_row.hpp"
 #include "tyke/compute/reduce/lines.hpp"
+#include "tyke/compute/reduce/softmax_row.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {
 
@@ -26,25 +26,30 @@ inline void softmax_across(const Context& context, const Lines& lines, const flo
   constexpr std::size_t width = lanes<float>;
   const std::size_t strips = ceil_div(lines.inner, width);
   const std::size_t stride = lines.inner;
-  context.parallel_for(lines.outer * strips, 2 * width * lines.length, [&](std::size_t begin, std::size_t end, std::size_t) {
-    for (std::size_t task = begin; task < end; ++task) {
-      const std::size_t count = stride - task % strips * width;
-      const std::size_t first = task / strips * lines.length * stride + task % strips * width;
-      const std::size_t last = first + lines.length * stride;
-      const auto read = [&](const float* at) { return count < width ? load_first<V>(at, count, 0) : load<V>(at); };
-      const auto write = [&](V values, float* at) { count < width ? store_first(values, at, count) : store(values, at); };
-      V peak(math::bottom<float>);
-      for (std::size_t at = first; at < last; at += stride) peak = math::at_least(peak, read(x + at));
-      V total(0.0F);
-      for (std::size_t at = first; at < last; at += stride) {
-        const V power = math::exp_nonpositive(read(x + at) - peak);
-        write(power, y + at);
-        total += power;
-      }
-      const V share = 1.0F / total;
-      for (std::size_t at = first; at < last; at += stride) write(read(y + at) * share, y + at);
-    }
-  });
+  context.parallel_for(
+      lines.outer * strips, 2 * width * lines.length, [&](std::size_t begin, std::size_t end, std::size_t) {
+        for (std::size_t task = begin; task < end; ++task) {
+          const std::size_t count = stride - task % strips * width;
+          const std::size_t first = task / strips * lines.length * stride + task % strips * width;
+          const std::size_t last = first + lines.length * stride;
+          const auto read = [&](const float* at) {
+            return count < width ? load_first<V>(at, count, 0) : load<V>(at);
+          };
+          const auto write = [&](V values, float* at) {
+            count < width ? store_first(values, at, count) : store(values, at);
+          };
+          V peak(math::bottom<float>);
+          for (std::size_t at = first; at < last; at += stride) peak = math::at_least(peak, read(x + at));
+          V total(0.0F);
+          for (std::size_t at = first; at < last; at += stride) {
+            const V power = math::exp_nonpositive(read(x + at) - peak);
+            write(power, y + at);
+            total += power;
+          }
+          const V share = 1.0F / total;
+          for (std::size_t at = first; at < last; at += stride) write(read(y + at) * share, y + at);
+        }
+      });
 }
 
 /// Whether that is the quicker way, and its plain sums are short enough.

@@ -19,7 +19,8 @@ inline constexpr bool has_quad_products = true;
 #else
 inline constexpr bool has_quad_products = false;
 #endif
-/// Whether `add_quad_products` is exact only while the first two products, and the last two, add up within int16.
+/// Whether `add_quad_products` is exact only while the first two products, and the last two, add up within
+/// int16.
 #if defined(TYKE_DETAIL_LANES_VNNI) || (defined(TYKE_DETAIL_LANES_AVX2) && defined(__AVXVNNI__))
 inline constexpr bool quad_products_saturate = false;
 #else
@@ -60,7 +61,8 @@ inline void store_first_codes(Batch<std::int32_t> codes, std::uint8_t* target, s
 /// Fewer bytes than a vector has lanes, and then zeros.
 inline Batch<std::int32_t> load_first_codes(const std::uint8_t* source, std::size_t count) {
 #if defined(TYKE_DETAIL_LANES_AVX512) && defined(__AVX512BW__) && defined(__AVX512VL__)
-  return _mm512_maskz_cvtepu8_epi32(0xFFFF, _mm_maskz_loadu_epi8(static_cast<__mmask16>((1U << count) - 1), source));
+  return _mm512_maskz_cvtepu8_epi32(0xFFFF,
+                                    _mm_maskz_loadu_epi8(static_cast<__mmask16>((1U << count) - 1), source));
 #else
   std::uint8_t all[lanes<float>]{};
   std::memcpy(all, source, count);
@@ -68,8 +70,8 @@ inline Batch<std::int32_t> load_first_codes(const std::uint8_t* source, std::siz
 #endif
 }
 
-/// Makes word i of the i-th bytes of `Rows` rows, 2 or 4, each with its top bit flipped by `flip`. It may write
-/// a vector past the end.
+/// Makes word i of the i-th bytes of `Rows` rows, 2 or 4, each with its top bit flipped by `flip`. It may
+/// write a vector past the end.
 template <std::size_t Rows>
 void interleave_rows(const std::uint8_t* const (&given)[Rows], std::size_t count, std::uint8_t flip,
                      std::int32_t* words) {
@@ -83,11 +85,13 @@ void interleave_rows(const std::uint8_t* const (&given)[Rows], std::size_t count
     const __m512i deal = _mm512_setr_epi32(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15);
     for (; i + 64 <= count; i += 64) {
       const auto row = [&](std::size_t index) {
-        return _mm512_maskz_permutexvar_epi32(0xFFFF, deal, _mm512_xor_si512(_mm512_loadu_si512(rows[index] + i), flips));
+        return _mm512_maskz_permutexvar_epi32(0xFFFF, deal,
+                                              _mm512_xor_si512(_mm512_loadu_si512(rows[index] + i), flips));
       };
-      const __m512i a = row(0), b = row(1), c = row(2), d = row(3);  // NOLINT(readability-isolate-declaration)
-      const __m512i pairs[]{_mm512_unpacklo_epi8(a, b), _mm512_unpacklo_epi8(c, d), _mm512_unpackhi_epi8(a, b),
-                            _mm512_unpackhi_epi8(c, d)};
+      const __m512i a = row(0), b = row(1), c = row(2),
+                    d = row(3);  // NOLINT(readability-isolate-declaration)
+      const __m512i pairs[]{_mm512_unpacklo_epi8(a, b), _mm512_unpacklo_epi8(c, d),
+                            _mm512_unpackhi_epi8(a, b), _mm512_unpackhi_epi8(c, d)};
       _mm512_storeu_si512(words + i, _mm512_unpacklo_epi16(pairs[0], pairs[1]));
       _mm512_storeu_si512(words + i + 16, _mm512_unpackhi_epi16(pairs[0], pairs[1]));
       _mm512_storeu_si512(words + i + 32, _mm512_unpacklo_epi16(pairs[2], pairs[3]));
@@ -99,8 +103,9 @@ void interleave_rows(const std::uint8_t* const (&given)[Rows], std::size_t count
     Batch<std::uint32_t> word(0U);
 #pragma GCC unroll 4
     for (std::size_t row = 0; row < Rows; ++row) {
-      const Batch<std::int32_t> codes = i + lanes<float> <= count ? load_codes<1>(rows[row] + i)
-                                                                  : load_first_codes(rows[row] + i, count - i);
+      const Batch<std::int32_t> codes = i + lanes<float> <= count
+                                            ? load_codes<1>(rows[row] + i)
+                                            : load_first_codes(rows[row] + i, count - i);
       word |= xsimd::bitwise_cast<std::uint32_t>(codes) << static_cast<int>(32 / Rows * row);
     }
     (xsimd::bitwise_cast<std::int32_t>(word) ^ flips).store_unaligned(words + i);
@@ -114,7 +119,8 @@ inline void look_up_bytes(const std::uint8_t* table, const std::uint8_t* source,
 #if defined(TYKE_DETAIL_LANES_AVX512) && defined(__AVX512BW__)
   const __m512i parts[]{_mm512_loadu_si512(table), _mm512_loadu_si512(table + 64),
                         _mm512_loadu_si512(table + 128), _mm512_loadu_si512(table + 192)};
-  // The table is read as 128 pairs. Each 16-bit lane gets the pair of its low byte, with that byte's entry lowest.
+  // The table is read as 128 pairs. Each 16-bit lane gets the pair of its low byte, with that byte's entry
+  // lowest.
   const auto entries = [&](__m512i codes) {
     const __m512i index = _mm512_srli_epi16(codes, 1);
     const __m512i pairs = _mm512_mask_blend_epi16(_mm512_test_epi16_mask(codes, _mm512_set1_epi16(0x80)),
@@ -136,7 +142,8 @@ inline void look_up_bytes(const std::uint8_t* table, const std::uint8_t* source,
 #pragma GCC unroll 8
     for (std::size_t part = 0; part < 256; part += 16) {
       const __m256i entries = _mm256_broadcastsi128_si256(load_register<__m128i>(table + part));
-      found = _mm256_or_si256(found, _mm256_shuffle_epi8(entries, _mm256_adds_epu8(codes, _mm256_set1_epi8(0x70))));
+      found = _mm256_or_si256(found,
+                              _mm256_shuffle_epi8(entries, _mm256_adds_epu8(codes, _mm256_set1_epi8(0x70))));
       codes = _mm256_sub_epi8(codes, _mm256_set1_epi8(16));
     }
     std::memcpy(target + i, &found, sizeof found);

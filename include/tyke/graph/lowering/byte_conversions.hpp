@@ -38,7 +38,8 @@ inline bool has_plain_parameters(const Node* node, std::size_t channels = 1, std
 /// Whether the node is `op` on a whole tensor, between float and bytes, with a zero point given.
 inline bool converts_bytes(const Node* node, OpName op) {
   return node != nullptr && is_op(*node, op) && has_plain_parameters(node) && is_byte(node->input(2)) &&
-         element_type_of_value(op == OpName::QuantizeLinear ? node->input(0) : node->output()) == ElementType::float32;
+         element_type_of_value(op == OpName::QuantizeLinear ? node->input(0) : node->output()) ==
+             ElementType::float32;
 }
 
 /// The node that makes the value, if it is such a conversion and may be rewritten.
@@ -63,8 +64,9 @@ struct ByteCoding {
   explicit ByteCoding(const Node& node)
       : type(element_type_of_value(node.input(2))),
         scale(node.input(1)->constant()->elements<float>()[0]),
-        zero(type == ElementType::int8 ? static_cast<float>(node.input(2)->constant()->elements<std::int8_t>()[0])
-                                       : static_cast<float>(node.input(2)->constant()->elements<std::uint8_t>()[0])) {}
+        zero(type == ElementType::int8
+                 ? static_cast<float>(node.input(2)->constant()->elements<std::int8_t>()[0])
+                 : static_cast<float>(node.input(2)->constant()->elements<std::uint8_t>()[0])) {}
 
   float lowest() const { return type == ElementType::int8 ? -128 : 0; }
   friend bool operator==(const ByteCoding&, const ByteCoding&) = default;

@@ -39,7 +39,8 @@ class ChainFinder {
   /// The node's readers have been placed.
   void place(const Node& node) {
     const bool widens = converts_bytes(&node, OpName::DequantizeLinear);
-    if (!(widens || converts_bytes(&node, OpName::QuantizeLinear) ? r_.may_rewrite(node) : chain_step_of(r_, node).has_value()) ||
+    if (!(widens || converts_bytes(&node, OpName::QuantizeLinear) ? r_.may_rewrite(node)
+                                                                  : chain_step_of(r_, node).has_value()) ||
         node.output() == nullptr)
       return;
     if (const std::optional<std::size_t> group = group_of_readers(node); group && join(*group, node)) return;
@@ -55,7 +56,8 @@ class ChainFinder {
     for (const NodeArg::Use& use : node.output()->consumers()) {
       const auto found = group_of_.find(use.node);
       if (found == group_of_.end() || common.value_or(found->second) != found->second) return std::nullopt;
-      if (is_op(node, OpName::QuantizeLinear) && ByteCoding(node) != ByteCoding(*use.node)) return std::nullopt;
+      if (is_op(node, OpName::QuantizeLinear) && ByteCoding(node) != ByteCoding(*use.node))
+        return std::nullopt;
       common = found->second;
     }
     return common;
@@ -65,11 +67,14 @@ class ChainFinder {
     Group& group = groups_[index];
     std::vector<const NodeArg*> inputs = group.inputs;
     std::erase(inputs, node.output());
-    for (const NodeArg* operand : traits_of(node).quantization ? std::array{node.input(0), node.input(0)} : chain_operands(node)) {
-      if (!r_.scalar(operand, nullptr) && std::ranges::find(inputs, operand) == inputs.end()) inputs.push_back(operand);
+    for (const NodeArg* operand :
+         traits_of(node).quantization ? std::array{node.input(0), node.input(0)} : chain_operands(node)) {
+      if (!r_.scalar(operand, nullptr) && std::ranges::find(inputs, operand) == inputs.end())
+        inputs.push_back(operand);
     }
     // A node has a step, and perhaps a constant's. An input may need one to dequantise it.
-    if (inputs.size() > most_chain_inputs || 2 * (group.nodes + 1) + inputs.size() > ChainSteps::capacity()) return false;
+    if (inputs.size() > most_chain_inputs || 2 * (group.nodes + 1) + inputs.size() > ChainSteps::capacity())
+      return false;
     group = {group.last, &node, group.nodes + 1, std::move(inputs)};
     group_of_[&node] = index;
     return true;
@@ -85,7 +90,8 @@ class ChainFinder {
     std::optional<Replacement> chain = ChainWriter(r_, is_member).write(*last);
     if (!chain || !r_.has_kernel(chain->op, element_type_of_value(last->output()))) return false;
     for (const NodeArg* input : chain->inputs) {
-      if (chain->op == OpName::tyke_Chain && !r_.has_kernel(chain->op, element_type_of_value(input))) return false;
+      if (chain->op == OpName::tyke_Chain && !r_.has_kernel(chain->op, element_type_of_value(input)))
+        return false;
     }
     stand_for(*last, *groups_[index].first, *last);
     r_.become(*last, *std::move(chain));

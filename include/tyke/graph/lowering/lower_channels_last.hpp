@@ -15,7 +15,8 @@ inline Status lower_channels_last(Model& model, const PassContext& context) {
   const std::vector<Graph*> graphs = graphs_in(model.graph);
   const auto convolves = [](const Graph* graph) {
     return std::ranges::any_of(graph->nodes(), [](const Node* node) {
-      return is_op(*node, {OpName::Conv, OpName::tyke_FusedConv, OpName::QLinearConv, OpName::ConvInteger, OpName::ConvTranspose});
+      return is_op(*node, {OpName::Conv, OpName::tyke_FusedConv, OpName::QLinearConv, OpName::ConvInteger,
+                           OpName::ConvTranspose});
     });
   };
   if (std::ranges::none_of(graphs, convolves)) return {};
@@ -35,12 +36,13 @@ inline Status lower_channels_last(Model& model, const PassContext& context) {
       return Match::find(r, rule.pattern, node, [&](const Match& match) { return rule.lower(twins, match); });
     };
     const auto lower = [&](Node& node) {
-      return lower_conv(twins, node) || lower_conv_transpose(twins, node) || lower_qlinear_conv(twins, node) ||
-             lower_match(quantized_conv, node) || lower_match(quantized_sum, node) ||
-             lower_match(quantized_mean, node) || lower_match(scaled_conv, node) ||
-             lower_pool(twins, node) || lower_concat(twins, node) || lower_batch_norm(twins, node) ||
-             lower_listed_axes(twins, node) || lower_transpose(twins, node) || lower_group_norm(twins, node) ||
-             lower_match(shuffle, node) || lower_match(group_norm, node) || lower_elementwise(twins, node);
+      return lower_conv(twins, node) || lower_conv_transpose(twins, node) ||
+             lower_qlinear_conv(twins, node) || lower_match(quantized_conv, node) ||
+             lower_match(quantized_sum, node) || lower_match(quantized_mean, node) ||
+             lower_match(scaled_conv, node) || lower_pool(twins, node) || lower_concat(twins, node) ||
+             lower_batch_norm(twins, node) || lower_listed_axes(twins, node) ||
+             lower_transpose(twins, node) || lower_group_norm(twins, node) || lower_match(shuffle, node) ||
+             lower_match(group_norm, node) || lower_elementwise(twins, node);
     };
     for (Node* node : graph->nodes()) {
       if (growth_left == 0) break;

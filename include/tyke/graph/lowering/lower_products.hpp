@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include "tyke/graph/lowering/byte_conversions.hpp"
 #include "tyke/graph/lowering/added_nodes.hpp"
+#include "tyke/graph/lowering/byte_conversions.hpp"
 #include "tyke/graph/passes/epilogue.hpp"
 #include "tyke/graph/passes/narrow_weights.hpp"
 #include "tyke/graph/rewrite/conditions.hpp"
@@ -106,7 +106,8 @@ struct LowerByteProduct {
     const Node& node = match.last();
     const Node& left = *match.node(a);
     const Node& right = *match.node(b);
-    const double factor = double{ByteCoding(left).scale} * ByteCoding(right).scale * node.floating("alpha", 1);
+    const double factor =
+        double{ByteCoding(left).scale} * ByteCoding(right).scale * node.floating("alpha", 1);
     const std::optional<float> rounded = as_attribute(factor, ElementType::float32);
     const Result<Tensor> scale = number_tensor(ElementType::float32, rounded.value_or(0));
     if (!rounded || !scale.ok() || reads_transposed(node, 0) ||
@@ -116,7 +117,8 @@ struct LowerByteProduct {
                         {left.input(0), right.input(0), left.input(2), right.input(2),
                          match.rewriter().add_constant(*left.input(1), *scale), node.input(2), node.input(3)},
                         node.attributes};
-    std::erase_if(product.attributes, [](const Attribute& each) { return each.name == "alpha" || each.name == "trans_a"; });
+    std::erase_if(product.attributes,
+                  [](const Attribute& each) { return each.name == "alpha" || each.name == "trans_a"; });
     return product;
   }
 };
@@ -154,10 +156,9 @@ struct LowerNarrowGather {
 /// `Pass::fuse_matmul`.
 inline Status lower_products(Model& model, const PassContext& context) {
   if (!context.passes.contains(Pass::fuse_matmul)) return {};
-  const FusionEntry lowerings[] = {fusion<LowerScaledIntegers>(Pass::fuse_matmul),
-                                   fusion<LowerNarrowProduct>(Pass::fuse_matmul),
-                                   fusion<LowerByteProduct>(Pass::fuse_quantized),
- fusion<LowerNarrowGather>(Pass::fuse_matmul)};
+  const FusionEntry lowerings[] = {
+      fusion<LowerScaledIntegers>(Pass::fuse_matmul), fusion<LowerNarrowProduct>(Pass::fuse_matmul),
+      fusion<LowerByteProduct>(Pass::fuse_quantized), fusion<LowerNarrowGather>(Pass::fuse_matmul)};
   ShapeFacts facts(model.graph);
   std::size_t growth_left = growth_allowance;
   std::size_t changes = 0;

@@ -7,10 +7,10 @@
 #include <cstddef>
 #include <vector>
 
-#include "tyke/graph/shapes/shape_rules.hpp"
 #include "tyke/graph/lowering/quantized/code_tables.hpp"
 #include "tyke/graph/lowering/quantized/move_codes.hpp"
 #include "tyke/graph/lowering/quantized/spell_out.hpp"
+#include "tyke/graph/shapes/shape_rules.hpp"
 
 namespace tyke::detail {
 
@@ -44,7 +44,8 @@ inline Status lower_quantized(Model& model, const PassContext& context) {
       CodeTables tables(r);
       for (const NodeIndex index : r.node_order()) {
         Node* const node = graph->node(index);
-        if (node != nullptr && node->output() != nullptr && r.may_rewrite(*node)) changed = rewrite(r, tables, *node) || changed;
+        if (node != nullptr && node->output() != nullptr && r.may_rewrite(*node))
+          changed = rewrite(r, tables, *node) || changed;
       }
     }
     return changed ? resolve_again(model, context) : Status();

@@ -13,8 +13,9 @@
 
 namespace tyke::detail {
 
-inline constexpr OpSet activation_operators{OpName::Relu, OpName::Clip, OpName::LeakyRelu, OpName::Sigmoid, OpName::Tanh,
-             OpName::HardSigmoid, OpName::HardSwish, OpName::Gelu, OpName::tyke_Gelu, OpName::Swish};
+inline constexpr OpSet activation_operators{
+    OpName::Relu,        OpName::Clip,      OpName::LeakyRelu, OpName::Sigmoid,   OpName::Tanh,
+    OpName::HardSigmoid, OpName::HardSwish, OpName::Gelu,      OpName::tyke_Gelu, OpName::Swish};
 
 /// x, perhaps followed by an activation that the fused kernels have.
 class MaybeActivated {

@@ -11,11 +11,13 @@
 
 namespace tyke::detail {
 
-/// Spells a constant matrix in GGUF's q4_0 or q8_0 as DequantizeLinear in blocks, if only products read it. They
-/// can then take its codes as they are. In both formats a block is a float16 scale and 32 signed codes.
+/// Spells a constant matrix in GGUF's q4_0 or q8_0 as DequantizeLinear in blocks, if only products read it.
+/// They can then take its codes as they are. In both formats a block is a float16 scale and 32 signed codes.
 inline bool unpack_gguf(Rewriter& r, Node& node) {
   constexpr std::size_t block = 32;
-  if (!r.matches(&node, OpName::DequantizePacked) || element_type_of_value(node.output()) != ElementType::float32) return false;
+  if (!r.matches(&node, OpName::DequantizePacked) ||
+      element_type_of_value(node.output()) != ElementType::float32)
+    return false;
   const bool nibbles = node.string("format") == "gguf:q4_0";
   const ElementType type = nibbles ? ElementType::int4 : ElementType::int8;
   const std::size_t code_bytes = byte_size(type, block);
@@ -24,10 +26,11 @@ inline bool unpack_gguf(Rewriter& r, Node& node) {
   const auto multiplies = [&](const NodeArg::Use& use) {
     return r.matches(use.node, matrix_products) || r.matches(use.node, OpName::Transpose);
   };
-  if ((!nibbles && node.string("format") != "gguf:q8_0") || packed == nullptr || packed->shape().rank() != 1 ||
-      shape.rank() != 2 || !checked_count(shape).ok() || shape.extent(1) % block != 0 ||
-      packed->size() != shape.count() / block * (2 + code_bytes) || !Rewriter::has_uses(node.input(0), 1) ||
-      !std::ranges::all_of(node.output()->consumers(), multiplies) || !r.has_kernel(OpName::DequantizeLinear, type))
+  if ((!nibbles && node.string("format") != "gguf:q8_0") || packed == nullptr ||
+      packed->shape().rank() != 1 || shape.rank() != 2 || !checked_count(shape).ok() ||
+      shape.extent(1) % block != 0 || packed->size() != shape.count() / block * (2 + code_bytes) ||
+      !Rewriter::has_uses(node.input(0), 1) || !std::ranges::all_of(node.output()->consumers(), multiplies) ||
+      !r.has_kernel(OpName::DequantizeLinear, type))
     return false;
   Result<Tensor> codes = Tensor::allocate(type, shape);
   Result<Tensor> scales = Tensor::allocate(ElementType::float32, {shape[0], shape[1] / std::int64_t{block}});

@@ -147,8 +147,10 @@ class Symbols {
       const Origin* const x = origin_of(a, operation);
       const Origin* const y = origin_of(b, operation);
       if (x == nullptr || y == nullptr) continue;
-      return (declared_equal(x->first, y->first, depth - 1) && declared_equal(x->second, y->second, depth - 1)) ||
-             (declared_equal(x->first, y->second, depth - 1) && declared_equal(x->second, y->first, depth - 1));
+      return (declared_equal(x->first, y->first, depth - 1) &&
+              declared_equal(x->second, y->second, depth - 1)) ||
+             (declared_equal(x->first, y->second, depth - 1) &&
+              declared_equal(x->second, y->first, depth - 1));
     }
     return false;
   }

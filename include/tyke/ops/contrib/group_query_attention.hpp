@@ -115,8 +115,9 @@ struct com_microsoft_GroupQueryAttention {
         TYKE_ASSIGN(present, detail::scratch_heads(context, plan.cache(), rows.type, rows.codec));
       }
       detail::Heads& fresh = i == 0 ? problem.keys : problem.values;
-      append(context, detail::cache_of<T>(context, context.input(past_key + i), plan.keys.with_length(plan.old_room)), fresh,
-             problem.extents, present);
+      append(context,
+             detail::cache_of<T>(context, context.input(past_key + i), plan.keys.with_length(plan.old_room)),
+             fresh, problem.extents, present);
       fresh = present;
     }
     TYKE_ASSIGN(problem.biases[0], detail::score_bias_of<T>(context, context.input(attention_bias)));

@@ -5,8 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "tyke/compute/gemm/blockwise_integer.hpp"
 #include "tyke/compute/gemm/blockwise.hpp"
+#include "tyke/compute/gemm/blockwise_integer.hpp"
 #include "tyke/compute/gemm/blockwise_pack.hpp"
 #include "tyke/core/operator.hpp"
 

@@ -78,8 +78,10 @@ struct com_microsoft_MultiHeadAttention {
                     add_bias(context, operands[i], offsets + i * plan.keys.heads * plan.keys.size));
       }
       if (i == 0) continue;
-      const detail::Heads past = detail::cache_of<T>(context, context.input(5 + i), shapes[i].with_length(plan.old_room));
-      const detail::Heads present = detail::cache_of<T>(context, context.output(i), shapes[i].with_length(plan.new_room));
+      const detail::Heads past =
+          detail::cache_of<T>(context, context.input(5 + i), shapes[i].with_length(plan.old_room));
+      const detail::Heads present =
+          detail::cache_of<T>(context, context.output(i), shapes[i].with_length(plan.new_room));
       TYKE_ASSIGN(operands[i], detail::extend_cache(context, past, operands[i], present, plan.past));
     }
     detail::AttentionProblem<float> problem{operands[0], operands[1], operands[2],

@@ -87,7 +87,7 @@ struct tyke_Attention {
     using Real = detail::Compute<T>;
     const detail::Codec* const codec = detail::codec_for<T>(q.type());
     detail::AttentionProblem<Real> problem{view_of(0, q, codec), view_of_cache(context, 1, k, codec),
- view_of_cache(context, 2, v, codec),
+                                           view_of_cache(context, 2, v, codec),
                                            view_of(3, y, codec, plan.output.heads), scale};
     if (nan_to_zero) problem.undefined_rows = detail::UndefinedRows::zero_weights;
     problem.stage = detail::ScoreStage::normalized;
@@ -189,7 +189,8 @@ struct tyke_Attention {
   detail::Heads view_of_cache(const Context& context, std::size_t operand, const TensorView& tensor,
                               const detail::Codec* codec) const {
     TensorView in_memory = tensor;
-    if (const std::size_t room = context.room_of(tensor)) in_memory.shape[2] = static_cast<std::int64_t>(room);
+    if (const std::size_t room = context.room_of(tensor))
+      in_memory.shape[2] = static_cast<std::int64_t>(room);
     detail::Heads view = view_of(operand, in_memory, codec);
     static_cast<detail::HeadShape&>(view) = *layout_of(operand, tensor.shape);
     return view;

@@ -8,10 +8,10 @@
 #include <type_traits>
 #include <utility>
 
-#include "tyke/compute/gemm/shrink.hpp"
 #include "tyke/compute/gemm/compact.hpp"
 #include "tyke/compute/gemm/gemm.hpp"
 #include "tyke/compute/gemm/generic.hpp"
+#include "tyke/compute/gemm/shrink.hpp"
 #include "tyke/core/operator.hpp"
 #include "tyke/ops/linalg/product_shape.hpp"
 
@@ -82,7 +82,8 @@ inline Matrix first_matrix(const TensorView& tensor, const MatrixStack& stack, c
   const auto pack = [&]() -> Result<Matrix> {
     const Matrix source = first_matrix(*weights, b, format);
     if (const MatrixFormat* const smaller =
-            source.is_float() ? smaller_format(static_cast<const float*>(weights->data), weights->size()) : nullptr)
+            source.is_float() ? smaller_format(static_cast<const float*>(weights->data), weights->size())
+                              : nullptr)
       return pack_smaller(preparer, source, b.rows, b.columns, smaller);
     if (trans_b && b.columns >= vocabulary) return Matrix{};
     return pack_matrix(preparer, source, b.rows, b.columns);

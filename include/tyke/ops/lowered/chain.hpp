@@ -18,9 +18,13 @@ struct tyke_Chain {
 
   void attributes(AttributeReader& read) { settings.attributes(read); }
   Status prepare(Preparer& preparer, State& steps) const { return settings.parse(preparer, 0, steps); }
-  static Status plan(Planner& planner, const State& steps, Plan& plan) { return plan.make(planner, 0, steps); }
+  static Status plan(Planner& planner, const State& steps, Plan& plan) {
+    return plan.make(planner, 0, steps);
+  }
 
-  static Status run(Context& context, const Plan& plan, Out<> y) { return detail::ChainRunner(context, plan, 0).run(y, nullptr); }
+  static Status run(Context& context, const Plan& plan, Out<> y) {
+    return detail::ChainRunner(context, plan, 0).run(y, nullptr);
+  }
 };
 
 /// The same, and then QuantizeLinear. The zero point comes before the chain's inputs.
@@ -41,7 +45,8 @@ struct tyke_QuantizingChain {
   Status prepare(Preparer& preparer, State& steps) const { return settings.parse(preparer, 1, steps); }
 
   static Status plan(Planner& planner, const State& steps, Plan& plan) {
-    if (planner.shape(0).count() != 1) return invalid("the zero point has shape {}, but must be a scalar", planner.shape(0));
+    if (planner.shape(0).count() != 1)
+      return invalid("the zero point has shape {}, but must be a scalar", planner.shape(0));
     return plan.make(planner, 1, steps);
   }
 

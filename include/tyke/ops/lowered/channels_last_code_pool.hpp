@@ -31,11 +31,12 @@ struct tyke_ChannelsLastCodePool {
     return settings.plan(planner, window);
   }
 
-  Status run(Context& context, const Plan& window, In<uint8> x, In<float> x_scale, In<> x_zero, In<float> y_scale,
-             In<> y_zero, Out<uint8> y) const {
+  Status run(Context& context, const Plan& window, In<uint8> x, In<float> x_scale, In<> x_zero,
+             In<float> y_scale, In<> y_zero, Out<uint8> y) const {
     const uint8 flip = detail::ByteCodes(x).flip;
     if (!settings.average) return settings.slide(context, Maximum{flip}, window, x, y);
-    const Mean mean{flip, detail::ByteCodes(x_zero)[0], x_scale[0], y_scale[0], detail::CodeRange::of(y_zero)};
+    const Mean mean{flip, detail::ByteCodes(x_zero)[0], x_scale[0], y_scale[0],
+                    detail::CodeRange::of(y_zero)};
     if (!settings.kernel_shape.empty()) return settings.slide(context, mean, window, x, y);
     average_images(context, mean, x, y);
     return {};
@@ -73,9 +74,12 @@ struct tyke_ChannelsLastCodePool {
 
     static Totals start() { return 0; }
     Totals fold(Totals sums, const uint8* x, std::size_t count) const {
-      return sums + ((count < width ? detail::load_first_codes(x, count) : detail::load_codes<1>(x)) ^ flip) - zero;
+      return sums + ((count < width ? detail::load_first_codes(x, count) : detail::load_codes<1>(x)) ^ flip) -
+             zero;
     }
-    void store(Totals sums, uint8* y, std::size_t count, float taps) const { store(xsimd::to_float(sums), y, count, taps); }
+    void store(Totals sums, uint8* y, std::size_t count, float taps) const {
+      store(xsimd::to_float(sums), y, count, taps);
+    }
     void store(detail::Batch<float> sums, uint8* y, std::size_t count, float taps) const {
       const Totals codes = range.codes(sums / taps * x_scale / y_scale);
       count < width ? detail::store_first_codes(codes, y, count) : detail::store_codes<1>(codes, y);
@@ -87,21 +91,22 @@ struct tyke_ChannelsLastCodePool {
     const auto channels = static_cast<std::size_t>(x.shape().back());
     const std::size_t pixels = x.size() / y.size();
     const std::size_t strips = detail::ceil_div(channels, Mean::width);
-    context.parallel_for(x.shape().extent(0) * strips, 2 * pixels, [&](std::size_t begin, std::size_t end, std::size_t) {
-      for (std::size_t task = begin; task < end; ++task) {
-        const std::size_t first = task % strips * Mean::width;
-        const uint8* const image = x.data() + task / strips * pixels * channels + first;
-        detail::Batch<float> totals(0.0F);
-        for (std::size_t start = 0; start < pixels; start += exact_pixels) {
-          Mean::Totals sums(0);
-          for (std::size_t pixel = start; pixel < std::min(start + exact_pixels, pixels); ++pixel)
-            sums = mean.fold(sums, image + pixel * channels, channels - first);
-          totals += xsimd::to_float(sums);
-        }
-        mean.store(totals, y.data() + task / strips * channels + first, channels - first,
-                   static_cast<float>(std::max<std::size_t>(pixels, 1)));
-      }
-    });
+    context.parallel_for(
+        x.shape().extent(0) * strips, 2 * pixels, [&](std::size_t begin, std::size_t end, std::size_t) {
+          for (std::size_t task = begin; task < end; ++task) {
+            const std::size_t first = task % strips * Mean::width;
+            const uint8* const image = x.data() + task / strips * pixels * channels + first;
+            detail::Batch<float> totals(0.0F);
+            for (std::size_t start = 0; start < pixels; start += exact_pixels) {
+              Mean::Totals sums(0);
+              for (std::size_t pixel = start; pixel < std::min(start + exact_pixels, pixels); ++pixel)
+                sums = mean.fold(sums, image + pixel * channels, channels - first);
+              totals += xsimd::to_float(sums);
+            }
+            mean.store(totals, y.data() + task / strips * channels + first, channels - first,
+                       static_cast<float>(std::max<std::size_t>(pixels, 1)));
+          }
+        });
   }
 };
 

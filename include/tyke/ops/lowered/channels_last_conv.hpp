@@ -86,9 +86,10 @@ struct tyke_ChannelsLastConv {
     const In<float> other = context.input<float>(residual);
     detail::FloatWriter writer{y.data(), conv.groups * conv.outputs, state.bias, other.data(), activation};
     if (!output_scale.empty()) writer.factors = output_scale.data();
-    return detail::write_with_residual(context, shape, other, y, writer, [&](const detail::FloatWriter& chosen) {
-      return detail::convolve_floats(context, conv, state.filters, reader, chosen);
-    });
+    return detail::write_with_residual(
+        context, shape, other, y, writer, [&](const detail::FloatWriter& chosen) {
+          return detail::convolve_floats(context, conv, state.filters, reader, chosen);
+        });
   }
 
  private:

@@ -9,8 +9,8 @@
 
 namespace tyke::ops::inline TYKE_ISA {
 
-/// Y = activation(float(ConvInteger(x, w, x_zero, w_zero)) * scale + B + residual), with the channels of x, the
-/// residual and Y last. `scale` and B have one number, or one for each channel.
+/// Y = activation(float(ConvInteger(x, w, x_zero, w_zero)) * scale + B + residual), with the channels of x,
+/// the residual and Y last. `scale` and B have one number, or one for each channel.
 struct tyke_ChannelsLastConvInteger {
   static constexpr OpId id{"ChannelsLastConvInteger", "tyke"};
   static constexpr Dispatch dispatch = Dispatch::as_stored;
@@ -35,10 +35,12 @@ struct tyke_ChannelsLastConvInteger {
   }
 
   Status plan(Planner& planner, Plan& conv) const {
-    TYKE_TRY(detail::describe_conv(detail::window_spec(*this), group, detail::channels_first(planner.shape(0)),
-                                   planner.shape(operands.w), conv));
+    TYKE_TRY(detail::describe_conv(detail::window_spec(*this), group,
+                                   detail::channels_first(planner.shape(0)), planner.shape(operands.w),
+                                   conv));
     TYKE_TRY(detail::check_parameters(planner, {operands.x_zero_point}));
-    TYKE_TRY(detail::check_parameters(planner, {operands.w_zero_point, scale, bias}, conv.groups * conv.outputs));
+    TYKE_TRY(
+        detail::check_parameters(planner, {operands.w_zero_point, scale, bias}, conv.groups * conv.outputs));
     return detail::plan_channels_last_sum(planner, conv.result(), residual);
   }
 
@@ -48,7 +50,8 @@ struct tyke_ChannelsLastConvInteger {
     spread(context.input<float>(scale), lists, channels);
     spread(context.input<float>(bias), lists + channels, channels);
     const In<float> other = context.input<float>(residual);
-    const detail::FloatWriter writer{y.data(), channels, lists + channels, other.data(), activation, lists, true};
+    const detail::FloatWriter writer{y.data(), channels, lists + channels, other.data(), activation,
+                                     lists,    true};
     const auto convolve = [&](const detail::FloatWriter& chosen) {
       const auto store = [&](const detail::SumBlock<int32>& block) {
         chosen({reinterpret_cast<const float*>(block.sums), block.stride, block.pixels, block.channels});
@@ -56,7 +59,8 @@ struct tyke_ChannelsLastConvInteger {
       return detail::convolve_codes(context, conv, operands, filters, x,
                                     {store, {chosen.y, chosen.residual}, channels * sizeof(float)});
     };
-    return detail::write_with_residual(context, detail::channels_last(conv.result()), other, y, writer, convolve);
+    return detail::write_with_residual(context, detail::channels_last(conv.result()), other, y, writer,
+                                       convolve);
   }
 
  private:

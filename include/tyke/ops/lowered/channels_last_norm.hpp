@@ -41,17 +41,20 @@ struct tyke_ChannelsLastNorm {
     TYKE_ASSIGN(float* const lists, context.scratch<float>(3 * channels));
     for (std::size_t first = 0; first < x.size(); first += pixels * channels) {
       const float* const image = x.data() + first;
-      context.parallel_for(detail::ceil_div(pixels, block), block * channels, [&](std::size_t begin, std::size_t end, std::size_t) {
-        for (std::size_t i = begin; i < end; ++i)
-          measure(image + i * block * channels, std::min(block, pixels - i * block), channels, parts + i * channels);
-      });
+      context.parallel_for(detail::ceil_div(pixels, block), block * channels,
+                           [&](std::size_t begin, std::size_t end, std::size_t) {
+                             for (std::size_t i = begin; i < end; ++i)
+                               measure(image + i * block * channels, std::min(block, pixels - i * block),
+                                       channels, parts + i * channels);
+                           });
       join(parts, pixels, scale, bias, lists);
       context.parallel_for(pixels, channels, [&](std::size_t begin, std::size_t end, std::size_t) {
         const auto normalize = [](Floats value, Floats mean, Floats factor, Floats term) {
           return xsimd::fma(value - mean, factor, term);
         };
         for (std::size_t i = begin * channels; i < end * channels; i += channels)
-          detail::transform_row(y.data() + first + i, channels, normalize, image + i, lists, lists + channels, lists + 2 * channels);
+          detail::transform_row(y.data() + first + i, channels, normalize, image + i, lists, lists + channels,
+                                lists + 2 * channels);
       });
     }
     return {};
@@ -98,7 +101,8 @@ struct tyke_ChannelsLastNorm {
         double sum = 0;
         for (std::size_t pixel = 0; pixel < pixels; pixel += block) {
           const auto count = static_cast<double>(std::min(block, pixels - pixel));
-          for (std::size_t i = first; i < first + members; ++i) sum += term(parts[pixel / block * channels + i], count);
+          for (std::size_t i = first; i < first + members; ++i)
+            sum += term(parts[pixel / block * channels + i], count);
         }
         return sum / static_cast<double>(pixels * members);
       };

@@ -21,7 +21,8 @@ struct tyke_ChannelsLastPool {
   Status plan(Planner& planner, Plan& window) const { return settings.plan(planner, window); }
 
   Status run(Context& context, const Plan& window, In<float> x, Out<float> y) const {
-    return settings.average ? pool<detail::SumFold>(context, window, x, y) : pool<detail::MaxFold>(context, window, x, y);
+    return settings.average ? pool<detail::SumFold>(context, window, x, y)
+                            : pool<detail::MaxFold>(context, window, x, y);
   }
 
  private:
@@ -35,7 +36,8 @@ struct tyke_ChannelsLastPool {
 
     static Floats start() { return Fold::template identity<float>; }
     static Floats fold(Floats totals, const float* x, std::size_t count) {
-      return Fold::apply(totals, count < width ? detail::load_first<Floats>(x, count, 0) : Floats::load_unaligned(x));
+      return Fold::apply(totals,
+                         count < width ? detail::load_first<Floats>(x, count, 0) : Floats::load_unaligned(x));
     }
     static void store(Floats totals, float* y, std::size_t count, float taps) {
       if (std::is_same_v<Fold, detail::SumFold>) totals /= taps;
@@ -58,7 +60,8 @@ struct tyke_ChannelsLastPool {
     const auto channels = static_cast<std::size_t>(x.shape().back());
     const std::size_t pixels = x.size() / y.size();
     const std::size_t strips = detail::ceil_div(channels, strip);
-    const double divisor = settings.average && (pixels != 0 || settings.count_include_pad) ? static_cast<double>(pixels) : 1;
+    const double divisor =
+        settings.average && (pixels != 0 || settings.count_include_pad) ? static_cast<double>(pixels) : 1;
     const auto pool_strip = [&](const float* image, std::size_t count, float* target) {
       double totals[strip];
       std::fill_n(totals, strip, Fold::template identity<double>);
@@ -68,21 +71,25 @@ struct tyke_ChannelsLastPool {
           Floats even = Folding<Fold>::start();
           Floats odd = even;
           for (std::size_t pixel = start; pixel < end; ++pixel)
-            even = std::exchange(odd, Folding<Fold>::fold(even, image + pixel * channels + first, count - first));
+            even = std::exchange(odd,
+                                 Folding<Fold>::fold(even, image + pixel * channels + first, count - first));
           float partial[width];
           Fold::apply(even, odd).store_unaligned(partial);
-          for (std::size_t i = 0; i < width; ++i) totals[first + i] = Fold::apply(totals[first + i], double{partial[i]});
+          for (std::size_t i = 0; i < width; ++i)
+            totals[first + i] = Fold::apply(totals[first + i], double{partial[i]});
         }
       }
       for (std::size_t i = 0; i < count; ++i) target[i] = static_cast<float>(totals[i] / divisor);
     };
-    context.parallel_for(x.shape().extent(0) * strips, pixels * strip / 4, [&](std::size_t begin, std::size_t end, std::size_t) {
-      for (std::size_t task = begin; task < end; ++task) {
-        const std::size_t first = task % strips * strip;
-        pool_strip(x.data() + task / strips * pixels * channels + first, std::min(strip, channels - first),
-                   y.data() + task / strips * channels + first);
-      }
-    });
+    context.parallel_for(x.shape().extent(0) * strips, pixels * strip / 4,
+                         [&](std::size_t begin, std::size_t end, std::size_t) {
+                           for (std::size_t task = begin; task < end; ++task) {
+                             const std::size_t first = task % strips * strip;
+                             pool_strip(x.data() + task / strips * pixels * channels + first,
+                                        std::min(strip, channels - first),
+                                        y.data() + task / strips * channels + first);
+                           }
+                         });
     return {};
   }
 };

@@ -10,8 +10,8 @@
 
 namespace tyke::ops::inline TYKE_ISA {
 
-/// Spreads the channels of each pixel over a block of `strides` pixels, and then crops by `pads`. Channels are
-/// last. After a convolution this makes a transposed one.
+/// Spreads the channels of each pixel over a block of `strides` pixels, and then crops by `pads`. Channels
+/// are last. After a convolution this makes a transposed one.
 struct tyke_ChannelsLastUnfold {
   static constexpr OpId id{"ChannelsLastUnfold", "tyke"};
   static constexpr Dispatch dispatch = Dispatch::as_stored;
@@ -36,7 +36,8 @@ struct tyke_ChannelsLastUnfold {
         extent -= pad;
       }
     }
-    if (axes == 1 && shape[0] == 1) return planner.alias(0, 0, shape, static_cast<std::size_t>(pads[0] * shape.back()));
+    if (axes == 1 && shape[0] == 1)
+      return planner.alias(0, 0, shape, static_cast<std::size_t>(pads[0] * shape.back()));
     return planner.output(0, shape);
   }
 
@@ -46,24 +47,28 @@ struct tyke_ChannelsLastUnfold {
     const std::size_t source_pixel = detail::byte_size(x.type(), static_cast<std::size_t>(x.shape().back()));
     const std::size_t run = static_cast<std::size_t>(strides[last]) * pixel;
     const std::size_t row_bytes = y.shape().extent(last + 1) * pixel;
-    context.parallel_for(y.shape().count(0, last + 1), row_bytes / 8, [&](std::size_t begin, std::size_t end, std::size_t) {
-      for (std::size_t row = begin; row < end; ++row) {
-        const std::size_t skipped = static_cast<std::size_t>(pads[last]) * pixel;
-        const std::byte* from = static_cast<const std::byte*>(x.data()) + start_of(row, x.shape(), y.shape(), run, source_pixel) +
-                                skipped / run * source_pixel;
-        std::byte* const to = static_cast<std::byte*>(y.data()) + row * row_bytes;
-        for (std::size_t done = 0, offset = skipped % run; done < row_bytes; from += source_pixel, offset = 0) {
-          const std::size_t count = std::min(run - offset, row_bytes - done);
-          std::memcpy(to + done, from + offset, count);
-          done += count;
-        }
-      }
-    });
+    context.parallel_for(y.shape().count(0, last + 1), row_bytes / 8,
+                         [&](std::size_t begin, std::size_t end, std::size_t) {
+                           for (std::size_t row = begin; row < end; ++row) {
+                             const std::size_t skipped = static_cast<std::size_t>(pads[last]) * pixel;
+                             const std::byte* from = static_cast<const std::byte*>(x.data()) +
+                                                     start_of(row, x.shape(), y.shape(), run, source_pixel) +
+                                                     skipped / run * source_pixel;
+                             std::byte* const to = static_cast<std::byte*>(y.data()) + row * row_bytes;
+                             for (std::size_t done = 0, offset = skipped % run; done < row_bytes;
+                                  from += source_pixel, offset = 0) {
+                               const std::size_t count = std::min(run - offset, row_bytes - done);
+                               std::memcpy(to + done, from + offset, count);
+                               done += count;
+                             }
+                           }
+                         });
   }
 
  private:
   /// The byte of X at which the first block's share of a row of Y lies. That share has `run` bytes.
-  std::size_t start_of(std::size_t row, const Shape& x, const Shape& y, std::size_t run, std::size_t source_pixel) const {
+  std::size_t start_of(std::size_t row, const Shape& x, const Shape& y, std::size_t run,
+                       std::size_t source_pixel) const {
     std::size_t start = 0;
     std::size_t pitch = source_pixel * x.extent(strides.size());
     for (std::size_t axis = strides.size() - 1; axis-- > 0; row /= y.extent(axis + 1)) {

@@ -139,7 +139,8 @@ struct Forest {
       }
     };
     const auto is_missing = [](double x) { return std::isnan(x); };
-    if (!quick.nodes.empty() && std::none_of(rows.features, rows.features + rows.count * rows.width, is_missing)) {
+    if (!quick.nodes.empty() &&
+        std::none_of(rows.features, rows.features + rows.count * rows.width, is_missing)) {
       walk_together(rows, vote);
     } else {
       for (const std::uint32_t root : roots) {
@@ -164,11 +165,16 @@ struct Forest {
         continue;
       }
       const Branch& branch = branches[laid.leaves[i]];
-      const auto link_if = [&](unsigned outcome) { return branch.links[(branch.true_for & outcome) != 0 ? 1 : 0]; };
-      const bool is_threshold = (branch.true_for & 1) != (branch.true_for >> 2 & 1) && std::isfinite(branch.split);
-      if (!is_threshold || laid.leaves.size() > std::min<std::size_t>(roots.size() + 2 * branches.size(), leaf_link))
+      const auto link_if = [&](unsigned outcome) {
+        return branch.links[(branch.true_for & outcome) != 0 ? 1 : 0];
+      };
+      const bool is_threshold =
+          (branch.true_for & 1) != (branch.true_for >> 2 & 1) && std::isfinite(branch.split);
+      if (!is_threshold ||
+          laid.leaves.size() > std::min<std::size_t>(roots.size() + 2 * branches.size(), leaf_link))
         return;
-      const double threshold = link_if(2) == link_if(1) ? branch.split : std::nextafter(branch.split, -infinity);
+      const double threshold =
+          link_if(2) == link_if(1) ? branch.split : std::nextafter(branch.split, -infinity);
       laid.nodes.push_back({threshold, branch.feature, static_cast<std::uint32_t>(laid.leaves.size())});
       laid.leaves.insert(laid.leaves.end(), {link_if(1), link_if(4)});
     }

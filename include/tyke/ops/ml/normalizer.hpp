@@ -45,8 +45,9 @@ struct ai_onnx_ml_Normalizer {
 
   double divisor_of(std::span<const double> row) const {
     if (norm == Norm::max) return careful_divisor_of(row);
-    const double sum = norm == Norm::l1 ? detail::sum_of(row.size(), [&](std::size_t i) { return std::fabs(row[i]); })
-                                        : detail::sum_of(row.size(), [&](std::size_t i) { return row[i] * row[i]; });
+    const double sum = norm == Norm::l1
+                           ? detail::sum_of(row.size(), [&](std::size_t i) { return std::fabs(row[i]); })
+                           : detail::sum_of(row.size(), [&](std::size_t i) { return row[i] * row[i]; });
     if (!(sum > 1e-280 && sum < 1e280)) return careful_divisor_of(row);
     return norm == Norm::l1 ? sum : std::sqrt(sum);
   }

@@ -58,7 +58,12 @@ struct RowNeeds {
         StopMeter meter(context);
         for (std::size_t first = begin; first < end && !meter.stops(needs.cost); first += block) {
           const std::size_t count = std::min(block, end - first);
-          convert(x.data, first * rows.width, features, 0, count * rows.width);
+          if (x.type == ElementType::int64) {  // `Column` keeps those past 2^53 in order
+            for (std::size_t i = 0; i < count * rows.width; ++i)
+              features[i] = Column(x).number(first * rows.width + i);
+          } else {
+            convert(x.data, first * rows.width, features, 0, count * rows.width);
+          }
           task({first, count, rows.width, features, features + block * rows.width, meter});
         }
       });

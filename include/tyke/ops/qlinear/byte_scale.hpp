@@ -11,9 +11,9 @@
 #include <cstdint>
 #include <initializer_list>
 
+#include "tyke/compute/convert/quantize.hpp"
 #include "tyke/compute/elementwise/chain_steps.hpp"
 #include "tyke/compute/simd/byte_lanes.hpp"
-#include "tyke/compute/convert/quantize.hpp"
 #include "tyke/core/operator.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {
@@ -44,7 +44,8 @@ class ByteScale {
   /// The floats of these two have room for whole vectors.
   void dequantize_row(const std::uint8_t* codes, float* reals, std::size_t count) const {
     for (std::size_t i = 0; i < count; i += lanes<float>) {
-      const Batch<std::int32_t> some = count - i < lanes<float> ? load_first_codes(codes + i, count - i) : load_codes<1>(codes + i);
+      const Batch<std::int32_t> some =
+          count - i < lanes<float> ? load_first_codes(codes + i, count - i) : load_codes<1>(codes + i);
       ((xsimd::to_float(some ^ flip_) - zero_) * scale_).store_unaligned(reals + i);
     }
   }
@@ -52,9 +53,12 @@ class ByteScale {
   void quantize_row(const float* reals, std::uint8_t* codes, std::size_t count) const {
     const ByteScale own = *this;  // since the bytes could alias it
     for (std::size_t i = 0; i < count; i += lanes<float>) {
-      const Batch<float> lifted = lifted_steps(Batch<float>::load_unaligned(reals + i), own.scale_, -own.zero_, 255 - own.zero_);
-      const Batch<std::int32_t> some = (xsimd::bitwise_cast<std::int32_t>(lifted + own.zero_) ^ own.flip_) & 0xFF;
-      count - i < lanes<float> ? store_first_codes(some, codes + i, count - i) : store_codes<1>(some, codes + i);
+      const Batch<float> lifted =
+          lifted_steps(Batch<float>::load_unaligned(reals + i), own.scale_, -own.zero_, 255 - own.zero_);
+      const Batch<std::int32_t> some =
+          (xsimd::bitwise_cast<std::int32_t>(lifted + own.zero_) ^ own.flip_) & 0xFF;
+      count - i < lanes<float> ? store_first_codes(some, codes + i, count - i)
+                               : store_codes<1>(some, codes + i);
     }
   }
 
@@ -106,7 +110,8 @@ struct CodeTable {
       : CodeTable(from, to, [](float real) { return real; }) {}
 
   void apply(const void* codes, void* target, std::size_t count) const {
-    look_up_bytes(results.data(), static_cast<const std::uint8_t*>(codes), static_cast<std::uint8_t*>(target), count);
+    look_up_bytes(results.data(), static_cast<const std::uint8_t*>(codes), static_cast<std::uint8_t*>(target),
+                  count);
   }
 };
 

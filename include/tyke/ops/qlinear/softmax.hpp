@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "tyke/compute/reduce/softmax.hpp"
 #include "tyke/compute/reduce/lines.hpp"
+#include "tyke/compute/reduce/softmax.hpp"
 #include "tyke/compute/reduce/softmax_row.hpp"
 #include "tyke/ops/qlinear/byte_scale.hpp"
 
@@ -36,7 +36,8 @@ struct com_microsoft_QLinearSoftmax {
     if (lines.inner == 1) return run_rows(context, lines, from, to, x, y);
     TYKE_ASSIGN(const TensorView values, from.dequantize(context, x));
     if (detail::suits_softmax_across(lines)) {
-      detail::softmax_across(context, lines, static_cast<float*>(values.data), static_cast<float*>(values.data));
+      detail::softmax_across(context, lines, static_cast<float*>(values.data),
+                             static_cast<float*>(values.data));
     } else {
       TYKE_TRY(detail::map_lines<float>(context, lines, nullptr, values, values,
                                         [&](const float* source, float* target, std::size_t /*line*/) {
@@ -53,14 +54,15 @@ struct com_microsoft_QLinearSoftmax {
                          const detail::ByteScale& to, In<> x, Out<> y) {
     const std::size_t room = detail::round_up(lines.length, detail::buffer_alignment);
     TYKE_ASSIGN(float* const memory, context.scratch<float>(room * context.concurrency()));
-    context.parallel_for(lines.outer, 2 * lines.length, [&](std::size_t begin, std::size_t end, std::size_t worker) {
-      float* const row = memory + worker * room;
-      for (std::size_t at = begin * lines.length; at < end * lines.length; at += lines.length) {
-        from.dequantize_row(static_cast<const uint8*>(x.data()) + at, row, lines.length);
-        detail::softmax_row(row, row, lines.length);
-        to.quantize_row(row, static_cast<uint8*>(y.data()) + at, lines.length);
-      }
-    });
+    context.parallel_for(
+        lines.outer, 2 * lines.length, [&](std::size_t begin, std::size_t end, std::size_t worker) {
+          float* const row = memory + worker * room;
+          for (std::size_t at = begin * lines.length; at < end * lines.length; at += lines.length) {
+            from.dequantize_row(static_cast<const uint8*>(x.data()) + at, row, lines.length);
+            detail::softmax_row(row, row, lines.length);
+            to.quantize_row(row, static_cast<uint8*>(y.data()) + at, lines.length);
+          }
+        });
     return {};
   }
 };

@@ -84,7 +84,8 @@ struct GateMultiplier {
     if constexpr (std::is_same_v<Real, float>) {
       if (other_product != nullptr) return (*other_product)(a, rows, y, y_stride);
       const MatrixProduct product{
-          rows, columns, depth, {a, depth}, matrix, {y, y_stride}, {.residual = {y, y_stride}}, nullptr, nullptr, backwards};
+          rows,    columns, depth,    {a, depth}, matrix, {y, y_stride}, {.residual = {y, y_stride}},
+          nullptr, nullptr, backwards};
       if (context != nullptr) return gemm(*context, product);
       gemm_serial(product, workspace);
     } else {

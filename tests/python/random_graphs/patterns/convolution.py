@@ -113,7 +113,9 @@ def _moved(g, x):
         lambda: g.Pad(x, [0, *(g.pick(0, 1) for _ in range(spatial + 1))] * 2, mode=g.pick("constant", "edge")),
         lambda: g.Resize(x, np.float32([]), scales, coordinate_transformation_mode="asymmetric", nearest_mode="floor"),
         lambda: g.Slice(x, [x.shape[axis] // 2], [99], [axis]),
-        lambda: g.Transpose(g.Identity(g.Transpose(x, perm=[0, *range(2, x.rank), 1])), perm=[0, x.rank - 1, *range(1, x.rank - 1)]),
+        lambda: g.Transpose(
+            g.Identity(g.Transpose(x, perm=[0, *range(2, x.rank), 1])), perm=[0, x.rank - 1, *range(1, x.rank - 1)]
+        ),
     )()
 
 
@@ -247,6 +249,8 @@ def scaled_conv_integer(g, x):
     (shape, attributes), codes = _geometry(g, x), byte_type(g)
     sums = g.ConvInteger(x, g.ordinary(*shape, element=codes), zero, g.ordinary(element=codes), **attributes)
     channels = [shape[0], *[1] * (x.rank - 2)]
-    y = g.Mul(cast(g, sums, FLOAT), g.pick(g.feed, g.constant)(g.positive(*g.pick([], channels), element=FLOAT, scale=1e-4)))
+    y = g.Mul(
+        cast(g, sums, FLOAT), g.pick(g.feed, g.constant)(g.positive(*g.pick([], channels), element=FLOAT, scale=1e-4))
+    )
     y = g.Add(y, g.ordinary(*channels, element=FLOAT)) if g.chance() else y
     return cast(g, g.Relu(y) if g.chance() else y, g.type)

@@ -27,12 +27,12 @@ def extra_schemas_by_operator():
         options = defs.OpSchema.FormalParameterOption
         return [
             defs.OpSchema.FormalParameter(
-            each.name,
-            each.variable,
-            param_option=getattr(options, each.arity.removeprefix("mixed_").title()),
-            is_homogeneous=each.arity != "mixed_variadic",
-        )
-        for each in arguments
+                each.name,
+                each.variable,
+                param_option=getattr(options, each.arity.removeprefix("mixed_").title()),
+                is_homogeneous=each.arity != "mixed_variadic",
+            )
+            for each in arguments
         ]
 
     wanted = all_generators().keys() - schemas_by_operator().keys()

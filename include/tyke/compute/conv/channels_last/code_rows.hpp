@@ -33,22 +33,26 @@ class CodeRows {
 
   Status run(Context& context, SumSink<std::int32_t> sink) {
     const auto width = static_cast<std::size_t>(along_.output);
-    const auto read = static_cast<std::size_t>(along_.position(round_up(width, at_once) - 1) + along_.reach());
-    const std::size_t columns = static_cast<std::size_t>(along_.pad_begin) + std::max(read, static_cast<std::size_t>(along_.input));
+    const auto read =
+        static_cast<std::size_t>(along_.position(round_up(width, at_once) - 1) + along_.reach());
+    const std::size_t columns =
+        static_cast<std::size_t>(along_.pad_begin) + std::max(read, static_cast<std::size_t>(along_.input));
     layer_words_ = round_up(columns * channels_ + lanes<float>, buffer_alignment);
-    TYKE_ASSIGN(std::int32_t* const memory, context.scratch<std::int32_t>(layers_ * layer_words_ * context.concurrency()));
+    TYKE_ASSIGN(std::int32_t* const memory,
+                context.scratch<std::int32_t>(layers_ * layer_words_ * context.concurrency()));
     TYKE_ASSIGN(std::uint8_t* const padding, context.scratch<std::uint8_t>(row_bytes_));
     std::memset(padding, zero_ ^ flip_, row_bytes_);
     const std::size_t cost = width * channels_ * layers_ * static_cast<std::size_t>(along_.kernel) / 8;
-    context.parallel_for_until_stopped(
-        batch_ * static_cast<std::size_t>(down_.output), cost, [&](std::size_t begin, std::size_t end, std::size_t worker) {
-          std::int32_t* const words = memory + worker * layers_ * layer_words_;
-          for (std::size_t layer = 0; layer < layers_; ++layer) pad(words + layer * layer_words_, margin());
-          for (std::size_t row = begin; row < end; ++row) {
-            gather(row, padding, words);
-            multiply(words, {row * width, (row + 1) * width}, sink);
-          }
-        });
+    context.parallel_for_until_stopped(batch_ * static_cast<std::size_t>(down_.output), cost,
+                                       [&](std::size_t begin, std::size_t end, std::size_t worker) {
+                                         std::int32_t* const words = memory + worker * layers_ * layer_words_;
+                                         for (std::size_t layer = 0; layer < layers_; ++layer)
+                                           pad(words + layer * layer_words_, margin());
+                                         for (std::size_t row = begin; row < end; ++row) {
+                                           gather(row, padding, words);
+                                           multiply(words, {row * width, (row + 1) * width}, sink);
+                                         }
+                                       });
     return {};
   }
 
@@ -79,18 +83,21 @@ class CodeRows {
     }
   }
 
-  [[gnu::flatten]] void multiply(const std::int32_t* words, IndexRange pixels, SumSink<std::int32_t> sink) const {
+  [[gnu::flatten]] void multiply(const std::int32_t* words, IndexRange pixels,
+                                 SumSink<std::int32_t> sink) const {
     constexpr std::size_t block = 8 * lanes<float>;
     constexpr std::size_t sent_at_once = 4 * at_once;
     alignas(buffer_alignment) std::int32_t sums[sent_at_once * block];
     const std::size_t step = static_cast<std::size_t>(along_.stride) * channels_;
-    for (std::size_t pixel = pixels.first; pixel < pixels.last; pixel += sent_at_once, words += sent_at_once * step) {
+    for (std::size_t pixel = pixels.first; pixel < pixels.last;
+         pixel += sent_at_once, words += sent_at_once * step) {
       const std::size_t count = std::min(sent_at_once, pixels.last - pixel);
       for (std::size_t first = 0; first < channels_; first += block) {
         const std::size_t last = std::min(first + block, channels_);
         for (std::size_t channel = first; channel < last; channel += lanes<float>) {
           for (std::size_t p = 0; p < count; p += at_once)
-            multiply_tile(words + p * step + channel, step, channel, sums + p * block + channel - first, block);
+            multiply_tile(words + p * step + channel, step, channel, sums + p * block + channel - first,
+                          block);
         }
         sink.store({sums, block, {pixel, pixel + count}, {first, last}});
       }

@@ -138,7 +138,9 @@ Status convolve_dense(Context& context, const ConvShape& conv, const PixelSource
                 .widened = sums + bands.most_pixels() * panel_columns,
                 .sums = sums,
                 .lookahead = lookahead.empty() ? nullptr : &lookahead,
-                .starts = source.starts != nullptr ? source.starts + group * panels.padded_channels() + channels.first : nullptr};
+                .starts = source.starts != nullptr
+                              ? source.starts + group * panels.padded_channels() + channels.first
+                              : nullptr};
             const std::size_t first = group * conv.outputs + channels.first;
             const IndexRange outputs{first, first + channels.size()};
             if constexpr (std::is_integral_v<Word>) {

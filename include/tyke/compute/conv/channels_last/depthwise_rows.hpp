@@ -88,12 +88,14 @@ inline bool convolve_depthwise_rows(Context& context, const ConvShape& conv, con
                                     const float* weights, const FloatWriter& writer) {
   const WindowAxis& down = conv.window[0];
   const WindowAxis& along = conv.window.back();
-  if (conv.window.size() != 2 || (along.kernel != 3 && along.kernel != 5 && (along.kernel != 7 || along.stride != 1)) || down.kernel != along.kernel ||
-      along.stride > 2 || along.dilation != 1 || writer.channels < lanes<float> ||
-      writer.residual != nullptr) {
+  if (conv.window.size() != 2 ||
+      (along.kernel != 3 && along.kernel != 5 && (along.kernel != 7 || along.stride != 1)) ||
+      down.kernel != along.kernel || along.stride > 2 || along.dilation != 1 ||
+      writer.channels < lanes<float> || writer.residual != nullptr) {
     return false;
   }
-  const auto loop = along.kernel == 7 ? convolve_depthwise_row<7, 1> : along.kernel == 3
+  const auto loop = along.kernel == 7 ? convolve_depthwise_row<7, 1>
+                    : along.kernel == 3
                         ? (along.stride == 1 ? convolve_depthwise_row<3, 1> : convolve_depthwise_row<3, 2>)
                         : (along.stride == 1 ? convolve_depthwise_row<5, 1> : convolve_depthwise_row<5, 2>);
   const auto height = static_cast<std::size_t>(down.input);

@@ -48,7 +48,8 @@ template <std::size_t Pixels, std::size_t Outputs>
       const Floats x = read(tile.origins[p]);
 #pragma GCC unroll 4
       for (std::size_t i = 0; i < Outputs; ++i)
-        sums[p * Outputs + i] = xsimd::fma(x, Floats::load_aligned(weights + i * width), sums[p * Outputs + i]);
+        sums[p * Outputs + i] =
+            xsimd::fma(x, Floats::load_aligned(weights + i * width), sums[p * Outputs + i]);
     }
     weights += tile.outputs * width;
   };
@@ -59,7 +60,8 @@ template <std::size_t Pixels, std::size_t Outputs>
     if (tail != 0) step([at, tail](const float* origin) { return load_first<Floats>(origin + at, tail, 0); });
   }
 #pragma GCC unroll 16
-  for (std::size_t i = 0; i < Pixels * Outputs; ++i) tile.sums[i / Outputs * width + i % Outputs] = sum_lanes(sums[i]);
+  for (std::size_t i = 0; i < Pixels * Outputs; ++i)
+    tile.sums[i / Outputs * width + i % Outputs] = sum_lanes(sums[i]);
 }
 
 inline Status convolve_dots(Context& context, const ConvShape& conv, const PixelSource<float>& source,
@@ -79,15 +81,20 @@ inline Status convolve_dots(Context& context, const ConvShape& conv, const Pixel
       for (std::size_t first = 0; first < conv.outputs;) {
         const std::size_t count = conv.outputs - first >= 4 ? 4 : 1;
         for (std::size_t p = 0; p < at_once; p += count == 4 ? dot_tile_pixels : at_once) {
-          (count == 4 ? multiply_dot_tile<dot_tile_pixels, 4> : multiply_dot_tile<at_once, 1>)(
-              {band.origins + pixel + p, {offsets, rows}, kernel_width * source.depth,
-               static_cast<const float*>(weights.data) + first * lanes<float>, conv.outputs,
-               sums + p * lanes<float> + first});
+          (count == 4 ? multiply_dot_tile<dot_tile_pixels, 4>
+                      : multiply_dot_tile<at_once, 1>)({band.origins + pixel + p,
+                                                        {offsets, rows},
+                                                        kernel_width * source.depth,
+                                                        static_cast<const float*>(weights.data) +
+                                                            first * lanes<float>,
+                                                        conv.outputs,
+                                                        sums + p * lanes<float> + first});
         }
         first += count;
       }
       const std::size_t start = band.pixels.first + pixel;
-      sink.store({sums, lanes<float>, {start, std::min(start + at_once, band.pixels.last)}, {0, conv.outputs}});
+      sink.store(
+          {sums, lanes<float>, {start, std::min(start + at_once, band.pixels.last)}, {0, conv.outputs}});
     }
   };
   context.parallel_for_until_stopped(bands.count(), bands.most_pixels() * ceil_div(work, 16),
@@ -102,7 +109,8 @@ inline Result<Filters<float>> dot_filters(Preparer& preparer, const FilterShape&
                                           FunctionRef<float(std::size_t, std::size_t, std::size_t)> weight) {
   const std::size_t run = dot_run(shape);
   const std::size_t rows = shape.taps / shape.width;
-  TYKE_ASSIGN(float* const packed, filter_memory<float>(preparer, rows * round_up(run, lanes<float>) * shape.outputs));
+  TYKE_ASSIGN(float* const packed,
+              filter_memory<float>(preparer, rows * round_up(run, lanes<float>) * shape.outputs));
   float* next = packed;
   for (std::size_t row = 0; row < rows; ++row) {
     for (std::size_t first = 0; first < run; first += lanes<float>) {

@@ -40,7 +40,8 @@ struct FilterShape {
     if (w.rank() < 3 || group < 1 || w[0] % group != 0)
       return invalid("weights of shape {} do not suit group {}", w, group);
     const auto count = static_cast<std::size_t>(group);
-    return FilterShape{count, w.extent(0) / count, w.extent(1), w.count(2), w.extent(w.rank() - 1), w.rank() == 4};
+    return FilterShape{count,      w.extent(0) / count,    w.extent(1),
+                       w.count(2), w.extent(w.rank() - 1), w.rank() == 4};
   }
 
   bool is_depthwise() const { return inputs == 1 && outputs == 1; }

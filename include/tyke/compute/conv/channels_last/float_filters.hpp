@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "tyke/compute/conv/channels_last/dots.hpp"
 #include "tyke/compute/conv/channels_last/depthwise_rows.hpp"
+#include "tyke/compute/conv/channels_last/dots.hpp"
 #include "tyke/compute/conv/channels_last/filters.hpp"
 #include "tyke/compute/conv/channels_last/winograd_filters.hpp"
 #include "tyke/compute/convert/widen.hpp"

@@ -13,8 +13,8 @@
 
 namespace tyke::detail::inline TYKE_ISA {
 
-// Convolution of 8-bit codes where quads do not serve. Zero points are taken off as codes are widened to 16 bits, so that padding is 0
-// and every product and sum of a pair is exact.
+// Convolution of 8-bit codes where quads do not serve. Zero points are taken off as codes are widened to 16
+// bits, so that padding is 0 and every product and sum of a pair is exact.
 
 /// uint8 or int8 elements. `flip` turns either into unsigned numbers with the same differences.
 struct ByteCodes {
@@ -130,7 +130,8 @@ bool all_weights(const FilterShape& shape, std::size_t count, Value value, Holds
 
 template <class Weight>
 bool fit_bytes(const FilterShape& shape, Weight weight) {
-  return all_weights(shape, shape.inputs, weight, [](std::int32_t each) { return each >= -128 && each < 128; });
+  return all_weights(shape, shape.inputs, weight,
+                     [](std::int32_t each) { return each >= -128 && each < 128; });
 }
 
 template <class Quad>

@@ -30,7 +30,8 @@ inline Status plan_channels_last_sum(Planner& planner, const Shape& result, std:
   return plan_sum(planner, channels_last(result), residual);
 }
 
-/// Calls `convolve` with `writer`, whose sums have this shape. A residual of another shape is added afterwards.
+/// Calls `convolve` with `writer`, whose sums have this shape. A residual of another shape is added
+/// afterwards.
 inline Status write_with_residual(Context& context, const Shape& shape, In<float> residual, Out<float> y,
                                   FloatWriter writer, FunctionRef<Status(const FloatWriter&)> convolve) {
   if (!residual || residual.shape() == shape) return convolve(writer);

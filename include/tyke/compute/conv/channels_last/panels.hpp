@@ -144,7 +144,8 @@ struct PanelProduct {
                            static_cast<const Word*>(chunk),
                            sums,
                            run != 0,
-                           {reinterpret_cast<std::uintptr_t>(weights.at(weight)), ahead_step}, starts};
+                           {reinterpret_cast<std::uintptr_t>(weights.at(weight)), ahead_step},
+                           starts};
       const bool sending = sink != nullptr && end == runs.size();
       for (std::size_t i = 0, pixel = first_pixel, held = 0; i < tiles; ++i) {
         const std::size_t pixels = i < tall_tiles ? tall_tile_rows : short_tile + (i < long_tiles ? 1 : 0);
@@ -153,7 +154,10 @@ struct PanelProduct {
         tile.sums += pixels * panel_columns;
         held += pixels;
         if (sending && (held >= sent_at_once || i + 1 == tiles)) {
-          sink->store({tile.sums - held * panel_columns, panel_columns, {pixel + pixels - held, pixel + pixels}, block.channels});
+          sink->store({tile.sums - held * panel_columns,
+                       panel_columns,
+                       {pixel + pixels - held, pixel + pixels},
+                       block.channels});
           if (run == 0) tile.sums = sums;
           held = 0;
         }

@@ -30,7 +30,8 @@ class PixelPool {
     const WindowAxis& along = window_.back();
     const std::size_t outer = window_.size() - 1;
     const std::size_t most_rows = window_.product(&WindowAxis::kernel, 0, outer);
-    TYKE_ASSIGN(const Element** const table, context.scratch<const Element*>(most_rows * context.concurrency()));
+    TYKE_ASSIGN(const Element** const table,
+                context.scratch<const Element*>(most_rows * context.concurrency()));
     const auto width = static_cast<std::size_t>(along.output);
     const IndexRange interior{along.outputs_inside(0).first,
                               along.outputs_inside(static_cast<std::size_t>(along.kernel - 1)).last};
@@ -44,15 +45,20 @@ class PixelPool {
         const auto down = static_cast<float>(averaged_taps(window_, outer, pixel / width, count_padding_));
         for (std::size_t at = pixel % width; at < width && pixel < end; ++at, ++pixel) {
           const bool whole = interior.contains(at);
-          const IndexRange taps = whole ? IndexRange{0, static_cast<std::size_t>(along.kernel)} : along.taps_inside(at);
+          const IndexRange taps =
+              whole ? IndexRange{0, static_cast<std::size_t>(along.kernel)} : along.taps_inside(at);
           const std::size_t across = whole ? taps.size() : along.averaged_taps(at, count_padding_);
-          pool_pixel({{rows, count}, static_cast<std::size_t>(along.position(at, taps.first)) * channels_,
-                      static_cast<std::size_t>(along.dilation) * channels_, taps.size(),
-                      std::max(down * static_cast<float>(across), 1.0F), y + pixel * channels_});
+          pool_pixel({{rows, count},
+                      static_cast<std::size_t>(along.position(at, taps.first)) * channels_,
+                      static_cast<std::size_t>(along.dilation) * channels_,
+                      taps.size(),
+                      std::max(down * static_cast<float>(across), 1.0F),
+                      y + pixel * channels_});
         }
       }
     };
-    context.parallel_for_until_stopped(batch * window_.outputs(), ceil_div(channels_ * window_.taps(), 8), pool_pixels);
+    context.parallel_for_until_stopped(batch * window_.outputs(), ceil_div(channels_ * window_.taps(), 8),
+                                       pool_pixels);
     return {};
   }
 
@@ -73,24 +79,29 @@ class PixelPool {
     const std::size_t last = channels_ - width;
     if (last <= width) return pool_vectors<2>(pixel, {0, last}, width);
     for (std::size_t at = 0; at < channels_; at += 4 * width) {
-      pool_vectors<4>(pixel, {std::min(at, last), std::min(at + width, last), std::min(at + 2 * width, last),
-                              std::min(at + 3 * width, last)}, width);
+      pool_vectors<4>(pixel,
+                      {std::min(at, last), std::min(at + width, last), std::min(at + 2 * width, last),
+                       std::min(at + 3 * width, last)},
+                      width);
     }
   }
 
   template <std::size_t Vectors>
-  [[gnu::always_inline]] void pool_vectors(const Pixel& pixel, std::array<std::size_t, Vectors> channels, std::size_t count) const {
+  [[gnu::always_inline]] void pool_vectors(const Pixel& pixel, std::array<std::size_t, Vectors> channels,
+                                           std::size_t count) const {
     typename How::Totals totals[Vectors];
 #pragma GCC unroll 4
     for (auto& total : totals) total = how_.start();
     for (const Element* row : pixel.rows) {
       for (std::size_t tap = 0, at = pixel.first; tap < pixel.taps; ++tap, at += pixel.gap) {
 #pragma GCC unroll 4
-        for (std::size_t v = 0; v < Vectors; ++v) totals[v] = how_.fold(totals[v], row + at + channels[v], count);
+        for (std::size_t v = 0; v < Vectors; ++v)
+          totals[v] = how_.fold(totals[v], row + at + channels[v], count);
       }
     }
 #pragma GCC unroll 4
-    for (std::size_t v = 0; v < Vectors; ++v) how_.store(totals[v], pixel.target + channels[v], count, pixel.divisor);
+    for (std::size_t v = 0; v < Vectors; ++v)
+      how_.store(totals[v], pixel.target + channels[v], count, pixel.divisor);
   }
 
   How how_;
@@ -126,12 +137,14 @@ struct PoolSettings {
     }
     TYKE_TRY(slide_window(window_spec(*this), x.axes(2), window));
     TYKE_ASSIGN(const std::size_t taps, checked_count(Shape(kernel_shape)));
-    if (taps > most_taps) return fail(Code::unsupported, "the kernel passes the limit of {} elements", most_taps);
+    if (taps > most_taps)
+      return fail(Code::unsupported, "the kernel passes the limit of {} elements", most_taps);
     return planner.output(0, channels_last(window.shape(x[0], x[1])));
   }
 
   template <class How>
-  Status slide(Context& context, const How& how, const Window& window, const TensorView& x, const TensorView& y) const {
+  Status slide(Context& context, const How& how, const Window& window, const TensorView& x,
+               const TensorView& y) const {
     using Element = typename How::Element;
     return PixelPool(how, window, static_cast<std::size_t>(x.shape.back()), count_include_pad)
         .run(context, x.shape.extent(0), static_cast<const Element*>(x.data), static_cast<Element*>(y.data));

@@ -22,8 +22,9 @@ struct QuadReader {
   /// The source lasts as long as this reader. `zero` is unsigned.
   PixelSource<std::int32_t> source(std::uint8_t zero, const std::int32_t* starts) const {
     const bool in_place = flip == 0 && shape.inputs % 4 == 0 && reinterpret_cast<std::uintptr_t>(x) % 4 == 0;
-    return {shape.groups * ceil_div(shape.inputs, 4), in_place ? reinterpret_cast<const std::int32_t*>(x) : nullptr,
-            *this, static_cast<std::int32_t>(zero * 0x01010101U), starts};
+    return {shape.groups * ceil_div(shape.inputs, 4),
+            in_place ? reinterpret_cast<const std::int32_t*>(x) : nullptr, *this,
+            static_cast<std::int32_t>(zero * 0x01010101U), starts};
   }
 
   /// May overwrite the vector that follows.
@@ -44,7 +45,9 @@ struct QuadReader {
     for (; runs != 0; --runs, from += run, target += ceil_div(run, 4)) {
       for (std::size_t i = 0; i < run; i += sizeof(Piece)) {
         const auto left = static_cast<std::size_t>(end - from) - i;
-        const Piece piece = (left >= sizeof(Piece) ? load_register<Piece>(from + i) : last_piece<Piece>(from + i, left)) ^ flips;
+        const Piece piece =
+            (left >= sizeof(Piece) ? load_register<Piece>(from + i) : last_piece<Piece>(from + i, left)) ^
+            flips;
         std::memcpy(target + i / 4, &piece, sizeof piece);
       }
     }
@@ -74,7 +77,8 @@ std::int32_t word_of(Weight weight) {
   constexpr std::size_t bits = 32 / Terms;
   std::uint32_t word = 0;
 #pragma GCC unroll 4
-  for (std::size_t i = 0; i < Terms; ++i) word |= (static_cast<std::uint32_t>(weight(i)) & ((1U << bits) - 1)) << (i * bits);
+  for (std::size_t i = 0; i < Terms; ++i)
+    word |= (static_cast<std::uint32_t>(weight(i)) & ((1U << bits) - 1)) << (i * bits);
   return static_cast<std::int32_t>(word);
 }
 
@@ -86,7 +90,8 @@ void sum_weight_rows(const std::int32_t* words, std::size_t rows, std::size_t wi
     Words sum(0);
     for (std::size_t row = 0; row < rows; ++row) {
       const Words weights = Words::load_aligned(words + row * width + column);
-      sum = Terms == 4 ? add_quad_products(sum, 0x01010101, weights) : add_pair_products(sum, 0x00010001, weights);
+      sum = Terms == 4 ? add_quad_products(sum, 0x01010101, weights)
+                       : add_pair_products(sum, 0x00010001, weights);
     }
     sum.store_aligned(sums + column);
   }
@@ -98,10 +103,12 @@ Result<Filters<std::int32_t>> quad_filters(Phase& phase, const FilterShape& shap
   const std::size_t depth = ceil_div(shape.inputs, 4);
   TYKE_ASSIGN(Filters<std::int32_t> filters, dense_filters<std::int32_t>(phase, shape, depth, quad, nullptr));
   const Panels panels(shape.outputs);
-  TYKE_ASSIGN(std::int32_t* const sums, filter_memory<std::int32_t>(phase, shape.groups * panels.padded_channels()));
+  TYKE_ASSIGN(std::int32_t* const sums,
+              filter_memory<std::int32_t>(phase, shape.groups * panels.padded_channels()));
   for (std::size_t index = 0; index < shape.groups * panels.count(); ++index) {
     const std::size_t panel = index % panels.count();
-    const std::size_t first = index / panels.count() * panels.padded_channels() + panels.channels(panel).first;
+    const std::size_t first =
+        index / panels.count() * panels.padded_channels() + panels.channels(panel).first;
     sum_weight_rows<4>(static_cast<const std::int32_t*>(filters.weights.data) + first * depth * shape.taps,
                        depth * shape.taps, panels.width(panel), sums + first);
   }
@@ -115,7 +122,8 @@ template <std::size_t Terms, class Phase, class Weight>
 Result<Filters<std::int32_t>> row_filters(Phase& phase, const FilterShape& shape, Weight weight) {
   const std::size_t height = shape.taps / shape.width;
   const std::size_t words = ceil_div(height, Terms) * shape.width;
-  TYKE_ASSIGN(std::int32_t* const packed, filter_memory<std::int32_t>(phase, depthwise_words(shape.groups, words + 1)));
+  TYKE_ASSIGN(std::int32_t* const packed,
+              filter_memory<std::int32_t>(phase, depthwise_words(shape.groups, words + 1)));
   const auto column = [&](std::size_t channel, std::size_t word) {
     return word_of<Terms>([&](std::size_t i) {
       const std::size_t row = word / shape.width * Terms + i;

@@ -5,10 +5,10 @@
 #include <cstdint>
 #include <cstring>
 
-#include "tyke/compute/simd/byte_lanes.hpp"
 #include "tyke/compute/conv/channels_last/bands.hpp"
 #include "tyke/compute/conv/channels_last/tile.hpp"
 #include "tyke/compute/math/basic.hpp"
+#include "tyke/compute/simd/byte_lanes.hpp"
 #include "tyke/compute/simd/narrow_lanes.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {
@@ -79,7 +79,8 @@ struct CodeWriter {
     const bool adds = sum.other != nullptr;
     adds ? finish<true, false>(block, {0, whole}) : finish<false, false>(block, {0, whole});
     if (tail == 0) return;
-    adds ? finish<true, true>(block, {whole, whole + tail}) : finish<false, true>(block, {whole, whole + tail});
+    adds ? finish<true, true>(block, {whole, whole + tail})
+         : finish<false, true>(block, {whole, whole + tail});
   }
 
  private:
@@ -106,7 +107,9 @@ struct CodeWriter {
       for (std::size_t pixel = 0, at = first; pixel < pixels; ++pixel, at += stride, sums += sums_stride) {
         const auto total = xsimd::to_float(add_wrapping(Batch<std::int32_t>::load_aligned(sums), term));
         const Batch<float> steps = xsimd::fma(total, factor, shift);
-        const auto other = [&] { return ragged ? load_first_codes(others + at, part.size()) : load_codes<1>(others + at); };
+        const auto other = [&] {
+          return ragged ? load_first_codes(others + at, part.size()) : load_codes<1>(others + at);
+        };
         const Batch<std::int32_t> codes = adds ? joint.codes(own.round(steps), other()) : own.codes(steps);
         ragged ? store_first_codes(codes, target + at, part.size()) : store_codes<1>(codes, target + at);
       }

@@ -6,8 +6,8 @@
 #include <span>
 #include <utility>
 
-#include "tyke/compute/simd/byte_lanes.hpp"
 #include "tyke/compute/gemm/tile.hpp"
+#include "tyke/compute/simd/byte_lanes.hpp"
 #include "tyke/compute/simd/integer_products.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {
@@ -56,7 +56,8 @@ void multiply_pixel_tile(const PixelTile<Word>& tile) {
   for (std::size_t p = 0; p < Pixels; ++p) {
     origins[p] = tile.origins[p] + tile.shift;
 #pragma GCC unroll 4
-    for (std::size_t v = 0; v < Vectors; ++v) sums[p][v] = Batch<Word>::load_aligned(first + p * first_stride + v * width);
+    for (std::size_t v = 0; v < Vectors; ++v)
+      sums[p][v] = Batch<Word>::load_aligned(first + p * first_stride + v * width);
   }
   const Word* weights = tile.weights;
   std::uintptr_t ahead = tile.ahead.from;

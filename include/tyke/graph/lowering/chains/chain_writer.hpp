@@ -19,14 +19,21 @@ namespace tyke::detail {
 /// The step that does the node's work on its first inputs, if there is one. Its operands are not set.
 inline std::optional<ChainStep> chain_step_of(const Rewriter& r, const Node& node) {
   using enum OpName;
-  const auto is_float = [](const NodeArg* value) { return element_type_of_value(value) == ElementType::float32; };
-  if (!r.may_rewrite(node) || node.outputs().size() != 1 || !is_float(node.output()) || !is_float(node.input(0)))
+  const auto is_float = [](const NodeArg* value) {
+    return element_type_of_value(value) == ElementType::float32;
+  };
+  if (!r.may_rewrite(node) || node.outputs().size() != 1 || !is_float(node.output()) ||
+      !is_float(node.input(0)))
     return std::nullopt;
   if (is_op(node, activation_operators)) {
-    constexpr std::string_view names[] = {"Relu", "Clip", "LeakyRelu", "Sigmoid", "Tanh", "HardSigmoid", "HardSwish", "Gelu", "GeluTanh", "Swish"};
+    constexpr std::string_view names[] = {"Relu",        "Clip",      "LeakyRelu", "Sigmoid",  "Tanh",
+                                          "HardSigmoid", "HardSwish", "Gelu",      "GeluTanh", "Swish"};
     const auto named = MaybeActivated::name_function(r, node);
     if (!named) return std::nullopt;
-    ChainStep step{static_cast<ChainOp>(static_cast<int>(ChainOp::relu) + (std::ranges::find(names, named->name) - names)), {}, {}};
+    ChainStep step{static_cast<ChainOp>(static_cast<int>(ChainOp::relu) +
+                                        (std::ranges::find(names, named->name) - names)),
+                   {},
+                   {}};
     std::ranges::copy(named->parameters, step.numbers);
     return step;
   }
@@ -55,17 +62,21 @@ class ChainWriter {
   std::optional<Replacement> write(const Node& last) {
     const bool quantizes = is_op(last, OpName::QuantizeLinear);
     value_of(*(quantizes ? last.input(0) : last.output()), nullptr);
-    if (operators_ + (quantizes ? 1 : 0) < 2 || inputs_.empty() || inputs_.size() > most_chain_inputs || steps_.overflowed())
+    if (operators_ + (quantizes ? 1 : 0) < 2 || inputs_.empty() || inputs_.size() > most_chain_inputs ||
+        steps_.overflowed())
       return std::nullopt;
     std::vector<std::int64_t> codes;
     std::vector<float> numbers;
     for (const ChainStep& step : steps_) {
       codes.push_back(static_cast<std::int64_t>(step.op));
       for (const std::size_t value : step.operands)
-        codes.push_back(static_cast<std::int64_t>(value < first_step ? value : value - first_step + inputs_.size()));
+        codes.push_back(
+            static_cast<std::int64_t>(value < first_step ? value : value - first_step + inputs_.size()));
       numbers.insert(numbers.end(), std::begin(step.numbers), std::end(step.numbers));
     }
-    Replacement chain{quantizes ? OpName::tyke_QuantizingChain : OpName::tyke_Chain, inputs_, {{"steps", codes}, {"numbers", numbers}}};
+    Replacement chain{quantizes ? OpName::tyke_QuantizingChain : OpName::tyke_Chain,
+                      inputs_,
+                      {{"steps", codes}, {"numbers", numbers}}};
     if (quantizes) {
       chain.inputs.insert(chain.inputs.begin(), last.input(2));
       chain.set({"y_scale", ByteCoding(last).scale});
@@ -89,7 +100,8 @@ class ChainWriter {
   /// `beside` is the other operand of its reader.
   Number value_of(NodeArg& value, const NodeArg* beside) {
     if (const auto known = numbers_.find(&value); known != numbers_.end()) return known->second;
-    if (const std::optional<double> number = r_.scalar(&value, beside)) return add(ChainOp::constant, 0, static_cast<float>(*number));
+    if (const std::optional<double> number = r_.scalar(&value, beside))
+      return add(ChainOp::constant, 0, static_cast<float>(*number));
     const Number number = compute(value);
     return numbers_[&value] = number;
   }
@@ -101,10 +113,11 @@ class ChainWriter {
       const Node* const rounding = widening->input(0)->producer();
       if (!is_member_(widening) || !is_member_(rounding) || rounding == nullptr)
         return add(ChainOp::dequantize, input(*widening->input(0)), coding.scale, coding.zero);
-      return add(ChainOp::round, value_of(*rounding->input(0), nullptr), coding.scale, coding.lowest() - coding.zero,
-                 coding.lowest() + 255 - coding.zero);
+      return add(ChainOp::round, value_of(*rounding->input(0), nullptr), coding.scale,
+                 coding.lowest() - coding.zero, coding.lowest() + 255 - coding.zero);
     }
-    std::optional<ChainStep> step = is_member_(value.producer()) ? chain_step_of(r_, *value.producer()) : std::nullopt;
+    std::optional<ChainStep> step =
+        is_member_(value.producer()) ? chain_step_of(r_, *value.producer()) : std::nullopt;
     if (!step) return input(value);
     ++operators_;
     const auto [a, b] = chain_operands(*value.producer());

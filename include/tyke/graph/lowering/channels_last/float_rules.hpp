@@ -96,7 +96,8 @@ inline bool lower_pool(Twins& twins, Node& node) {
   const bool on_codes = is_byte(node.input(0)) && is_op(node, OpName::MaxPool);
   const ElementType type = Twins::twin_type(Twins::type_of(node.input(0)));
   const OpName op = on_codes ? OpName::tyke_ChannelsLastCodePool : OpName::tyke_ChannelsLastPool;
-  if (!attributes || (!on_codes && type != ElementType::float32) || !twins.rewriter().has_kernel(op, type)) return false;
+  if (!attributes || (!on_codes && type != ElementType::float32) || !twins.rewriter().has_kernel(op, type))
+    return false;
   const bool windowed = node.attribute("kernel_shape") != nullptr;
   const auto add_pool = [&](NodeArg* input) -> Node& { return twins.add(node, {op, {input}, *attributes}); };
   Twin y = windowed_twin(add_pool(x->value), *x, x->channels);
@@ -261,8 +262,9 @@ inline bool lower_elementwise(Twins& twins, Node& node) {
       const Twin& twin = twins.obtain(node, *input, x->rank, 0);
       inputs.push_back(twin.value);
       widen_to(twin.channels);
-    } else if (!input->exists() || is_op(node, OpName::tyke_CodeTable) || (changes_type && !inputs.empty() && input->constant() != nullptr &&
-                                    input->constant()->size() == 1)) {
+    } else if (!input->exists() || is_op(node, OpName::tyke_CodeTable) ||
+               (changes_type && !inputs.empty() && input->constant() != nullptr &&
+                input->constant()->size() == 1)) {
       inputs.push_back(input);
     } else {
       numbers = channel_constant(input, *x);

@@ -2,6 +2,7 @@
 
 // Rules for operators that name axes. They continue a channels-last region by naming other ones.
 
+#include <numeric>
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
@@ -42,11 +43,13 @@ inline std::optional<AxisList> twin_axes(const NodeArg* given, std::size_t count
 inline const Twin* movable_twin(const Twins& twins, const Node& node) {
   const Twin* const x = twins.find_computed(node.input(0));
   const ElementType type = Twins::type_of(node.input(0));
-  return x != nullptr && twins.rewriter().has_kernel(op_of(*node.schema), Twins::twin_type(type)) ? x : nullptr;
+  return x != nullptr && twins.rewriter().has_kernel(op_of(*node.schema), Twins::twin_type(type)) ? x
+                                                                                                  : nullptr;
 }
 
 /// `x` with another value, whose extents are those known of `original`.
-inline Twin resized_twin(const Twins& twins, const Twin& x, NodeArg& value, const NodeArg* original, std::size_t pixels) {
+inline Twin resized_twin(const Twins& twins, const Twin& x, NodeArg& value, const NodeArg* original,
+                         std::size_t pixels) {
   const Extents shape = twins.rewriter().facts.shape(original);
   const Extent area = shape.product(2);
   return {&value, x.rank, shape.at(1).is_number() ? static_cast<std::size_t>(shape[1].factor) : 0,
@@ -73,7 +76,8 @@ inline bool lower_listed_axes(Twins& twins, Node& node) {
     if (!pads && (!starts.at(0).is_number() || starts[0].factor > std::int64_t{max_rank} ||
                   Twins::type_of(node.input(1)) != ElementType::int64))
       return false;
-    const auto axes = twin_axes(node.input(3), pads ? x->rank : static_cast<std::size_t>(starts[0].factor), x->rank);
+    const auto axes =
+        twin_axes(node.input(3), pads ? x->rank : static_cast<std::size_t>(starts[0].factor), x->rank);
     if (!axes || axes->empty()) return false;
     moved.inputs.resize(std::max<std::size_t>(moved.inputs.size(), 4));
     moved.inputs[3] = twins.integers(node, *axes);
@@ -83,12 +87,14 @@ inline bool lower_listed_axes(Twins& twins, Node& node) {
       moved.inputs[2] = twins.constant(node, value, true);
     }
   }
-  twins.replace(node, resized_twin(twins, *x, *twins.add(node, std::move(moved)).output(), node.output(), pixels));
+  twins.replace(node,
+                resized_twin(twins, *x, *twins.add(node, std::move(moved)).output(), node.output(), pixels));
   return true;
 }
 
 inline bool lower_split(Twins& twins, Node& node) {
-  const Twin* const x = is_op(node, OpName::Split) && node.since_version() > 1 ? movable_twin(twins, node) : nullptr;
+  const Twin* const x =
+      is_op(node, OpName::Split) && node.since_version() > 1 ? movable_twin(twins, node) : nullptr;
   const auto axis = x != nullptr ? twin_axes(AxisList{node.integer("axis", 0)}, x->rank) : std::nullopt;
   if (!axis || !std::ranges::all_of(node.outputs(), &NodeArg::exists)) return false;
   Replacement moved = Replacement::like(node, {x->value, node.input(1)});
@@ -113,7 +119,8 @@ inline bool lower_transpose(Twins& twins, Node& node) {
 }
 
 /// The twin of `x`, if `split` is `x` with its channels as two axes and `joined` has its shape again.
-inline const Twin* regrouped_twin(const Twins& twins, const NodeArg* x, const NodeArg* split, const NodeArg* joined) {
+inline const Twin* regrouped_twin(const Twins& twins, const NodeArg* x, const NodeArg* split,
+                                  const NodeArg* joined) {
   const ShapeFacts& facts = twins.rewriter().facts;
   const Extents whole = facts.shape(x);
   const Extents parts = facts.shape(split);
@@ -134,7 +141,8 @@ struct LowerShuffle {
     constexpr std::int64_t swaps_groups[] = {0, 2, 1, 3, 4};
     const Twin* const twin = regrouped_twin(twins, match[x], match[split], match.result());
     const Extents parts = match.shape(split);
-    if (twin == nullptr || twin->rank != 4 || !std::ranges::equal(match.node(swapped)->integers("perm"), swaps_groups) ||
+    if (twin == nullptr || twin->rank != 4 ||
+        !std::ranges::equal(match.node(swapped)->integers("perm"), swaps_groups) ||
         !parts.part(3).equals(match.shape(x).part(2)) ||
         !twins.rewriter().has_kernel(OpName::Reshape, Twins::twin_type(Twins::type_of(match[x]))))
       return false;
@@ -144,15 +152,16 @@ struct LowerShuffle {
       return twins.add(last, {OpName::Reshape, {value, twins.integers(last, shape)}}).output();
     };
     NodeArg* const groups = reshaped(twin->value, {0, 0, 0, parts[1].factor, channels / parts[1].factor});
-    NodeArg* const mixed = twins.add(last, {OpName::Transpose, {groups}, {{"perm", AxisList{0, 1, 2, 4, 3}}}}).output();
+    NodeArg* const mixed =
+        twins.add(last, {OpName::Transpose, {groups}, {{"perm", AxisList{0, 1, 2, 4, 3}}}}).output();
     twins.replace(last, twin->like(*reshaped(mixed, {0, 0, 0, channels})));
     return true;
   }
 };
 
 /// Lets `replaced` be `norm` on `x`, whose scale and bias have a number for each channel or for each group.
-inline bool add_group_norm(Twins& twins, Node& replaced, const Node& norm, const Twin& x, std::size_t channels,
-                           std::int64_t groups, bool by_group) {
+inline bool add_group_norm(Twins& twins, Node& replaced, const Node& norm, const Twin& x,
+                           std::size_t channels, std::int64_t groups, bool by_group) {
   std::vector<NodeArg*> inputs{x.value};
   if (groups < 1 || channels == 0 || channels > 65536 || channels % static_cast<std::size_t>(groups) != 0 ||
       Twins::twin_type(Twins::type_of(replaced.output())) != ElementType::float32 ||
@@ -160,14 +169,17 @@ inline bool add_group_norm(Twins& twins, Node& replaced, const Node& norm, const
     return false;
   for (const NodeArg* given : {norm.input(1), norm.input(2)}) {
     const std::vector<float> list = constant_floats(given);
-    if (list.size() != (by_group ? static_cast<std::size_t>(groups) : channels) || given->constant()->shape().rank() != 1)
+    if (list.size() != (by_group ? static_cast<std::size_t>(groups) : channels) ||
+        given->constant()->shape().rank() != 1)
       return false;
     std::vector<float> spread(channels);
     for (std::size_t i = 0; i < channels; ++i) spread[i] = list[i / (channels / list.size())];
     inputs.push_back(twins.constant(replaced, spread));
   }
-  const Node& added = twins.add(norm, {OpName::tyke_ChannelsLastNorm, inputs,
-                                       {{"epsilon", norm.floating("epsilon", 1e-5F)}, {"num_groups", groups}}});
+  const Node& added =
+      twins.add(norm, {OpName::tyke_ChannelsLastNorm,
+                       inputs,
+                       {{"epsilon", norm.floating("epsilon", 1e-5F)}, {"num_groups", groups}}});
   twins.replace(replaced, x.like(*added.output()));
   return true;
 }
@@ -175,9 +187,11 @@ inline bool add_group_norm(Twins& twins, Node& replaced, const Node& norm, const
 inline bool lower_group_norm(Twins& twins, Node& node) {
   const bool by_instance = is_op(node, OpName::InstanceNormalization);
   const Twin* const x = twins.find_computed(node.input(0));
-  if (x == nullptr || (!by_instance && (!is_op(node, OpName::GroupNormalization) || node.integer("stash_type", 1) != 1)))
+  if (x == nullptr ||
+      (!by_instance && (!is_op(node, OpName::GroupNormalization) || node.integer("stash_type", 1) != 1)))
     return false;
-  const std::int64_t groups = by_instance ? static_cast<std::int64_t>(x->channels) : node.integer("num_groups", 0);
+  const std::int64_t groups =
+      by_instance ? static_cast<std::int64_t>(x->channels) : node.integer("num_groups", 0);
   return add_group_norm(twins, node, node, *x, x->channels, groups, node.since_version() < 21);
 }
 
@@ -191,8 +205,9 @@ struct LowerSpelledGroupNorm {
   bool lower(Twins& twins, const Match& match) const {
     const Twin* const twin = regrouped_twin(twins, match[x], match[split], match.result());
     return twin != nullptr && match.shape(split).size() > 2 &&
-           add_group_norm(twins, match.last(), *match.node(norm), *twin, static_cast<std::size_t>(match.shape(x)[1].factor),
-                          match.shape(split)[1].factor, true);
+           add_group_norm(twins, match.last(), *match.node(norm), *twin,
+                          static_cast<std::size_t>(match.shape(x)[1].factor), match.shape(split)[1].factor,
+                          true);
   }
 };
 
@@ -200,7 +215,8 @@ struct LowerSpelledGroupNorm {
 inline void merge_transposes(Rewriter& r) {
   for (const NodeIndex index : r.node_order()) {
     Node* const second = r.graph.node(index);
-    const Node* const first = r.matches(second, OpName::Transpose) ? r.producer(second->input(0), OpName::Transpose) : nullptr;
+    const Node* const first =
+        r.matches(second, OpName::Transpose) ? r.producer(second->input(0), OpName::Transpose) : nullptr;
     if (first == nullptr || second->output() == nullptr) continue;
     const Extents inner = permutation_of(*first, r.facts);
     const Extents outer = permutation_of(*second, r.facts);

@@ -11,11 +11,11 @@
 #include <utility>
 #include <vector>
 
-#include "tyke/graph/lowering/channels_last/float_rules.hpp"
-#include "tyke/graph/passes/epilogue.hpp"
-#include "tyke/graph/lowering/channels_last/transposed_conv.hpp"
 #include "tyke/graph/lowering/byte_conversions.hpp"
+#include "tyke/graph/lowering/channels_last/float_rules.hpp"
+#include "tyke/graph/lowering/channels_last/transposed_conv.hpp"
 #include "tyke/graph/lowering/channels_last/twins.hpp"
+#include "tyke/graph/passes/epilogue.hpp"
 #include "tyke/graph/rewrite/conditions.hpp"
 #include "tyke/graph/rewrite/match.hpp"
 
@@ -26,18 +26,20 @@ inline const Twin* codes_for_conv(Twins& twins, OpName op, const Node& conv, Nod
                                   const NodeArg* result) {
   const Twin* const known = twins.find(&x);
   const bool fits = w.rank() >= 3 && (known == nullptr || known->rank == w.rank()) &&
-                    twins.rewriter().has_kernel(op, Twins::type_of(&x)) && has_modest_window(conv, w.axes(2)) &&
-                    twins.convertible(Twins::type_of(&x)) && twins.convertible(Twins::type_of(result));
+                    twins.rewriter().has_kernel(op, Twins::type_of(&x)) &&
+                    has_modest_window(conv, w.axes(2)) && twins.convertible(Twins::type_of(&x)) &&
+                    twins.convertible(Twins::type_of(result));
   return fits ? &twins.obtain(conv, x, w.rank(), 0) : nullptr;
 }
 
-/// Lets `replaced` be computed from QLinearConv's inputs, with the attributes of `conv` or of `forward`. Null if
-/// it cannot be.
+/// Lets `replaced` be computed from QLinearConv's inputs, with the attributes of `conv` or of `forward`. Null
+/// if it cannot be.
 inline Node* add_qlinear_conv(Twins& twins, Node& replaced, const Node& conv, std::vector<NodeArg*> inputs,
                               const ForwardConv* forward = nullptr) {
   constexpr OpName op = OpName::tyke_ChannelsLastQLinearConv;
   const Tensor* const w = inputs[3] != nullptr ? inputs[3]->constant() : nullptr;
-  const Twin* const x = w != nullptr ? codes_for_conv(twins, op, conv, *inputs[0], w->shape(), replaced.output()) : nullptr;
+  const Twin* const x =
+      w != nullptr ? codes_for_conv(twins, op, conv, *inputs[0], w->shape(), replaced.output()) : nullptr;
   if (x == nullptr) return nullptr;
   inputs[0] = x->value;
   Node& lowered = twins.add(conv, {op, inputs, forward != nullptr ? forward->attributes() : conv.attributes});
@@ -73,8 +75,10 @@ struct LowerQuantizedConv {
     const std::vector<float> bias = constant_floats(node.input(2));
     const std::size_t axis = is_op(node, OpName::ConvTranspose) ? 1 : 0;
     const std::optional<ForwardConv> forward = axis == 1 ? ForwardConv::of(node, filters) : std::nullopt;
-    if (axis == 1 && (!forward || !twins.rewriter().has_kernel(OpName::tyke_ChannelsLastUnfold, Twins::type_of(y.output())) ||
-                      !twins.rewriter().may_grow(filters.count())))
+    if (axis == 1 &&
+        (!forward ||
+         !twins.rewriter().has_kernel(OpName::tyke_ChannelsLastUnfold, Twins::type_of(y.output())) ||
+         !twins.rewriter().may_grow(filters.count())))
       return false;
     if (!has_plain_parameters(&w, filters.extent(axis), static_cast<std::int64_t>(axis)) ||
         (node.input(2) != nullptr && bias.size() != filters.extent(axis)))
@@ -148,10 +152,13 @@ struct LowerQuantizedMean {
     const Twin* const x = twins.find_computed(from.input(0));
     const auto attributes = x != nullptr ? pool_attributes(*match.node(mean), *x) : std::nullopt;
     const ElementType type = Twins::type_of(to.output());
-    if (!attributes || Twins::type_of(from.input(0)) != type || !twins.rewriter().has_kernel(OpName::tyke_ChannelsLastCodePool, type))
+    if (!attributes || Twins::type_of(from.input(0)) != type ||
+        !twins.rewriter().has_kernel(OpName::tyke_ChannelsLastCodePool, type))
       return false;
-    const Node& pool = twins.add(*match.node(mean), {OpName::tyke_ChannelsLastCodePool,
-                                                     {x->value, from.input(1), from.input(2), to.input(1), to.input(2)}, *attributes});
+    const Node& pool =
+        twins.add(*match.node(mean), {OpName::tyke_ChannelsLastCodePool,
+                                      {x->value, from.input(1), from.input(2), to.input(1), to.input(2)},
+                                      *attributes});
     Twin y = windowed_twin(pool, *x, x->channels);
     if (pool.attribute("kernel_shape") == nullptr) y.pixels = 1;
     twins.replace(to, std::move(y));
@@ -161,7 +168,8 @@ struct LowerQuantizedMean {
 
 /// The scale and the zero point do not depend on the layout, so they move to the new node as they are.
 inline bool lower_dynamic_quantization(Twins& twins, Node& node) {
-  const Twin* const x = is_op(node, OpName::DynamicQuantizeLinear) ? twins.find_computed(node.input(0)) : nullptr;
+  const Twin* const x =
+      is_op(node, OpName::DynamicQuantizeLinear) ? twins.find_computed(node.input(0)) : nullptr;
   if (x == nullptr || Twins::type_of(node.input(0)) != ElementType::float32 || !is_byte(node.output()) ||
       !twins.convertible(Twins::type_of(node.output())))
     return false;
@@ -193,19 +201,25 @@ struct LowerScaledConv {
       return false;
     const auto by_channel = [&](const NodeArg* value) {
       const std::vector<float> list = channel_constant(value, {.rank = w.rank()});
-      return list.size() == 1 || (!list.empty() && list.size() == w.extent(0)) ? twins.constant(node, list) : nullptr;
+      return list.size() == 1 || (!list.empty() && list.size() == w.extent(0)) ? twins.constant(node, list)
+                                                                               : nullptr;
     };
     const Extents factors = match.shape(scale);
-    NodeArg* const factor = factors.size() <= 1 && factors.product().is(1) ? match[scale] : by_channel(match[scale]);
+    NodeArg* const factor =
+        factors.size() <= 1 && factors.product().is(1) ? match[scale] : by_channel(match[scale]);
     NodeArg* const terms = match[bias] != nullptr ? by_channel(match[bias]) : nullptr;
     if (factor == nullptr || (terms == nullptr && match[bias] != nullptr)) return false;
     const Twin* const x = codes_for_conv(twins, op, node, *node.input(0), w, match.result());
     if (x == nullptr) return false;
-    std::optional<Replacement> fused = activated.added_to(
-        {op, {x->value, node.input(1), node.input(2), node.input(3), factor, terms, other != nullptr ? other->value : nullptr},
-         node.attributes}, match);
+    std::optional<Replacement> fused =
+        activated.added_to({op,
+                            {x->value, node.input(1), node.input(2), node.input(3), factor, terms,
+                             other != nullptr ? other->value : nullptr},
+                            node.attributes},
+                           match);
     if (!fused) return false;
-    twins.replace(match.last(), windowed_twin(twins.add(node, *std::move(fused)), *x, w[0] == 1 ? 0 : w.extent(0)));
+    twins.replace(match.last(),
+                  windowed_twin(twins.add(node, *std::move(fused)), *x, w[0] == 1 ? 0 : w.extent(0)));
     return true;
   }
 };

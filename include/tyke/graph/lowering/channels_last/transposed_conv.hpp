@@ -18,8 +18,9 @@ class ForwardConv {
  public:
   /// Nothing if the node is not of that kind. `w` is the shape of its weights.
   static std::optional<ForwardConv> of(const Node& node, const Shape& w) {
-    if (w.rank() < 3 || w.count() == 0 || node.integer("group", 1) != 1 || node.attribute("output_shape") != nullptr ||
-        node.string("auto_pad", "NOTSET") != "NOTSET" || !has_modest_window(node, w.axes(2)))
+    if (w.rank() < 3 || w.count() == 0 || node.integer("group", 1) != 1 ||
+        node.attribute("output_shape") != nullptr || node.string("auto_pad", "NOTSET") != "NOTSET" ||
+        !has_modest_window(node, w.axes(2)))
       return std::nullopt;
     const std::size_t axes = w.rank() - 2;
     const auto list = [&](std::string_view name, std::size_t count, std::int64_t fallback) {
@@ -30,12 +31,14 @@ class ForwardConv {
     const Integers extra = list("output_padding", axes, 0);
     if (conv.strides_.size() != axes || conv.crop_.size() != 2 * axes || extra.size() != axes ||
         list("dilations", axes, 1) != Integers(axes, 1) ||
-        (node.attribute("kernel_shape") != nullptr && !std::ranges::equal(node.integers("kernel_shape"), w.axes(2))))
+        (node.attribute("kernel_shape") != nullptr &&
+         !std::ranges::equal(node.integers("kernel_shape"), w.axes(2))))
       return std::nullopt;
     for (std::size_t axis = 0; axis < axes; ++axis) {
       const std::int64_t stride = conv.strides_[axis];
       std::int64_t& end = conv.crop_[axes + axis];
-      if (stride < 1 || w[axis + 2] % stride != 0 || extra[axis] < 0 || extra[axis] > stride || conv.crop_[axis] < 0 || end < 0)
+      if (stride < 1 || w[axis + 2] % stride != 0 || extra[axis] < 0 || extra[axis] > stride ||
+          conv.crop_[axis] < 0 || end < 0)
         return std::nullopt;
       conv.pads_[axis] = conv.pads_[axes + axis] = w[axis + 2] / stride - 1;
       if (extra[axis] > end) ++conv.pads_[axes + axis], end += stride;
@@ -57,9 +60,11 @@ class ForwardConv {
   /// The same for a scale or a zero point, unless there is only one.
   Result<Tensor> repeated(const Tensor& list) const {
     if (list.size() == 1) return list;
-    TYKE_ASSIGN(Tensor all, Tensor::allocate(list.type(), {static_cast<std::int64_t>(places() * list.size())}));
+    TYKE_ASSIGN(Tensor all,
+                Tensor::allocate(list.type(), {static_cast<std::int64_t>(places() * list.size())}));
     for (std::size_t place = 0; place < places(); ++place)
-      std::memcpy(static_cast<std::byte*>(all.data()) + place * list.byte_size(), list.data(), list.byte_size());
+      std::memcpy(static_cast<std::byte*>(all.data()) + place * list.byte_size(), list.data(),
+                  list.byte_size());
     return all;
   }
 
@@ -86,8 +91,10 @@ class ForwardConv {
     const auto* from = static_cast<const std::byte*>(given.data());
     for (std::size_t input = 0, inputs = w_.extent(0); input < inputs; ++input) {
       for (std::size_t output = 0, outputs = w_.extent(1); output < outputs; ++output) {
-        std::byte* const to = static_cast<std::byte*>(result.data()) + (output * inputs + input) * new_taps * bytes;
-        for (const std::size_t offset : offsets) std::memcpy(to + offset * bytes, std::exchange(from, from + bytes), bytes);
+        std::byte* const to =
+            static_cast<std::byte*>(result.data()) + (output * inputs + input) * new_taps * bytes;
+        for (const std::size_t offset : offsets)
+          std::memcpy(to + offset * bytes, std::exchange(from, from + bytes), bytes);
       }
     }
     return result;
@@ -95,8 +102,10 @@ class ForwardConv {
 
   /// The twin of the ConvTranspose's result, from that of the convolution's.
   Twin unfolded(Twins& twins, const Node& origin, const Twin& folded) const {
-    const Node& unfold = twins.add(origin, {OpName::tyke_ChannelsLastUnfold, {folded.value}, {{"pads", crop_}, {"strides", strides_}}});
-    return {unfold.output(), folded.rank, w_.extent(1), std::min<std::size_t>(folded.pixels * places(), 1 << 24)};
+    const Node& unfold = twins.add(
+        origin, {OpName::tyke_ChannelsLastUnfold, {folded.value}, {{"pads", crop_}, {"strides", strides_}}});
+    return {unfold.output(), folded.rank, w_.extent(1),
+            std::min<std::size_t>(folded.pixels * places(), 1 << 24)};
   }
 
  private:
@@ -120,7 +129,8 @@ inline bool lower_conv_transpose(Twins& twins, Node& node) {
   const Twin* const known = twins.find(node.input(0));
   // The convolution meets padding, which a weight that is not finite would turn into NaN.
   if (!forward || (known != nullptr && known->rank != w->shape().rank()) ||
-      (node.input(2) != nullptr && (bias.empty() || node.input(2)->constant()->shape() != Shape{w->shape()[1]})) ||
+      (node.input(2) != nullptr &&
+       (bias.empty() || node.input(2)->constant()->shape() != Shape{w->shape()[1]})) ||
       !r.has_kernel(OpName::tyke_ChannelsLastUnfold, ElementType::float32) ||
       !r.has_kernel(OpName::tyke_ChannelsLastConv, w->type()) || !twins.convertible(w->type()) ||
       !std::ranges::all_of(constant_floats(node.input(1)), [](float each) { return std::isfinite(each); }) ||
@@ -129,8 +139,8 @@ inline bool lower_conv_transpose(Twins& twins, Node& node) {
   const Twin& x = twins.obtain(node, *node.input(0), w->shape().rank(), w->shape().extent(0));
   Node& conv = twins.add(node, {OpName::tyke_ChannelsLastConv,
                                 {twins.constant(node, forward->weights(*w)),
-                                 bias.empty() ? nullptr : twins.constant(node, forward->repeated(bias)), nullptr, nullptr,
-                                 nullptr, x.value},
+                                 bias.empty() ? nullptr : twins.constant(node, forward->repeated(bias)),
+                                 nullptr, nullptr, nullptr, x.value},
                                 forward->attributes()});
   conv.set_attribute({"pixels", x.pixels});
   twins.replace(node, forward->unfolded(twins, node, x.like(*conv.output())));

@@ -35,12 +35,14 @@ class CodeTables {
   /// Quantize(Concat(parts)) becomes Concat(Quantize(part)...).
   bool quantize_parts(Node& node, const Node& concat) {
     const ElementType type = element_type_of_value(node.output());
-    if (!Rewriter::has_uses(concat.output(), 1) || !r_.has_kernel(OpName::Concat, type) || !r_.has_kernel(node) ||
+    if (!Rewriter::has_uses(concat.output(), 1) || !r_.has_kernel(OpName::Concat, type) ||
+        !r_.has_kernel(node) ||
         std::ranges::any_of(concat.inputs(), [&](NodeArg* part) { return source_of(*part, 0) == nullptr; }))
       return false;
     std::vector<NodeArg*> parts;
     for (NodeArg* part : concat.inputs())
-      parts.push_back(add_typed(r_, Replacement::like(node, {part, node.input(1), node.input(2)}), concat, type));
+      parts.push_back(
+          add_typed(r_, Replacement::like(node, {part, node.input(1), node.input(2)}), concat, type));
     r_.become(node, Replacement::like(concat, parts));
     for (const NodeArg* part : parts) tabulate(*part->producer());
     return true;
@@ -71,7 +73,8 @@ class CodeTables {
 
   NodeArg* common_source(const Node* node, std::size_t depth) {
     if (node == nullptr || !r_.may_rewrite(*node) || node->outputs().size() != 1) return nullptr;
-    const bool converts = converts_bytes(node, OpName::QuantizeLinear) || converts_bytes(node, OpName::DequantizeLinear);
+    const bool converts =
+        converts_bytes(node, OpName::QuantizeLinear) || converts_bytes(node, OpName::DequantizeLinear);
     if (converts) return source_of(*node->input(0), depth + 1);
     if (!traits_of(*node).elementwise) return nullptr;
     NodeArg* common = nullptr;
@@ -83,7 +86,9 @@ class CodeTables {
     }
     const auto keeps_shape = [&](const NodeArg* input) {
       const Tensor* const constant = input->exists() ? input->constant() : nullptr;
-      return constant == nullptr || (constant->size() == 1 && constant->shape().rank() <= std::min<std::size_t>(r_.facts.shape(common).size(), 1));
+      return constant == nullptr ||
+             (constant->size() == 1 &&
+              constant->shape().rank() <= std::min<std::size_t>(r_.facts.shape(common).size(), 1));
     };
     return std::ranges::all_of(node->inputs(), keeps_shape) ? common : nullptr;
   }
@@ -91,7 +96,8 @@ class CodeTables {
   static Tensor all_codes(ElementType type) {
     Result<Tensor> tensor = Tensor::allocate(type, {codes});
     if (!tensor.ok()) return {};
-    std::iota(static_cast<std::uint8_t*>(tensor->data()), static_cast<std::uint8_t*>(tensor->data()) + codes, std::uint8_t{0});
+    std::iota(static_cast<std::uint8_t*>(tensor->data()), static_cast<std::uint8_t*>(tensor->data()) + codes,
+              std::uint8_t{0});
     return *tensor;
   }
 
@@ -111,7 +117,8 @@ class CodeTables {
     for (std::size_t i = 0; i < inputs.size(); ++i) {
       if (tables[i].view()) inputs[i] = r_.add_constant(*inputs[i], tables[i]);
     }
-    Node& trial = *add_typed(r_, Replacement::like(node, inputs), node, element_type_of_value(&value))->producer();
+    Node& trial =
+        *add_typed(r_, Replacement::like(node, inputs), node, element_type_of_value(&value))->producer();
     const Result<std::vector<Tensor>> results = r_.context.evaluate(trial, codes * 16);
     r_.remove(trial);
     if (!results.ok()) return function.source = nullptr, Tensor();

@@ -11,8 +11,11 @@ namespace tyke::detail {
 inline bool only_moves(const Rewriter& r, const Node& node) {
   using enum OpName;
   if (is_op(node, Resize))
-    return node.string("mode", "nearest") == "nearest" && node.string("coordinate_transformation_mode") != "tf_crop_and_resize";
-  if (is_op(node, Pad)) return node.since_version() >= 11 && (node.input(2) == nullptr || r.scalar(node.input(2), node.input(0)) == 0.0);
+    return node.string("mode", "nearest") == "nearest" &&
+           node.string("coordinate_transformation_mode") != "tf_crop_and_resize";
+  if (is_op(node, Pad))
+    return node.since_version() >= 11 &&
+           (node.input(2) == nullptr || r.scalar(node.input(2), node.input(0)) == 0.0);
   if (is_op(node, MaxPool)) {
     // A window of nothing but padding has no code.
     const auto pads = node.integers("pads");
@@ -20,9 +23,11 @@ inline bool only_moves(const Rewriter& r, const Node& node) {
     for (std::size_t i = 0; i < pads.size(); ++i) {
       if (kernel.empty() || pads[i] >= kernel[i % kernel.size()]) return false;
     }
-    return node.output(1) == nullptr && std::ranges::count(node.integers("dilations"), 1) == std::ssize(node.integers("dilations"));
+    return node.output(1) == nullptr &&
+           std::ranges::count(node.integers("dilations"), 1) == std::ssize(node.integers("dilations"));
   }
-  return node.opset >= 10 && (traits_of(node).view || is_op(node, {DepthToSpace, Gather, Slice, SpaceToDepth, Split, Transpose}));
+  return node.opset >= 10 &&
+         (traits_of(node).view || is_op(node, {DepthToSpace, Gather, Slice, SpaceToDepth, Split, Transpose}));
 }
 
 /// move(Dequantize(x)) becomes Dequantize(move(x)).
@@ -31,7 +36,8 @@ inline bool move_codes(Rewriter& r, Node& node) {
   if (source == nullptr || source->input(0)->constant() != nullptr || !only_moves(r, node)) return false;
   const ElementType type = element_type_of_value(source->input(0));
   if (!r.has_kernel(op_of(*node.schema), type) || !r.has_kernel(*source) ||
-      !std::ranges::all_of(node.outputs(), [&](const NodeArg* y) { return y->exists() || !is_op(node, OpName::Split); }))
+      !std::ranges::all_of(node.outputs(),
+                           [&](const NodeArg* y) { return y->exists() || !is_op(node, OpName::Split); }))
     return false;
   Replacement on_codes = Replacement::like(node, {node.inputs().begin(), node.inputs().end()});
   on_codes.inputs[0] = source->input(0);

@@ -1,7 +1,7 @@
 #pragma once
 
-// Brings quantised graphs to one form: a float operator between DequantizeLinear and QuantizeLinear, each with
-// a zero point.
+// Brings quantised graphs to one form: a float operator between DequantizeLinear and QuantizeLinear, each
+// with a zero point.
 
 #include <cstddef>
 #include <cstring>
@@ -20,9 +20,11 @@ inline NodeArg* zero_code(Rewriter& r, const NodeArg& related, ElementType type)
 }
 
 inline bool give_zero_point(Rewriter& r, Node& node) {
-  if (!traits_of(node).quantization || node.input(2) != nullptr || node.input(0)->constant() != nullptr) return false;
+  if (!traits_of(node).quantization || node.input(2) != nullptr || node.input(0)->constant() != nullptr)
+    return false;
   const NodeArg* const codes = is_op(node, OpName::QuantizeLinear) ? node.output() : node.input(0);
-  if (!is_byte(codes) || !has_plain_parameters(&node) || node.input(1)->constant()->shape().rank() != 0) return false;
+  if (!is_byte(codes) || !has_plain_parameters(&node) || node.input(1)->constant()->shape().rank() != 0)
+    return false;
   r.set_inputs(node, {node.input(0), node.input(1), zero_code(r, *codes, element_type_of_value(codes))});
   return true;
 }
@@ -43,7 +45,8 @@ inline std::optional<OpName> float_operator_of(const Node& node) {
   return std::nullopt;
 }
 
-/// Its inputs are codes, a scale and a zero point for each operand, and a scale and a zero point for the result.
+/// Its inputs are codes, a scale and a zero point for each operand, and a scale and a zero point for the
+/// result.
 inline bool spell_out_qlinear(Rewriter& r, Node& node) {
   using enum OpName;
   const std::optional<OpName> op = float_operator_of(node);
@@ -58,16 +61,18 @@ inline bool spell_out_qlinear(Rewriter& r, Node& node) {
            value->constant()->size() == 1 && value->constant()->shape().rank() <= 1;
   };
   for (const std::size_t at : scales) {
-    if (!is_number(node.input(at), ElementType::float32) || (node.input(at + 1) != nullptr && !is_number(node.input(at + 1), type)) ||
+    if (!is_number(node.input(at), ElementType::float32) ||
+        (node.input(at + 1) != nullptr && !is_number(node.input(at + 1), type)) ||
         (at != scales[0] && element_type_of_value(node.input(at - 1)) != type))
       return false;
   }
-  if (operands == 0 || (*op == Concat && node.inputs().size() != 2 + 3 * operands) || !r.has_kernel(tyke_CodeTable, type) ||
-      !r.has_kernel(*op, ElementType::float32) || !r.has_kernel(DequantizeLinear, type) ||
-      !r.has_kernel(QuantizeLinear, ElementType::float32))
+  if (operands == 0 || (*op == Concat && node.inputs().size() != 2 + 3 * operands) ||
+      !r.has_kernel(tyke_CodeTable, type) || !r.has_kernel(*op, ElementType::float32) ||
+      !r.has_kernel(DequantizeLinear, type) || !r.has_kernel(QuantizeLinear, ElementType::float32))
     return false;
   const auto conversion = [&](OpName direction, NodeArg* x, std::size_t at) {
-    NodeArg* const zero = node.input(at + 1) != nullptr ? node.input(at + 1) : zero_code(r, *node.output(), type);
+    NodeArg* const zero =
+        node.input(at + 1) != nullptr ? node.input(at + 1) : zero_code(r, *node.output(), type);
     return Replacement{direction, {x, node.input(at), zero}, {}, lowering_opset};
   };
   Replacement plain{*op, {}, node.attributes, lowering_opset};

@@ -144,7 +144,8 @@ class AttentionOperand {
       const std::size_t of_five = axis < 2 ? axis : axis + 1;
       const Extent wanted = axis == 1 ? source[axis].times(copies[2]) : source[axis];
       const Symbols& symbols = r_.facts.symbols;
-      // Exporters take the length from any one of the caches. If it differed, the kernel's shapes would not fit.
+      // Exporters take the length from any one of the caches. If it differed, the kernel's shapes would not
+      // fit.
       if (axis == 2 && single[3].equals(source[2]) && symbols.declared_equal(source[2], copies[3]) &&
           symbols.covers(copies[3], merged[2]))
         continue;

@@ -22,8 +22,12 @@ namespace tyke::detail::shape_rules {
   return result;
 }
 
-inline Extents mat_mul_shape(const ShapeQuery& query) { return multiplied(query, query.shape(0), query.shape(1)); }
-inline Extents qlinear_mat_mul_shape(const ShapeQuery& query) { return multiplied(query, query.shape(0), query.shape(3)); }
+inline Extents mat_mul_shape(const ShapeQuery& query) {
+  return multiplied(query, query.shape(0), query.shape(1));
+}
+inline Extents qlinear_mat_mul_shape(const ShapeQuery& query) {
+  return multiplied(query, query.shape(0), query.shape(3));
+}
 
 inline Extents fused_mat_mul_shape(const ShapeQuery& query) {
   const auto operand = [&](std::size_t input, std::string_view transposed) {
