@@ -9,7 +9,9 @@ from pathlib import Path
 VERSIONS = [f"VERS_1.{minor}.{patch}" for minor in range(14, 41) for patch in range(6)]
 DEFAULT_VERSION = "VERS_1.24.2"
 EXPORTS = {"OrtGetApiBase": "tyke_api_base", "OrtSessionOptionsAppendExecutionProvider_CPU": "tyke_append_cpu_provider"}
-DECLARATION = r"ORT_API2_STATUS\(\s*(\w+)|ORT_API_T\([^,]*,\s*(\w+)|ORT_API_CALL\s*\*\s*(\w+)\)|ORT_CLASS_RELEASE\((\w+)"
+DECLARATION = (
+    r"ORT_API2_STATUS\(\s*(\w+)|ORT_API_T\([^,]*,\s*(\w+)|ORT_API_CALL\s*\*\s*(\w+)\)|ORT_CLASS_RELEASE\((\w+)"
+)
 
 
 def slots(header: str) -> list[str]:

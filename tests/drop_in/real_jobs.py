@@ -48,7 +48,9 @@ def rapidocr(_folder):
     from rapidocr import RapidOCR
 
     page = Image.new("RGB", (640, 200), "white")
-    ImageDraw.Draw(page).text((30, 30), "Every operator\non 28 element types", "black", ImageFont.load_default(48), spacing=24)
+    ImageDraw.Draw(page).text(
+        (30, 30), "Every operator\non 28 element types", "black", ImageFont.load_default(48), spacing=24
+    )
     result = RapidOCR()(np.array(page))
     return {"exact": [list(result.txts), result.boxes.tolist()], "numbers": list(result.scores)}
 
@@ -65,7 +67,9 @@ def sherpa_onnx(folder):
     for chunk in np.array_split(audio := speech(folder), len(audio) // 512):
         detector.accept_waveform(chunk)
     detector.flush()
-    library = next(line.split()[-1] for line in Path("/proc/self/maps").read_text().splitlines() if "libonnxruntime" in line)
+    library = next(
+        line.split()[-1] for line in Path("/proc/self/maps").read_text().splitlines() if "libonnxruntime" in line
+    )
     return {"exact": [detector.front.start, len(detector.front.samples)], "numbers": [], "library": library}
 
 

@@ -7,10 +7,10 @@ import unittest
 import numpy as np
 import onnx.backend.test
 import pytest
-from small_models import X
 
 import tyke
 from harness.accidents import correction_for
+from small_models import X
 
 # Gradient is the one operator that tyke lacks, and the conformance tests check Bernoulli by its distribution. The runner
 # cannot compare a sequence that holds a scalar, not even with itself.
@@ -28,7 +28,9 @@ def corrected(case):
 def test_onnx_s_runner_passes(monkeypatch):
     load = onnx.backend.test.runner.load_model_tests
     kinds = {"real": lambda _: [], "node": lambda cases: list(map(corrected, cases))}  # "real" would download
-    monkeypatch.setattr(onnx.backend.test.runner, "load_model_tests", lambda kind: kinds.get(kind, list)(load(kind=kind)))
+    monkeypatch.setattr(
+        onnx.backend.test.runner, "load_model_tests", lambda kind: kinds.get(kind, list)(load(kind=kind))
+    )
     result = unittest.TestResult()
     onnx.backend.test.BackendTest(tyke.backend).test_suite.run(result)
     skipped = [test.id() for test, _ in result.skipped if test.id().endswith("_cpu")]

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import onnx
 import pytest
-from small_models import affine, containers, endless
 
 from compiling import COMPILER, succeed
 from harness import build_folder
+from small_models import affine, containers, endless
 
 REAL = Path(os.environ["TYKE_DEPS"], "onnxruntime-headers")
 OURS = build_folder() / "src/c"
@@ -26,12 +26,20 @@ NOT_IMPLEMENTED, INVALID_ARGUMENT = 9, 2
 )
 def test_a_client_sees_no_difference(tmp_path, source, language, models, expected):
     flags = ["-fsanitize=address,undefined", f"-isystem{REAL}/include/onnxruntime/core/session", *language]
-    libraries = [f"-L{REAL}/lib", f"-Wl,-rpath-link,{REAL}/lib", "-Wl,--allow-shlib-undefined", "-lonnxruntime", "-pthread"]
+    libraries = [
+        f"-L{REAL}/lib",
+        f"-Wl,-rpath-link,{REAL}/lib",
+        "-Wl,--allow-shlib-undefined",
+        "-lonnxruntime",
+        "-pthread",
+    ]
     succeed(*COMPILER, *flags, Path(__file__).with_name(source), *libraries, "-o", tmp_path / "client")
     for make in models:
         onnx.save(make(), tmp_path / make.__name__)
     command = [tmp_path / "client", *(make.__name__ for make in models)]
-    real = succeed(*command, cwd=tmp_path, env=os.environ | {"LD_LIBRARY_PATH": f"{REAL}/lib", "ASAN_OPTIONS": "detect_leaks=0"})
+    real = succeed(
+        *command, cwd=tmp_path, env=os.environ | {"LD_LIBRARY_PATH": f"{REAL}/lib", "ASAN_OPTIONS": "detect_leaks=0"}
+    )
     ours = succeed(*command, cwd=tmp_path, env=os.environ | {"LD_LIBRARY_PATH": f"{OURS}:{sys.prefix}/lib"})
     assert ours == real
     assert expected in ours
@@ -59,6 +67,8 @@ def test_no_slot_is_null_and_the_others_name_themselves():
 
 
 def test_it_exports_only_onnx_runtime_s_names():
-    exported = succeed("nm", "--dynamic", "--defined-only", "--format=just-symbols", OURS / "libonnxruntime.so.1").split()
+    exported = succeed(
+        "nm", "--dynamic", "--defined-only", "--format=just-symbols", OURS / "libonnxruntime.so.1"
+    ).split()
     assert {"OrtGetApiBase@@VERS_1.24.2", "OrtGetApiBase@VERS_1.17.1"} <= set(exported)
     assert all(name.startswith(("Ort", "VERS_")) for name in exported)

@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import onnx
+
 from small_models import affine
 
 

@@ -9,9 +9,9 @@ import time
 import numpy as np
 import onnx
 from distributed import Client, LocalCluster
-from small_models import affine
 
 from harness import REPOSITORY
+from small_models import affine
 
 EXAMPLE = [sys.executable, REPOSITORY / "examples/python/score_with_dask.py"]
 

@@ -3,9 +3,9 @@
 import ml_dtypes
 import numpy as np
 import pytest
-from small_models import X
 
 import tyke
+from small_models import X
 from tyke import ops
 
 

@@ -9,9 +9,9 @@ import numpy as np
 import onnx
 import onnxruntime
 import pytest
-from small_models import X, Y, affine, containers, parsed
 
 import tyke
+from small_models import X, Y, affine, containers, parsed
 
 TYPES = [name.lower() for name in onnx.TensorProto.DataType.keys()[1:]]
 
@@ -103,7 +103,9 @@ def test_sequences_maps_and_optionals():
     np.testing.assert_equal(*(session_of(containers(), each).run(None, feed) for each in (tyke, onnxruntime)))
     assert session_of(containers()).run(["longer"], feed | {"list": []}) == [[np.float32([1])]]
 
-    text = 'g (map(string, float) m) => (float[] y) { y = ai.onnx.ml.DictVectorizer<string_vocabulary = ["a", "b"]>(m) }'
+    text = (
+        'g (map(string, float) m) => (float[] y) { y = ai.onnx.ml.DictVectorizer<string_vocabulary = ["a", "b"]>(m) }'
+    )
     assert session_of(parsed(text, '"ai.onnx.ml": 1')).run(None, {"m": {"b": 2}})[0].ravel().tolist() == [0, 2]
     session = session_of(parsed("g (optional(float[]) x) => (optional(float[]) y) { y = Identity(x) }"))
     assert session.run(None, {"x": None}) == session.run(None, {}) == [None]
@@ -157,7 +159,9 @@ def test_a_bad_call_names_its_cause(names, feed, cause):
         session_of(affine()).run(names, feed)
 
 
-@pytest.mark.parametrize(("element", "number"), [("int8", 128), ("uint64", -1), ("int64", 1.5), ("int4", 8), ("bool", 2)])
+@pytest.mark.parametrize(
+    ("element", "number"), [("int8", 128), ("uint64", -1), ("int64", 1.5), ("int4", 8), ("bool", 2)]
+)
 def test_python_numbers_must_fit(element, number):
     with pytest.raises(tyke.BadArgument, match="cannot hold"):
         unary(element=element).run(None, {"x": [number]})

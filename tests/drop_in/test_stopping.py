@@ -8,9 +8,9 @@ import threading
 
 import numpy as np
 import pytest
-from small_models import X, Y, affine, endless
 
 import tyke
+from small_models import X, Y, affine, endless
 
 FEED = {"x": np.eye(200, dtype=np.float32)}
 

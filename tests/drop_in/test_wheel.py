@@ -37,7 +37,9 @@ def home(tmp_path_factory):
     succeed(torch, "-m", "venv", "--system-site-packages", folder / "env", env=CLEAN)
     succeed(folder / "env/bin/pip", "install", wheel, *OTHERS.split(), env=CLEAN)
     succeed(folder / "env/bin/pip", "install", "--no-deps", *CLIENTS.split(), env=CLEAN)
-    succeed(folder / "env/bin/python", "-c", "import importlib.util as u; assert not u.find_spec('onnxruntime')", env=CLEAN)
+    succeed(
+        folder / "env/bin/python", "-c", "import importlib.util as u; assert not u.find_spec('onnxruntime')", env=CLEAN
+    )
     (folder / "peer").mkdir()
     link_package("onnxruntime", Path(onnxruntime.__file__).parents[1], folder / "peer")
     for name in (VOICE, VOICE + ".json"):
@@ -54,7 +56,9 @@ def do(job, folder, runtime="own", **environment):
 def test_the_wheel_is_small_and_has_the_command(home):
     [wheel] = (REPOSITORY / "dist").glob("tyke-*.whl")
     assert wheel.stat().st_size <= 4_000_000
-    succeed(home / "env/bin/tyke", "optimize", REPOSITORY / "examples/demo/digits.onnx", "-o", home / "env/saved", env=CLEAN)
+    succeed(
+        home / "env/bin/tyke", "optimize", REPOSITORY / "examples/demo/digits.onnx", "-o", home / "env/saved", env=CLEAN
+    )
 
 
 @pytest.mark.parametrize("job", ["silero_vad", "magika", "rapidocr", "piper"])

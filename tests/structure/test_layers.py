@@ -11,7 +11,7 @@ from harness import REPOSITORY
 LAYERS = ["types", "spec", "core", "platform", "compute", "ops", "registry", "graph", "runtime", "io"]
 
 SUBFOLDERS = {
-    "compute": ["simd", "math", "convert", "elementwise", "reduce", "move", "gemm", "conv", "attention"],
+    "compute": ["simd", "math", "convert", "elementwise", "reduce", "move", "gemm", "conv", "attention", "fixed"],
     "registry": ["bind", "select", "generated"],
     "graph": ["resolve", "shapes", "rewrite", "saving", "passes", "lowering", "conversion"],
 }
@@ -20,6 +20,7 @@ SUBFOLDERS = {
 OUTSIDE = {
     "xsimd/": "tyke/compute/",
     "immintrin.h": ("tyke/compute/", "tyke/io/", "tyke/ops/text/regex.hpp"),  # Abseil needs it first.
+    "arm_acle.h": "tyke/compute/simd/",
     "arm_neon.h": "tyke/compute/",
     "re2/": "tyke/ops/",
     "onnx/": "tyke/io/",

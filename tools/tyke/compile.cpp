@@ -1,4 +1,5 @@
 #include "compiler/cpp_text.hpp"
+#include "compiler/make_plan.hpp"
 #include "compiler/model_header.hpp"
 #include "compiler/shape_pins.hpp"
 #include "io/files.hpp"
@@ -41,20 +42,38 @@ class CompileCommand : public Command {
     ShapePins pins(model.graph);
     for (const std::string& shape : shapes_) TYKE_TRY(pins.add(shape));
     pins.apply_symbols();
-    const Result<StaticModel> compiled = make_static(std::move(model), options);
-    if (!compiled.ok()) return detail::within(model_, compiled.status());
+    const Result<compiler::Plan> plan = compiler::make_plan(std::move(model), options);
+    if (!plan.ok()) return detail::within(model_, plan.status());
 
-    TYKE_TRY(write_model_header(*compiled, namespace_, *header, side_file));
+    TYKE_TRY(compiler::write_model_header(*plan, namespace_, *header, side_file));
     TYKE_TRY(files.commit());
-    std::size_t weight_bytes = 0;
-    for (const StaticModel::Weight& weight : compiled->weights) weight_bytes += weight.tensor.byte_size();
-    print("{}: {} calls, {} bytes of weights, an arena of {} bytes on this CPU", printable(output_),
-          compiled->calls.size(), weight_bytes,
-          compiled->tensor_bytes + detail::round_up(compiled->scratch_bytes, detail::buffer_alignment));
+    show_layers(*plan);
+    for (const std::string& note : plan->notes) print("note: {}", printable(note));
+    if (!plan->general_operators.empty())
+      print(
+          "note: the layers marked * call general kernels, which take more code and stack, and scratch with "
+          "a margin");
+    print("{}: {} steps, {} bytes of weights, and an arena of {} bytes plus the target's scratch",
+          printable(output_), plan->steps.size(), plan->weight_bytes + compiler::spare_weight_bytes,
+          plan->tensor_bytes());
     return 0;
   }
 
  private:
+  static void show_layers(const compiler::Plan& plan) {
+    std::vector<std::optional<std::size_t>> arenas(plan.layers.size());
+    for (const compiler::Step& step : plan.steps)
+      arenas[step.layer] = std::max(arenas[step.layer].value_or(0), step.live_end);
+    print("   weights     arena  layer");
+    for (std::size_t i = 0; i < arenas.size(); ++i) {
+      const compiler::Layer& layer = plan.layers[i];
+      if (!arenas[i]) continue;
+      print("{}{} {}{} {}", padded(std::to_string(layer.weight_bytes), -10),
+            padded(std::to_string(*arenas[i]), -10), layer.is_general ? "*" : " ", printable(layer.op),
+            printable(layer.name));
+    }
+  }
+
   std::string model_;
   std::string output_;
   std::string namespace_ = "tyke_model";

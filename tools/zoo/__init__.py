@@ -9,7 +9,7 @@ import numpy as np
 import onnx
 from onnx import numpy_helper
 
-from . import classical, convolutional, llama, transformers, variants
+from . import classical, convolutional, llama, tiny, transformers, variants
 from .builder import Builder
 from .exports import exported
 from .hub import cache_folder, download, package, whole_file
@@ -83,9 +83,9 @@ def _rapid_ocr(file: str, *shape: int) -> Workload:
     return _packaged("rapidocr", "3.10.0", f"rapidocr/models/{file}.onnx", "x", *shape)
 
 
-def _static(name: str, source: str, form: str = "QDQ") -> dict[str, Workload]:
+def _static(name: str, source: str, form: str = "QDQ", signed: bool = False) -> dict[str, Workload]:
     def rewrite(path: Path) -> onnx.ModelProto:
-        return variants.statically_quantized(path, [WORKLOADS[source].inputs()], form)
+        return variants.statically_quantized(path, [WORKLOADS[source].inputs()], form, signed)
 
     return _variant(name, source, rewrite, EIGHT_BIT_TOLERANCE)
 
@@ -112,6 +112,15 @@ def _ten_nodes() -> onnx.ModelProto:
         x = g(activation, g("Add", g("MatMul", x, rng.normal(size=(8, 8))), rng.normal(size=8)))
     g.output(g("Softmax", x), "y", [1, 8])
     return g.model
+
+
+def _tiny() -> dict[str, Workload]:
+    """Each in float, and as NAME_qdq."""
+    workloads = {}
+    for build, shape in tiny.SHAPES.items():
+        workloads[build.__name__] = Workload(_built(build.__name__, build), partial(_noise, "x", *shape))
+        workloads |= _static(f"{build.__name__}_qdq", build.__name__, signed=True)
+    return workloads
 
 
 _SMART_TURN = "pipecat/audio/turn/smart_turn/data/smart-turn-v3.2-cpu.onnx"
@@ -181,6 +190,7 @@ WORKLOADS: dict[str, Workload] = {
     **_variant(
         "mobilenet_v3_dynamic", "mobilenet_v3", partial(variants.in_eight_bits, signed=False), EIGHT_BIT_TOLERANCE
     ),
+    **_tiny(),
     "ten_nodes": Workload(_built("ten_nodes", _ten_nodes), partial(_noise, "x", 1, 8)),
     **{f"light_{name}": _light(name) for name in convolutional.LIGHT_NETWORKS},
 }

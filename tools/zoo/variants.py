@@ -64,8 +64,13 @@ def in_eight_bits(path: Path, signed: bool = True) -> onnx.ModelProto:
         return onnx.load(result)
 
 
-def statically_quantized(path: Path, samples: Iterable[dict[str, np.ndarray]], form: str) -> onnx.ModelProto:
-    """With uint8 activations whose ranges come from the samples, in the form "QDQ" or "QOperator"."""
+def statically_quantized(
+    path: Path, samples: Iterable[dict[str, np.ndarray]], form: str, signed: bool = False
+) -> onnx.ModelProto:
+    """In the form "QDQ" or "QOperator", with ranges from the samples.
+
+    Activations are uint8 and weights have 7 bits, as ONNX Runtime advises for x86. With `signed` both are int8.
+    """
     from onnxruntime.quantization import QuantFormat, QuantType, quant_pre_process, quantize_static
 
     class Reader:
@@ -78,8 +83,9 @@ def statically_quantized(path: Path, samples: Iterable[dict[str, np.ndarray]], f
         folded, result = Path(folder, "folded.onnx"), Path(folder, "model.onnx")
         onnx.save(onnx.load(path), result)  # in one file, which the tools need
         quant_pre_process(result, folded, skip_symbolic_shape=True)
-        weights = {"per_channel": True, "reduce_range": True}
-        quantize_static(folded, result, Reader(), QuantFormat[form], activation_type=QuantType.QUInt8, **weights)
+        weights = {"per_channel": True, "reduce_range": not signed}
+        activations = QuantType.QInt8 if signed else QuantType.QUInt8
+        quantize_static(folded, result, Reader(), QuantFormat[form], activation_type=activations, **weights)
         return onnx.load(result)
 
 

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "tyke/core/tensor_view.hpp"
+#include "tyke/platform/pages.hpp"
 
 namespace tyke::detail {
 
@@ -64,6 +65,7 @@ class BufferPool : public std::enable_shared_from_this<BufferPool> {
     void* data;
     std::size_t size_class;
     std::size_t capacity;
+    std::size_t populated;
     std::uint64_t counted;
     std::uint64_t run;
   };
@@ -114,10 +116,22 @@ class BufferPool : public std::enable_shared_from_this<BufferPool> {
       block = make_block(size_class, recycle_ ? capacity : bytes);
       if (block == nullptr) return fail(Code::run_failed, "out of memory: cannot allocate {} bytes", bytes);
     }
+    if (bytes > block->populated && recycle_) populate(*block, bytes);
     block->counted = counted;
     block->run = run_;
     in_use_ += counted;
     return block;
+  }
+
+  /// Kernels prefetch where they will write, which is slow on pages that are not mapped yet. A huge buffer is
+  /// left to faults, so that a run which is stopped has not waited for it.
+  [[gnu::noinline]] static void populate(Block& block, std::size_t bytes) {
+    constexpr std::size_t least = std::size_t{32} << 10;
+    constexpr std::size_t most = std::size_t{64} << 20;
+    const std::size_t fresh = bytes - block.populated;
+    if (fresh < least || bytes > most) return;
+    populate_pages(static_cast<std::byte*>(block.data) + block.populated, fresh);
+    block.populated = bytes;
   }
 
   [[gnu::noinline]] Block* make_block(std::size_t size_class, std::size_t capacity) {

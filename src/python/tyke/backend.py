@@ -85,7 +85,9 @@ class Backend(base.Backend):
         outputs = [onnx.ValueInfoProto(name=name) for name in node.output if name]
         newest = onnx.defs.C.schema_version_map().get(node.domain, (1, 1))[1]
         opset = onnx.helper.make_opsetid(node.domain, kwargs.pop("opset_version", newest))
-        model = onnx.helper.make_model(onnx.helper.make_graph([node], "node", described, outputs), opset_imports=[opset])
+        model = onnx.helper.make_model(
+            onnx.helper.make_graph([node], "node", described, outputs), opset_imports=[opset]
+        )
         return cls.run_model(model, feed, device, **kwargs)
 
 

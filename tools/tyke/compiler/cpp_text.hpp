@@ -6,6 +6,8 @@
 #include <cmath>
 #include <cstdint>
 #include <cstdio>
+#include <functional>
+#include <initializer_list>
 #include <string>
 #include <string_view>
 
@@ -59,6 +61,23 @@ std::string comma_list(const Items& items, const Spell& spell) {
   bool first = true;
   for (const auto& item : items) text.append(std::exchange(first, false) ? "" : ", ").append(spell(item));
   return text;
+}
+
+/// `type{items...}`.
+template <class... Items>
+std::string braced(const std::string& type, const Items&... items) {
+  return type + '{' +
+         comma_list(std::initializer_list<std::string>{detail::formatted("{}", items)...}, std::identity()) +
+         '}';
+}
+
+/// What a pointer to such elements points at.
+inline std::string pointee_of(ElementType type) {
+  if (detail::packed_types.contains(type)) return "std::uint8_t";
+  if (type == ElementType::float32 || type == ElementType::float64 || type == ElementType::boolean)
+    return std::string(name_of(type));
+  const bool integer = (detail::signed_integers | detail::unsigned_integers).contains(type);
+  return integer ? detail::formatted("std::{}_t", type) : detail::formatted("tyke::{}", type);
 }
 
 /// Whether it can follow `namespace`: identifiers joined by `::`, none of them a keyword.

@@ -1,16 +1,18 @@
 #pragma once
 
-#include <string>
 #include <string_view>
 
-#include "static_model.hpp"
+#include "plan.hpp"
 #include "tyke/io/output_file.hpp"
 
-namespace tyke::cli {
+namespace tyke::cli::compiler {
 
-/// Writes the model as C++ for `tyke::compiled::v1`. With a `side_file` the weights go there, and `run` takes
+/// A tile of a product may read so far past its weights.
+inline constexpr std::size_t spare_weight_bytes = 64;
+
+/// Writes the plan as C++ for `tyke::compiled::v2`. With a `side_file` the weights go there, and `run` takes
 /// them.
-Status write_model_header(const StaticModel& model, std::string_view name_space, detail::OutputFile& header,
+Status write_model_header(const Plan& plan, std::string_view name_space, detail::OutputFile& header,
                           detail::OutputFile* side_file);
 
-}  // namespace tyke::cli
+}  // namespace tyke::cli::compiler

@@ -40,7 +40,9 @@ struct ChainPlan {
       if (given[i].op == ChainOp::constant) continue;
       for (const std::size_t operand : {a, b}) {
         const ElementType type = operand < inputs ? planner.type(first + operand) : ElementType::float32;
-        if (given[i].op == ChainOp::dequantize ? bits_of(type) != 8 : type != ElementType::float32)
+        if (given[i].op == ChainOp::dequantize
+                ? type != ElementType::int8 && type != ElementType::uint8
+                : type != ElementType::float32 && !narrow_floats.contains(type))
           return invalid("step {} of the chain cannot take {}", i, type);
       }
       if (*shapes[b] == *shape || shapes[b]->rank() == 0) continue;
@@ -122,9 +124,11 @@ class ChainRunner {
   void run_range(const Pass& pass, std::size_t first, std::size_t last, ElementReader* readers,
                  float* buffers) const {
     std::array<Stream, ChainPlan::most_values> streams;
-    for (std::size_t i = 0; i < pass.read.size(); ++i)
-      new (readers + i)
-          ElementReader(*stored_[pass.read[i]], nullptr, pass.y.shape, first, last - first, read_at_once);
+    for (std::size_t i = 0; i < pass.read.size(); ++i) {
+      const TensorView& input = *stored_[pass.read[i]];
+      const Codec* const narrow = narrow_floats.contains(input.type) ? &codec_of(input.type) : nullptr;
+      new (readers + i) ElementReader(input, narrow, pass.y.shape, first, last - first, read_at_once);
+    }
     for (std::size_t i = 0; i < pass.computed.size(); ++i) {
       const ChainStep& step = step_of(pass.computed[i]);
       if (step.op == ChainOp::constant) std::fill_n(buffers + i * block, group_size, step.numbers[0]);

@@ -79,11 +79,13 @@ template <std::size_t Rows>
   const std::size_t facts_stride = a.rows;
 #pragma GCC unroll 24
   for (std::size_t i = 0; i < Rows * tile_vectors; ++i) Floats(0.0F).store_aligned(totals + i * lanes<float>);
-  for (std::size_t block = 0, k = 0; k < depth; ++block, facts += facts_stride) {
+  for (std::size_t block = 0, k = 0; k < depth;) {
     Words sums[Rows * tile_vectors];
 #pragma GCC unroll 24
     for (Words& sum : sums) sum = 0;
-    const std::size_t end = std::min(k + block_size, depth);
+    const std::size_t block_end = std::min((block + 1) * block_size, depth);
+    const std::size_t end =
+        quad_products_saturate ? std::min(k + 4 * small_quad_steps, block_end) : block_end;
     do {
       const Words shift(static_cast<std::int32_t>(k & 4));
       Words codes[tile_vectors];
@@ -99,7 +101,8 @@ template <std::size_t Rows>
         const Words quad(load_register<std::int32_t>(terms + row * depth + k));
 #pragma GCC unroll 4
         for (std::size_t v = 0; v < tile_vectors; ++v)
-          sums[row * tile_vectors + v] = add_quad_products(sums[row * tile_vectors + v], codes[v], quad);
+          sums[row * tile_vectors + v] =
+              add_small_quad_products(sums[row * tile_vectors + v], codes[v], quad);
       }
     } while ((k += 4) != end);
 #pragma GCC unroll 4
@@ -107,15 +110,16 @@ template <std::size_t Rows>
       if (Rows < tile_rows)
         prefetch_line(reinterpret_cast<std::uintptr_t>(panel.scales(block) + at[v]) + 1024);
       const Floats scale = Floats::load_unaligned(panel.scales(block) + at[v]);
-      const Floats zero = panel.zero(block, at[v]);
+      const Floats zero = end == block_end ? panel.zero(block, at[v]) : Floats(0.0F);
 #pragma GCC unroll 6
       for (std::size_t row = 0; row < Rows; ++row) {
         float* const total = totals + row * panel_columns + v * lanes<float>;
-        const Floats sum =
-            xsimd::fma(zero, Floats(facts[row].minus_sum), xsimd::to_float(sums[row * tile_vectors + v]));
+        const Floats sum = xsimd::fma(zero, Floats(facts[row].minus_sum),
+                                      xsimd::to_float(finish_small_quads(sums[row * tile_vectors + v])));
         xsimd::fma(sum * facts[row].scale, scale, Floats::load_aligned(total)).store_aligned(total);
       }
     }
+    if (end == block_end) ++block, facts += facts_stride;
   }
 }
 

@@ -87,14 +87,15 @@ class IntegerMultiplier {
       summed = summed || terms.shifted;
       const std::size_t groups = product_.b.padded_depth() / integer_group;
       const std::int8_t* const b = product_.b.panel(column);
+      const auto end = reinterpret_cast<std::uintptr_t>(product_.b.panel(product_.b.padded_columns()));
       Prefetch prefetch{
           reinterpret_cast<std::uintptr_t>(b) + panel_columns * product_.b.padded_depth(),
           std::min(2 * cache_line_bytes, ceil_div(panel_columns * integer_group, ceil_div(rows, tile_rows)))};
       for (std::size_t row = 0; row < rows; row += tile_rows, prefetch.from += prefetch.step * groups) {
         const TilePlace place{part.first_row + row, column, std::min(tile_rows, rows - row), columns};
         alignas(cache_line_bytes) std::uint32_t sums[tile_size];
-        multiply_integer_tile(
-            {workspace + row * stride_, stride_, place.rows, groups, b, columns, sums, prefetch});
+        multiply_integer_tile({workspace + row * stride_, stride_, place.rows, groups, b, columns, sums,
+                               prefetch.before(end, groups)});
         for (std::size_t i = 0; i < place.rows; ++i) {
           correct(sums + i * panel_columns, place, terms, a_zero[row + i],
                   terms.shifted ? a_sums[row + i] : 0);

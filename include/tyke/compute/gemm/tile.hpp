@@ -18,10 +18,9 @@ namespace tyke::detail::inline TYKE_ISA {
 
 inline constexpr std::size_t cache_line_bytes = 64;
 
-/// A tile of sums fills three quarters of the vector registers, of which AVX-512 and NEON have 32.
+/// A tile of sums fills three quarters of the vector registers.
 inline constexpr std::size_t tile_rows = 6;
-inline constexpr std::size_t tile_vectors =
-    lanes<float> >= 16 || std::is_base_of_v<xsimd::neon64, Arch> ? 4 : 2;
+inline constexpr std::size_t tile_vectors = vector_registers / 8;
 inline constexpr std::size_t panel_columns = tile_vectors * lanes<float>;
 inline constexpr std::size_t tile_size = tile_rows * panel_columns;
 
@@ -29,6 +28,12 @@ inline constexpr std::size_t tile_size = tile_rows * panel_columns;
 struct Prefetch {
   std::uintptr_t from = 0;  ///< An address, or 0 for none.
   std::size_t step = 0;     ///< The bytes to cover for each row of B; at most two cache lines.
+
+  /// The same, cut short so that `steps` steps stay before `end`, the end of memory that is in use.
+  Prefetch before(std::uintptr_t end, std::size_t steps) const {
+    if (from + steps * step < end) return *this;
+    return from < end ? Prefetch{from, (end - 1 - from) / steps} : Prefetch{end - 1, 0};
+  }
 };
 
 /// The usual epilogue, y = clamp(sum + bias + residual), which a tile of all its rows applies in registers.
@@ -67,7 +72,9 @@ struct StoredPanel {
 
 enum class Cache : std::uint8_t { second = 2, first = 3 };
 
-/// Asks for a cache line. The address need not be valid.
+/// Asks for a cache line. The address need not be valid, but each request for a page that is not mapped walks
+/// the page tables, which takes as long as a hundred multiply-adds. So inner loops keep theirs `before` an
+/// end.
 template <Cache level = Cache::second>
 [[gnu::always_inline]] inline void prefetch_line(std::uintptr_t address) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr)

@@ -10,7 +10,7 @@
 
 namespace tyke::detail::inline TYKE_ISA::libm {
 
-#if defined(__MINGW32__)
+#if defined(__MINGW32__) && !defined(TYKE_NO_SIMD)
 
 template <std::floating_point Real>
 Real sin(Real x) {

@@ -47,6 +47,30 @@ inline constexpr bool quad_products_saturate = true;
 #endif
 }
 
+/// Sums of quads whose unsigned bytes are below 16 may be kept in a shorter form for so many steps, which
+/// saves CPUs without VNNI half their multiplications.
+inline constexpr std::size_t small_quad_steps = 8;
+
+/// `add_quad_products` for such quads, on sums in that form, which start as zeros.
+[[gnu::always_inline]] inline Batch<std::int32_t> add_small_quad_products(Batch<std::int32_t> sums,
+                                                                          Batch<std::int32_t> a,
+                                                                          Batch<std::int32_t> b) {
+#if defined(TYKE_DETAIL_LANES_AVX2) && !defined(__AVXVNNI__)
+  return _mm256_add_epi16(sums, _mm256_maddubs_epi16(a, b));
+#elif defined(TYKE_DETAIL_BYTE_PRODUCTS) && defined(TYKE_DETAIL_LANES_AVX512) && \
+    !defined(TYKE_DETAIL_LANES_VNNI)
+  return _mm512_add_epi16(sums, _mm512_maddubs_epi16(a, b));
+#else
+  return add_quad_products(sums, a, b);
+#endif
+}
+
+[[gnu::always_inline]] inline Batch<std::int32_t> finish_small_quads(Batch<std::int32_t> sums) {
+  return has_quad_products && quad_products_saturate
+             ? add_pair_products(Batch<std::int32_t>(0), sums, Batch<std::int32_t>(0x10001))
+             : sums;
+}
+
 /// The low byte of each lane, for fewer lanes than a vector has.
 inline void store_first_codes(Batch<std::int32_t> codes, std::uint8_t* target, std::size_t count) {
 #if defined(TYKE_DETAIL_LANES_AVX512)

@@ -4,13 +4,6 @@
 
 #include "tyke/types/isa.hpp"
 
-#if defined(TYKE_NO_SIMD) && !defined(XSIMD_WITH_EMULATED)
-#define XSIMD_WITH_EMULATED 1
-#endif
-#if defined(TYKE_NO_SIMD) && !defined(XSIMD_DEFAULT_ARCH)
-#define XSIMD_DEFAULT_ARCH emulated<128>
-#endif
-
 // The family of intrinsics that suits `Batch`, if any does. Plain AVX has none for integers.
 #if defined(TYKE_NO_SIMD)
 #elif defined(__AVX512F__)
@@ -30,6 +23,9 @@
 #define TYKE_DETAIL_LANES_WASM
 #endif
 
+#if defined(TYKE_NO_SIMD)
+#include "tyke/compute/simd/plain_batch.hpp"
+#else
 // g++ 12 warns about the deliberately undefined operands in its own AVX-512 intrinsics.
 #pragma GCC diagnostic push
 #if !defined(__clang__)
@@ -41,6 +37,7 @@
 
 #if !defined(XSIMD_VERSION_MAJOR) || XSIMD_VERSION_MAJOR < 13
 #error "tyke needs xsimd 13 or newer"
+#endif
 #endif
 
 #if !defined(TYKE_NO_SIMD) && defined(__aarch64__)
@@ -74,17 +71,24 @@ inline batch<float, tyke::detail::ExactNeon> sqrt(const batch<float, tyke::detai
 
 namespace tyke::detail::inline TYKE_ISA {
 
+/// One vector register of T.
 #if defined(TYKE_NO_SIMD)
-using Arch = xsimd::emulated<128>;
+namespace xsimd = plain;
+template <class T>
+using Batch = plain::batch<T>;
 #elif defined(__aarch64__)
-using Arch = ExactNeon;
+template <class T>
+using Batch = xsimd::batch<T, ExactNeon>;
 #else
-using Arch = xsimd::default_arch;
+template <class T>
+using Batch = xsimd::batch<T, xsimd::default_arch>;
 #endif
 
-/// One vector register of T.
-template <class T>
-using Batch = xsimd::batch<T, Arch>;
+#if defined(TYKE_DETAIL_LANES_AVX512) || defined(TYKE_DETAIL_LANES_NEON)
+inline constexpr std::size_t vector_registers = 32;
+#else
+inline constexpr std::size_t vector_registers = 16;
+#endif
 
 template <class T>
 inline constexpr std::size_t lanes = Batch<T>::size;

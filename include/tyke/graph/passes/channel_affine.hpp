@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "tyke/graph/rewrite/rewriter.hpp"
+#include "tyke/platform/pages.hpp"
 
 namespace tyke::detail {
 
@@ -85,6 +86,7 @@ class ChannelAffine {
   Scaled scaled(const Tensor& weights, ElementType type) const {
     Result<Tensor> result = Tensor::allocate(type, weights.shape());
     if (!result.ok()) return {};
+    populate_pages(result->data(), result->byte_size());
     const std::size_t row = weights.size() / scale_.size();
     const bool all_float = weights.type() == ElementType::float32 && type == ElementType::float32;
     bool underflows = false;
@@ -128,28 +130,31 @@ class ChannelAffine {
     return type == ElementType::float64 ? 0x1p-1022 : type == ElementType::float16 ? 0x1p-14 : 0x1p-126;
   }
 
-  /// Most of a network's weights pass through here when it is loaded. Compilers vectorise blocks of a fixed
-  /// length at -O2. It gives the number of elements done.
+  /// Most of a network's weights pass through here when it is loaded, also in code that is compiled for size.
+  /// It gives the number of elements done.
   [[gnu::hot]] static std::size_t scale_blocks(const float* from, float* to, std::size_t count, double scale,
                                                Faults& faults) {
     using Limits = std::numeric_limits<float>;
-    constexpr std::size_t block = 16;
+    using Floats [[gnu::vector_size(16)]] = float;
+    using Words [[gnu::vector_size(16)]] = std::int32_t;
+    constexpr std::size_t block = 4;
     if (!(std::abs(scale) >= Limits::min() && std::abs(scale) <= Limits::max())) return 0;
     const auto factor = static_cast<float>(scale);
-    std::uint32_t not_finite = 0;
-    std::uint32_t tiny = 0;
+    Words not_finite{};
+    Words tiny{};
     for (std::size_t first = 0; first + block <= count; first += block) {
-      float values[block];
-      std::memcpy(values, from + first, sizeof values);
-      for (float& value : values) {
-        const std::uint32_t was_zero = value == 0 ? 1U : 0U;
-        value *= factor;
-        not_finite |= std::abs(value) <= Limits::max() ? 0U : 1U;
-        tiny |= (std::abs(value) < Limits::min() ? 1U : 0U) & ~was_zero;
-      }
-      std::memcpy(to + first, values, sizeof values);
+      Floats values;
+      __builtin_memcpy(&values, from + first, sizeof values);
+      const Floats scaled = values * factor;
+      const Words exponents = __builtin_bit_cast(Words, scaled) & 0x7F800000;
+      not_finite |= exponents == 0x7F800000;
+      tiny |= (exponents == 0) & (values != 0);
+      __builtin_memcpy(to + first, &scaled, sizeof scaled);
     }
-    faults = {not_finite, tiny};
+    for (std::size_t lane = 0; lane < block; ++lane) {
+      faults.not_finite |= static_cast<std::uint32_t>(not_finite[lane]);
+      faults.tiny |= static_cast<std::uint32_t>(tiny[lane]);
+    }
     return count - count % block;
   }
 

@@ -24,13 +24,14 @@ struct Field {
 };
 
 /// Takes a number of at most `longest` bytes from the start of `bytes`. False if there is none.
-inline bool take_varint(std::string_view& bytes, std::uint64_t& value, std::size_t longest = 10) {
+[[gnu::always_inline]] inline bool take_varint(std::string_view& bytes, std::uint64_t& value,
+                                               std::size_t longest = 10) {
   value = 0;
   for (std::size_t i = 0; i < longest && i < bytes.size(); ++i) {
     const auto byte = static_cast<std::uint8_t>(bytes[i]);
     value |= std::uint64_t{byte & 0x7FU} << (7 * i);
     if (byte >= 0x80) continue;
-    bytes.remove_prefix(i + 1);
+    bytes = {bytes.data() + i + 1, bytes.size() - i - 1};
     return true;
   }
   return false;
@@ -63,7 +64,7 @@ inline bool take_field(std::string_view& bytes, Field& field) {
   }
   if (length > bytes.size()) return false;
   field.content = {bytes.data(), static_cast<std::size_t>(length)};
-  bytes.remove_prefix(field.content.size());
+  bytes = {bytes.data() + field.content.size(), bytes.size() - field.content.size()};
   field.whole = {start, static_cast<std::size_t>(bytes.data() - start)};
   return true;
 }

@@ -90,7 +90,8 @@ Status convolve_dense(Context& context, const ConvShape& conv, const PixelSource
   const std::size_t words_of_a_pixel =
       source.depth * ceil_div(conv.window.inputs() + 1, conv.window.outputs() + 1);
   constexpr std::size_t cached_words = 65536;
-  const bool weights_stay = packed_words(conv.groups, conv.outputs, depth * taps) <= cached_words;
+  const std::size_t all_weights = packed_words(conv.groups, conv.outputs, depth * taps);
+  const bool weights_stay = all_weights <= cached_words;
   const std::size_t wished = band_pixels(weights_stay, words_of_a_pixel, conv.groups * conv.outputs);
   Bands<Word> bands(source);
   TYKE_TRY(bands.cut(context, conv.window, conv.batch, {source.depth, wished, workers / shares}));
@@ -118,7 +119,7 @@ Status convolve_dense(Context& context, const ConvShape& conv, const PixelSource
           const IndexRange share = even_part(all_panels, shares, task / bands.count());
           Lookahead lookahead;  // takes the bandwidth that cached weights leave
           if (weights_stay && shares == 1) {
-            const IndexRange next{band.pixels.last, band.pixels.last + band.pixels.size()};
+            const IndexRange next{band.pixels.last, std::min(band.pixels.last + band.pixels.size(), pixels)};
             for (const void* tensor : sink.touched) lookahead.add(tensor, sink.pixel_bytes, next);
             if (conv.window.is_identity()) lookahead.add(source.in_place, source.depth * sizeof(Word), next);
             lookahead.pace(ceil_div(band.pixels.size(), tile_rows) * all_panels * depth * taps);
@@ -134,6 +135,7 @@ Status convolve_dense(Context& context, const ConvShape& conv, const PixelSource
                 .runs = {runs, run_count},
                 .weights = weights,
                 .first_weight = (group * panels.padded_channels() + channels.first) * depth * taps,
+                .all_weights = all_weights,
                 .width = panels.width(panel),
                 .widened = sums + bands.most_pixels() * panel_columns,
                 .sums = sums,

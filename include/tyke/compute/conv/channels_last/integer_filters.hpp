@@ -161,11 +161,15 @@ Result<Filters<std::int32_t>> integer_filters(Phase& phase, const FilterShape& s
     }
     return row_filters<2>(phase, shape, of_tap);
   }
+  // Without VNNI, quads take as many multiplications as pairs, of which Winograd's method needs less than
+  // half. Its weights are larger, so the widest layers do without.
+  [[maybe_unused]] const bool pairs_win = quad_products_saturate && by_winograd && shape.inputs >= 32 &&
+                                          shape.inputs * shape.outputs <= 256 * 256;
   if constexpr (has_quad_products) {
     const auto quad = [=](std::size_t channel, std::size_t word, std::size_t tap) {
       return word_of<4>([&](std::size_t i) { return weight(channel, 4 * word + i, tap); });
     };
-    if (!shape.is_depthwise() && !sums_can_wrap(ceil_div(shape.inputs, 2) * shape.taps) &&
+    if (!pairs_win && !shape.is_depthwise() && !sums_can_wrap(ceil_div(shape.inputs, 2) * shape.taps) &&
         (centred || fit_bytes(shape, weight)) && are_safe_quads(shape, quad))
       return quad_filters(phase, shape, quad);
   }

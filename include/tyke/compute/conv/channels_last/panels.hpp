@@ -67,7 +67,7 @@ inline void append_run(WordRun* runs, std::size_t& count, WordRun run) {
 class Lookahead {
  public:
   void add(const void* tensor, std::size_t pixel_bytes, IndexRange pixels) {
-    if (tensor == nullptr) return;
+    if (tensor == nullptr || pixels.size() == 0) return;
     const std::uintptr_t start = reinterpret_cast<std::uintptr_t>(tensor);
     ranges_[count_++] = {start + pixels.first * pixel_bytes, start + pixels.last * pixel_bytes};
     bytes_ += pixels.size() * pixel_bytes;
@@ -78,7 +78,8 @@ class Lookahead {
 
   Prefetch take(std::size_t steps) {
     while (count_ > 1 && ranges_[count_ - 1].first >= ranges_[count_ - 1].last) --count_;
-    return {std::exchange(ranges_[count_ - 1].first, ranges_[count_ - 1].first + steps * step_), step_};
+    IndexRange& range = ranges_[count_ - 1];
+    return Prefetch{std::exchange(range.first, range.first + steps * step_), step_}.before(range.last, steps);
   }
 
   bool empty() const { return count_ == 0; }
@@ -99,6 +100,7 @@ struct PanelProduct {
   std::span<const WordRun> runs;
   const PanelWeights<Word>& weights;
   std::size_t first_weight;
+  std::size_t all_weights;  ///< Of every panel.
   std::size_t width;
   Word* widened;                   ///< Room for a chunk of weights.
   Word* sums;                      ///< Room for `panel_columns` for each pixel.
@@ -125,6 +127,7 @@ struct PanelProduct {
     constexpr std::size_t sent_at_once = std::is_integral_v<Word> ? 24 : 1;
     const std::size_t first_pixel = block.pixels.first;
     const std::size_t ahead_step = ceil_div(width * weights.stored_bytes, tiles);
+    const auto weights_end = reinterpret_cast<std::uintptr_t>(weights.at(all_weights));
     std::size_t weight = first_weight;
     for (std::size_t run = 0, end = 0; run < runs.size(); run = end) {
       if (run != 0 && context.stopped()) return;
@@ -144,12 +147,13 @@ struct PanelProduct {
                            static_cast<const Word*>(chunk),
                            sums,
                            run != 0,
-                           {reinterpret_cast<std::uintptr_t>(weights.at(weight)), ahead_step},
+                           {},
                            starts};
+      Prefetch next_weights{reinterpret_cast<std::uintptr_t>(weights.at(weight)), ahead_step};
       const bool sending = sink != nullptr && end == runs.size();
       for (std::size_t i = 0, pixel = first_pixel, held = 0; i < tiles; ++i) {
         const std::size_t pixels = i < tall_tiles ? tall_tile_rows : short_tile + (i < long_tiles ? 1 : 0);
-        if (lookahead != nullptr) tile.ahead = lookahead->take(rows);
+        tile.ahead = lookahead != nullptr ? lookahead->take(rows) : next_weights.before(weights_end, rows);
         loop_for(pixels, width / lanes<Word>)(tile);
         tile.sums += pixels * panel_columns;
         held += pixels;
@@ -162,7 +166,7 @@ struct PanelProduct {
           held = 0;
         }
         tile.origins += pixels;
-        tile.ahead.from += rows * ahead_step;
+        next_weights.from += rows * ahead_step;
         pixel += pixels;
       }
     }

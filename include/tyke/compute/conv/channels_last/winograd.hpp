@@ -164,6 +164,7 @@ class Winograd {
                            .runs = {runs_, run_count_},
                            .weights = weights_,
                            .first_weight = (channels.first * points + point * width) * words_,
+                           .all_weights = panels_.padded_channels() * points * words_,
                            .width = width,
                            .widened = nullptr,
                            .sums = sums + point * sums_stride_}
