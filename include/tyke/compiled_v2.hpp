@@ -42,14 +42,15 @@ constexpr std::size_t arena_for(std::initializer_list<std::size_t> ends) {
   return detail::round_up(std::max(ends), 64);
 }
 
-inline bool is_aligned(const std::byte* arena) { return reinterpret_cast<std::uintptr_t>(arena) % 64 == 0; }
+/// Without SIMD the check is left out, since its message takes as much flash as a layer's code.
+inline bool is_aligned(const std::byte* arena) { return !detail::fixed::has_vectors || reinterpret_cast<std::uintptr_t>(arena) % 64 == 0; }
 
 // Convolutions and products. X is float or a type of bytes, and `results` a `FloatResults` or `CodeResults`.
 
 template <class X>
 constexpr std::size_t convolve_scratch(const Window& window) {
   using namespace detail::fixed;
-  return ConvolutionPlan<std::conditional_t<Byte<X>, ByteProducts, FloatProducts<float>>>(window).bytes();
+  return ConvolutionPlan<std::conditional_t<Byte<X>, ByteProducts, FloatProducts<float>>>::scratch_bytes(window);
 }
 
 /// `zero` is the input's zero point. Bytes are taken as unsigned, so int8 ones count 128 more.
@@ -59,12 +60,11 @@ void convolve(const X* x, [[maybe_unused]] int zero, const Weight* weights, std:
   using namespace detail::fixed;
   if constexpr (Byte<X>) {
     static constexpr ConvolutionPlan<ByteProducts> plan(Shape);
-    detail::fixed::convolve(Shape, plan, reinterpret_cast<const std::uint8_t*>(x),
-                            static_cast<std::uint8_t>(zero), std::is_signed_v<X> ? 0x80 : 0, weights, scratch,
-                            results);
+    const detail::fixed::ByteCoding coding{static_cast<std::uint8_t>(zero), std::is_signed_v<X> ? 0x80 : 0};
+    detail::fixed::convolve<Shape.groups != 1>(plan, reinterpret_cast<const std::uint8_t*>(x), weights, scratch, results, coding);
   } else {
     static constexpr ConvolutionPlan<FloatProducts<Weight>> plan(Shape);
-    detail::fixed::convolve(Shape, plan, x, 0.0F, 0, weights, scratch, results);
+    detail::fixed::convolve<Shape.groups != 1>(plan, x, weights, scratch, results);
   }
 }
 

@@ -54,7 +54,7 @@ class CompileCommand : public Command {
           "note: the layers marked * call general kernels, which take more code and stack, and scratch with "
           "a margin");
     print("{}: {} steps, {} bytes of weights, and an arena of {} bytes plus the target's scratch",
-          printable(output_), plan->steps.size(), plan->weight_bytes + compiler::spare_weight_bytes,
+          printable(output_), plan->steps.size(), plan->stored_bytes(),
           plan->tensor_bytes());
     return 0;
   }

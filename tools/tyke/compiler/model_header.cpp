@@ -59,8 +59,8 @@ class ModelHeaderWriter {
       TYKE_TRY(put_weights(*stored.bytes));
       written = stored.offset + stored.bytes->size();
     }
-    TYKE_TRY(put_weights(std::string(spare_weight_bytes, '\0')));
-    return side_file_ == nullptr ? header_.write(";\n\n") : Status();
+    TYKE_TRY(put_weights(std::string(plan_.stored_bytes() - written, '\0')));
+    return side_file_ == nullptr ? header_.write(written != 0 ? ";\n\n" : " \"\";\n\n") : Status();
   }
 
   std::string address_of(const Operand& operand) const {

@@ -7,9 +7,6 @@
 
 namespace tyke::cli::compiler {
 
-/// A tile of a product may read so far past its weights.
-inline constexpr std::size_t spare_weight_bytes = 64;
-
 /// Writes the plan as C++ for `tyke::compiled::v2`. With a `side_file` the weights go there, and `run` takes
 /// them.
 Status write_model_header(const Plan& plan, std::string_view name_space, detail::OutputFile& header,

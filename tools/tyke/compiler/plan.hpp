@@ -96,9 +96,12 @@ struct Plan {
   std::vector<std::pair<std::size_t, std::size_t>> loops;  ///< Their first and last steps, inner ones first.
   std::vector<StoredBytes> weights;
   std::size_t weight_bytes = 0;
+  std::size_t readable_weight_bytes = 0;  ///< Tiles read past their panels, up to here.
   std::vector<std::string> declarations;
   std::vector<std::string> general_operators;
   std::vector<std::string> notes;
+
+  std::size_t stored_bytes() const { return std::max(weight_bytes, readable_weight_bytes); }
 
   std::size_t tensor_bytes() const {
     std::size_t end = 0;

@@ -53,7 +53,11 @@ std::string in_panels(const Window& window, const std::string& ordered, std::siz
 Operand store_panels(Tracer& tracer, const Window& window, const std::string& ordered, ElementType unit) {
   std::string panels = in_panels(window, ordered, bits_of(unit) / 8);
   const auto count = static_cast<std::int64_t>(panels.size() * 8 / bits_of(unit));
-  return tracer.constant(unit, {count}, std::move(panels));
+  const Operand stored = tracer.constant(unit, {count}, std::move(panels));
+  constexpr std::size_t overrun = 64;
+  std::size_t& readable = tracer.plan.readable_weight_bytes;
+  readable = std::max(readable, tracer.plan.buffers[stored.buffer].place + stored.bytes() + overrun);
+  return stored;
 }
 
 std::vector<float> for_each_channel(std::vector<float> numbers, const Window& window, float otherwise = 0) {

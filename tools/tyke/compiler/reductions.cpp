@@ -34,7 +34,7 @@ std::string spell_average(const Window& window, float factor, const Node* padded
 bool emit_pool(Tracer& tracer, const Node& node, const Window& window, const std::string& fold) {
   const Operand x = tracer.operand(node.input(0));
   const Operand y = tracer.define(node.output());
-  tracer.emit(formatted("v2::pool({}, {}, {}, {});", declare_window(tracer, window), tracer.use(x),
+  tracer.emit(formatted("v2::pool<{}>({}, {}, {});", declare_window(tracer, window), tracer.use(x),
                         tracer.use(y), fold));
   return true;
 }

@@ -19,37 +19,57 @@ template <class Products>
 struct ConvolutionPlan {
   static constexpr bool takes_bytes = Products::inputs_in_term > 1;
 
-  std::size_t inputs;       ///< Of a group, in one pixel.
-  std::size_t outputs;      ///< Of a group.
-  std::size_t depth;        ///< The rows of a panel.
-  bool is_direct;           ///< Whether a window is one pixel, whose channels are whole terms.
-  std::size_t term_stride;  ///< 0 if the terms are read in place.
-  std::size_t sum_stride;
-  std::size_t block;  ///< The pixels that are taken at once.
+  /// Null if a window is one pixel, whose channels are whole terms, and so needs no copying.
+  const Window* window;
+  std::size_t pixels;
+  std::size_t groups;
+  std::size_t inputs;   ///< Of a group, in one pixel.
+  std::size_t outputs;  ///< Of a group.
+  std::size_t depth;    ///< The rows of a panel.
 
-  explicit constexpr ConvolutionPlan(const Window& window)
-      : inputs(window.channels / window.groups),
-        outputs(window.outputs / window.groups),
-        depth(ceil_div(window.taps() * inputs, Products::inputs_in_term)),
-        is_direct(window.is_pointwise() && inputs % Products::inputs_in_term == 0),
-        term_stride(is_direct && !takes_bytes ? 0 : depth * Products::terms_in_row),
-        sum_stride(window.outputs - outputs + round_up(outputs, has_vectors ? width : Products::vectors)),
-        block(std::min(window.pixels(), Products::rows * tiles_in_block())) {}
+  explicit constexpr ConvolutionPlan(const Window& shape)
+      : window(is_direct(shape) ? nullptr : &shape),
+        pixels(shape.pixels()),
+        groups(shape.groups),
+        inputs(shape.channels / groups),
+        outputs(shape.outputs / groups),
+        depth(ceil_div(shape.taps() * inputs, Products::inputs_in_term)) {}
 
-  /// Weights that do not stay in cache are read once for each block.
-  constexpr std::size_t tiles_in_block() const {
-    constexpr std::size_t cached_weights = 4096;
-    return !has_vectors ? 1 : depth * outputs <= cached_weights ? 2 : 10;
+  static constexpr bool is_direct(const Window& shape) {
+    return shape.is_pointwise() && shape.channels / shape.groups % Products::inputs_in_term == 0;
   }
 
-  constexpr std::size_t terms_at() const { return 4 * block * sum_stride; }
-  constexpr std::size_t window_at() const { return terms_at() + 4 * block * term_stride; }
-  constexpr std::size_t bytes() const { return window_at() + (takes_bytes && !is_direct ? 4 * depth : 0); }
+  /// The pixels that are taken at once. Weights that do not stay in cache are read once for each block.
+  constexpr std::size_t block() const {
+    constexpr std::size_t cached_weights = 4096;
+    if (!has_vectors) return Products::rows;
+    return std::min(pixels, Products::rows * (depth * outputs <= cached_weights ? 2 : 10));
+  }
+
+  /// Tiles write whole vectors, also past the last channel.
+  constexpr std::size_t sum_stride(std::size_t all_groups) const {
+    return (all_groups - 1) * outputs + round_up(outputs, has_vectors ? width : Products::vectors);
+  }
+  constexpr std::size_t terms_at(std::size_t all_groups) const { return 4 * block() * sum_stride(all_groups); }
+  constexpr std::size_t term_bytes() const { return 4 * block() * depth * Products::terms_in_row; }
+
+  /// The scratch has the sums, the terms unless they are read in place, and the bytes of one window.
+  static constexpr std::size_t scratch_bytes(const Window& shape) {
+    const ConvolutionPlan plan(shape);
+    const std::size_t terms = takes_bytes || !is_direct(shape) ? plan.term_bytes() : 0;
+    return plan.terms_at(plan.groups) + terms + (takes_bytes && !is_direct(shape) ? 4 * plan.depth : 0);
+  }
 };
 
-/// Copies `count` channels of each tap of a pixel's window. `x` points at the first of them.
+struct ByteCoding {
+  std::uint8_t zero;
+  std::uint8_t flip;  ///< Makes the bytes unsigned.
+};
+
+/// Copies `count` channels of each tap of a pixel's window, and goes on to the next pixel. `x` points at the first of
+/// those channels.
 template <class T>
-void copy_window(const Window& window, const T* x, std::size_t count, Pixel pixel, T padding, T* target) {
+void copy_window(const Window& window, const T* x, std::size_t count, Pixel& pixel, T padding, T* target) {
   const Window::Axis columns = window.columns;
   const std::int32_t left = columns.place(pixel.column, 0);
   const bool is_one_run = has_vectors && count == window.channels && columns.dilation == 1 && left >= 0 &&
@@ -68,6 +88,7 @@ void copy_window(const Window& window, const T* x, std::size_t count, Pixel pixe
       for (T* const end = target + run; target != end; source += inside) *target++ = *source;
     }
   }
+  pixel.advance(window);
 }
 
 template <class Products>
@@ -119,37 +140,47 @@ template <class Products>
   }
 }
 
-/// `padding` is the input's zero, and `flip` makes its bytes unsigned.
-template <class Products>
-[[gnu::noinline]] void convolve(const Window& window, const ConvolutionPlan<Products>& plan,
-                                const typename Products::Input* x, typename Products::Input padding,
-                                std::uint8_t flip, const typename Products::Weight* all_weights,
-                                std::byte* scratch, Finish<typename Products::Sum> finish) {
+/// Makes rows of terms from the windows of `count` pixels, from `next` on, which is pixel `first`.
+template <class Products, class... Coding>
+[[gnu::always_inline]] inline void gather_terms(const ConvolutionPlan<Products>& plan, const typename Products::Input* x,
+                                                std::size_t channels, std::size_t first, std::size_t count, Pixel& next,
+                                                typename Products::Term* terms, Coding... coding) {
+  for (std::size_t i = 0; i < count; ++i) {
+    auto* const row = terms + i * Products::row_stride(plan.depth);
+    if constexpr (ConvolutionPlan<Products>::takes_bytes) {
+      const ByteCoding codes(coding...);
+      auto* const copy = reinterpret_cast<std::uint8_t*>(terms) + plan.term_bytes();
+      if (plan.window != nullptr) copy_window(*plan.window, x, plan.inputs, next, codes.zero, copy);
+      Products::make_terms(plan.window != nullptr ? copy : x + (first + i) * channels, plan.depth, codes.flip, row);
+    } else {
+      copy_window(*plan.window, x, plan.inputs, next, 0.0F, row);
+    }
+  }
+}
+
+/// Bytes come with their `ByteCoding`. A model without groups has no code for them.
+template <bool Grouped, class Products, class... Coding>
+[[gnu::noinline]] void convolve(const ConvolutionPlan<Products>& plan, const typename Products::Input* x,
+                                const typename Products::Weight* all_weights, std::byte* scratch,
+                                Finish<typename Products::Sum> finish, Coding... coding) {
+  const std::size_t groups = Grouped ? plan.groups : 1;
+  const std::size_t channels = groups * plan.inputs;
+  const std::size_t sum_stride = plan.sum_stride(groups);
   auto* const sums = reinterpret_cast<typename Products::Sum*>(scratch);
-  auto* const terms = reinterpret_cast<typename Products::Term*>(scratch + plan.terms_at());
+  auto* const terms = reinterpret_cast<typename Products::Term*>(scratch + plan.terms_at(groups));
   Pixel next;
-  for (std::size_t first = 0, pixels = window.pixels(); first < pixels; first += plan.block) {
-    const std::size_t count = std::min(plan.block, pixels - first);
+  for (std::size_t first = 0; first < plan.pixels; first += plan.block()) {
+    const std::size_t count = std::min(plan.block(), plan.pixels - first);
     const Pixel start = next;
     const typename Products::Weight* weights = all_weights;
-    for (std::size_t group = 0; group < window.groups; ++group) {
-      TileOf<Products> tile{
-          terms, plan.term_stride, nullptr, 0, plan.depth, sums + group * plan.outputs, plan.sum_stride};
-      const auto* const channels = x + group * plan.inputs;
+    for (std::size_t group = 0; group < groups; ++group) {
+      TileOf<Products> tile{terms, Products::row_stride(plan.depth), nullptr, 0, plan.depth, sums + group * plan.outputs, sum_stride};
       next = start;
-      if constexpr (ConvolutionPlan<Products>::takes_bytes) {
-        auto* const copy = reinterpret_cast<std::uint8_t*>(scratch + plan.window_at());
-        for (std::size_t i = 0; i < count; ++i, next.advance(window)) {
-          if (!plan.is_direct) copy_window(window, channels, plan.inputs, next, padding, copy);
-          Products::make_terms(plan.is_direct ? channels + (first + i) * window.channels : copy, plan.depth,
-                               flip, terms + i * plan.term_stride);
-        }
-      } else if (plan.is_direct) {
-        tile.terms = channels + first * window.channels;
-        tile.term_stride = window.channels;
-      } else {
-        for (std::size_t i = 0; i < count; ++i, next.advance(window))
-          copy_window(window, channels, plan.inputs, next, padding, terms + i * plan.term_stride);
+      if (ConvolutionPlan<Products>::takes_bytes || plan.window != nullptr) {
+        gather_terms(plan, x + group * plan.inputs, channels, first, count, next, terms, coding...);
+      } else if constexpr (!ConvolutionPlan<Products>::takes_bytes) {
+        tile.terms = x + first * channels + group * plan.inputs;
+        tile.term_stride = channels;
       }
       for (std::size_t left = plan.outputs; left != 0; left -= tile.panel_width) {
         tile.panel_width = std::min(panel_channels, left);
@@ -159,7 +190,7 @@ template <class Products>
         tile.sums += tile.panel_width;
       }
     }
-    finish(sums, plan.sum_stride, first, count);
+    finish(sums, sum_stride, first, count);
   }
 }
 

@@ -47,6 +47,7 @@ struct FloatProducts {
   using Sum = float;
   static constexpr std::size_t inputs_in_term = 1;
   static constexpr std::size_t terms_in_row = 1;
+  static constexpr std::size_t row_stride(std::size_t depth) { return depth; }
   static constexpr std::size_t rows = !has_vectors ? 2 : vector_registers == 32 ? 8 : 6;
   static constexpr std::size_t vectors = has_vectors ? 2 : 4;
 
@@ -106,10 +107,11 @@ struct ByteProducts {
                                                                 : 5;
   static constexpr std::size_t vectors = 2;
 
-  /// Where a row's odd pairs lie from its even ones. One number's are neighbours, so that one load takes
-  /// both.
+  // With vectors, a row has its even pairs and then its odd ones. Without, the rows of a tile and their pairs are
+  // interleaved, so that one register leads to them all.
   static constexpr std::size_t odd_offset(std::size_t depth) { return has_vectors ? depth : 1; }
-  static constexpr std::size_t term_step = has_vectors ? 1 : terms_in_row;
+  static constexpr std::size_t term_step = has_vectors ? 1 : rows * terms_in_row;
+  static constexpr std::size_t row_stride(std::size_t depth) { return has_vectors ? depth * terms_in_row : terms_in_row; }
 
   /// Makes a row of terms from 4 * `depth` bytes. `flip` makes int8 unsigned.
   static void make_terms(const std::uint8_t* bytes, std::size_t depth, std::uint8_t flip, Term* terms) {
@@ -120,7 +122,7 @@ struct ByteProducts {
         store(quads & 0x00FF00FF, terms + i * term_step);
         store((quads >> 8) & 0x00FF00FF, terms + i * term_step + odd_offset(depth));
       } else {
-        store(quads, terms + i);
+        store(quads, terms + i * term_step);
       }
     });
   }
@@ -160,23 +162,24 @@ struct ByteProducts {
   template <std::size_t Rows, std::size_t Vectors, class V>
   [[gnu::always_inline]] static void add_row(V (&totals)[Rows][Vectors], const Term* terms,
                                              const Weight* weights, const Tile<Term, Weight, Sum>& tile) {
+    const std::size_t stride = row_stride(tile.depth);
     const auto quads = [=](std::size_t v) { return load<V>(weights + v * width); };
     if constexpr (Scalar<V> && method == Method::singly) {
 #pragma GCC unroll 4
       for (std::size_t i = 0; i < 4; ++i) {
         add_terms(
-            totals, reinterpret_cast<const std::uint8_t*>(terms) + i, 4 * tile.term_stride,
+            totals, reinterpret_cast<const std::uint8_t*>(terms) + i, 4 * stride,
             [=](std::size_t v) { return V(reinterpret_cast<const std::int8_t*>(weights + v)[i]); },
             [](V sum, V a, V b) { return sum + a * b; });
       }
     } else if constexpr (!Scalar<V> && method == Method::quads) {
-      add_terms(totals, terms, tile.term_stride, quads,
+      add_terms(totals, terms, stride, quads,
                 [](V sum, V a, V b) { return add_quad_products(sum, a, b); });
     } else {
       const auto add = [](V sum, V a, V b) { return add_pair_products(sum, a, b); };
-      add_terms(totals, terms, tile.term_stride, [=](std::size_t v) { return even_bytes(quads(v)); }, add);
+      add_terms(totals, terms, stride, [=](std::size_t v) { return even_bytes(quads(v)); }, add);
       add_terms(
-          totals, terms + odd_offset(tile.depth), tile.term_stride,
+          totals, terms + odd_offset(tile.depth), stride,
           [=](std::size_t v) { return odd_bytes(quads(v)); }, add);
     }
   }

@@ -26,23 +26,25 @@ struct Counted {
 };
 
 /// Folds each window. `Fold` is one of the three structs below.
-template <class Fold, class T>
-[[gnu::noinline, gnu::flatten]] void pool(const Window& window, const T* x, T* y, const Fold fold) {
+template <const Window& Shape, class Fold, class T>
+[[gnu::noinline, gnu::flatten]] void pool(const T* x, T* y, const Fold fold) {
+  constexpr Window window = Shape;
+  constexpr bool by_rows = window.taps() > 64;  // which keeps a long sum precise
   for (Pixel pixel; pixel.image < window.batch; pixel.advance(window), y += window.channels) {
     const float share = fold.share(window, pixel);
     for_lanes(window.channels, [&](auto lanes, std::size_t channel) {
       auto totals = fold.start(lanes);
       for (std::int32_t i = 0; i < window.rows.taps; ++i) {
         const std::int32_t row = window.rows.place(pixel.row, i);
-        auto of_row = fold.start(lanes);  // which keeps a long sum precise
-        for (std::int32_t j = 0; window.rows.holds(row) && j < window.columns.taps; ++j) {
+        auto of_row = by_rows ? fold.start(lanes) : totals;
+        for (std::int32_t j = 0; (window.rows.stays_inside() || window.rows.holds(row)) && j < window.columns.taps; ++j) {
           const std::int32_t column = window.columns.place(pixel.column, j);
-          if (window.columns.holds(column))
+          if (window.columns.stays_inside() || window.columns.holds(column))
             of_row = fold.join(
                 of_row,
                 fold.term(load<decltype(totals)>(x + window.offset(pixel.image, row, column) + channel)));
         }
-        totals = fold.join(totals, of_row);
+        totals = by_rows ? fold.join(totals, of_row) : of_row;
       }
       store(fold.result(totals, share), y + channel);
     });
@@ -63,6 +65,7 @@ struct Maximum {
     if constexpr (Byte<T>) {
       return max(a, b);
     } else {
+      if constexpr (Scalar<V>) return a >= b || math::is_nan(a) ? a : b;
       return math::max(a, b);
     }
   }

@@ -25,6 +25,7 @@ struct Window {
     constexpr bool holds(std::int32_t at) const {
       return static_cast<std::uint32_t>(at) < static_cast<std::uint32_t>(input);
     }
+    constexpr bool stays_inside() const { return padding == 0 && place(output - 1, taps - 1) < input; }
     constexpr bool is_identity() const { return taps == 1 && stride == 1 && padding == 0 && input == output; }
   };
 
