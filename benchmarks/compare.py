@@ -20,9 +20,9 @@ from typing import TypeGuard
 
 import ml_dtypes
 import numpy as np
+
 from chart import Bar, bar_chart
 from peers import PEERS, Peer, Start
-
 from zoo import FLOAT_TOLERANCE, WORKLOADS, Inputs, write_inputs
 from zoo.running import onnxruntime_outputs, relative_error, tyke, tyke_outputs
 

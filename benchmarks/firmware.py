@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from zoo import WORKLOADS
-from zoo.running import onnxruntime_outputs, tyke
+from zoo.running import exact_onnxruntime_outputs, tyke
 
 RUN = Path(__file__).resolve().parent.parent / "examples/firmware/run.sh"
 MLPERF_TINY = [
@@ -91,7 +91,7 @@ def main() -> None:
     )
     for name in options.models or MLPERF_TINY:
         model, inputs = WORKLOADS[name].model(), WORKLOADS[name].inputs()
-        [x], [expected] = inputs.values(), onnxruntime_outputs(model, inputs)
+        [x], [expected] = inputs.values(), exact_onnxruntime_outputs(model, inputs)
         for label, how in [(name, measure), *[(f"{name}, emx-onnx-cgen", measure_peer)] * options.peer]:
             with tempfile.TemporaryDirectory() as folder:
                 found = how(model, x, expected, Path(folder), [f"-O{options.optimization}", *CPUS[options.cpu]])

@@ -19,8 +19,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import onnx
-from chart import Bar, bar_chart
 
+from chart import Bar, bar_chart
 from zoo import WORKLOADS
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -28,6 +28,7 @@ DIGITS = ROOT / "examples/demo/digits.onnx"
 CPU = ["-march=x86-64-v3"] if platform.machine() == "x86_64" else []
 FLOAT32 = "float,int32,int64,bool"
 NARROW = "float16,bfloat16,float8e4m3fn,float8e4m3fnuz,float8e5m2,float8e5m2fnuz"
+FULL_BUDGET = 3_200_000
 ONNX_RUNTIME_BYTES = 27_200_000
 
 DEMO_HOST = """
@@ -80,7 +81,7 @@ class Measures:
         return Row(f"`{name}`", self.stripped_size(program), seconds, budget)
 
     def full(self) -> Row:
-        return self.profile("full", 5_000_000)
+        return self.profile("full", FULL_BUDGET)
 
     def shared_full(self) -> Row:
         """A quick stand-in for `full`: the build that the tests use, for this CPU and with the optional features."""

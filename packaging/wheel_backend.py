@@ -14,7 +14,7 @@ __all__ = ["build_sdist", "build_wheel", "get_requires_for_build_sdist", "get_re
 _DEV = Path(__file__).resolve().parent.parent / "tools/dev"
 _HEADERS = Path(subprocess.run(["bash", _DEV, "headers"], check=True, stdout=subprocess.PIPE, text=True).stdout.strip())
 os.environ["PKG_CONFIG"] = str(_HEADERS / "bin/pkg-config")
-os.environ["PKG_CONFIG_PATH"] = str(_HEADERS / "share/pkgconfig")
+os.environ["PKG_CONFIG_PATH"] = f"{_HEADERS}/share/pkgconfig:{_HEADERS}/lib/pkgconfig"
 
 
 def build_wheel(

@@ -5,8 +5,8 @@
 borrow_headers() {
   local folder=$1 name
   mkdir -p "$folder"
-  ln -sfn "$TYKE_DEPS"/build/include/{xsimd,doctest,xtensor,xtl,nlohmann,CLI} "$folder"
-  for name in xsimd doctest xtensor nlohmann_json CLI11; do
+  ln -sfn "$TYKE_DEPS"/build/include/{xsimd,doctest,xtensor,xtl,nlohmann,CLI,indicators} "$folder"
+  for name in xsimd doctest xtensor nlohmann_json CLI11 indicators; do
     printf 'Name: %s\nDescription: headers\nVersion: %s\nCflags: -I%s\n' \
       "$name" "$(pkg-config --modversion "$name")" "$folder" >"$folder/$name.pc"
   done

@@ -6,10 +6,14 @@ import os
 import re
 import subprocess
 import sys
+import sysconfig
 import tempfile
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+
+import nanobind
+import numpy
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -34,7 +38,7 @@ def generated() -> bool:
 
 
 def clang_format() -> bool:
-    return passes("clang-format", "--dry-run", "--Werror", *files("*.hpp", "*.cpp"))
+    return passes("clang-format", "--dry-run", "--Werror", *files("*.hpp", "*.cpp", "*.c"))
 
 
 def ruff() -> bool:
@@ -63,28 +67,54 @@ def isolated(names: list[str]) -> str:
     return headers + programs
 
 
+def host_flags(folder: str) -> list[str]:
+    """For this machine, with every optional feature. What the build would generate goes into the folder."""
+    ort_headers = f"{os.environ['TYKE_DEPS']}/onnxruntime-headers/include/onnxruntime/core/session"
+    subprocess.run([ROOT / "src/c/list_slots.py", f"{ort_headers}/onnxruntime_c_api.h", folder], check=True)
+    Path(folder, "digits.inc").write_text('""')
+    systems = [f"{sys.prefix}/include", f"{sys.prefix}/include/openjpeg-2.5", ort_headers]
+    systems += [sysconfig.get_path("include"), nanobind.include_dir(), numpy.get_include()]
+    flags = ["-march=native", "-Isrc", "-Itools/tyke", "-DONNX_ML=1", "-DONNX_NAMESPACE=onnx"]
+    flags += [f"-isystem{each}" for each in systems] + ["-DDOCTEST_COUNTER=__COUNTER__"]
+    flags += ["-DTYKE_DETAIL_TARGET_ENTRY=tyke_kernels_avx2", "-DTYKE_DETAIL_TARGET_SHARDS=math_shard"]
+    return flags + [
+        f"-DTYKE_{name}=1" for name in ("PRECOMPILED", "WITH_CHECKER", "WITH_CODECS", "WITH_RE2", "WITH_ZLIB")
+    ]
+
+
+def firmware_flags(folder: str) -> list[str]:
+    """For a Cortex-M4, with the headers of its g++ and a compiled model."""
+    model = [f"{ROOT}/examples/demo/digits.onnx", "-o", f"{folder}/model.hpp"]
+    subprocess.run([ROOT / "build/tyke", "compile", *model], check=True, capture_output=True)
+    cpu = ["-mcpu=cortex-m4", "-mthumb", "-mfloat-abi=hard"]
+    listing = subprocess.run(["arm-none-eabi-g++", *cpu, "-xc++", "-Ev", os.devnull], capture_output=True, text=True)
+    systems = [each for each in re.findall(r"^ (/\S+)$", listing.stderr, re.M) if "/arm-none-eabi/include" in each]
+    return ["--target=arm-none-eabi", *cpu, *(f"-isystem{each}" for each in systems)]
+
+
 def clang_tidy() -> bool:
     """Parsing the library is most of the time, so the files are gathered into a few units."""
     shared = {
-        "library": files("include/*.hpp") + files("benchmarks/kernels/*.cpp", "src/*.cpp"),
-        "commands": files("tools/*.cpp"),
+        "library": files("include/*.hpp", "benchmarks/kernels/*.cpp", ":(glob)src/*.cpp"),
+        "commands": files("tools/*.cpp", ":!tools/tyke/compiler"),
         "unit_tests": files("tests/unit/*.cpp"),
+        "compiler": files("tools/tyke/compiler/*.cpp"),
+        "python": files("src/python/*.cpp", "src/drop_in/*.cpp"),
+        "c_library": files("src/c/*.cpp"),
+        "c_client": files("tests/drop_in/*.cpp"),
+        "firmware": files("examples/firmware/*.cpp"),
     }
     units = {name: together(members) for name, members in shared.items()}
     programs = files("*.cpp", ":!examples/web")  # that one needs Emscripten's headers
     units["programs"] = isolated([name for name in programs if not any(name in each for each in shared.values())])
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
-        Path(folder, "digits.inc").write_text('""')  # The build makes the demo's.
-        flags = ["-std=c++20", "-march=native", "-Iinclude", f"-I{folder}", "-DONNX_ML=1", "-DONNX_NAMESPACE=onnx"]
-        flags += [f"-isystem{sys.prefix}/include{below}" for below in ("", "/openjpeg-2.5")]
-        flags += ["-DDOCTEST_COUNTER=__COUNTER__"]
-        flags += ["-DTYKE_DETAIL_TARGET_ENTRY=tyke_kernels_avx2", "-DTYKE_DETAIL_TARGET_SHARDS=math_shard"]
-        flags += [f"-DTYKE_{name}=1" for name in ("PRECOMPILED", "WITH_CHECKER", "WITH_CODECS", "WITH_RE2")]
+        for_host, for_firmware = host_flags(folder), firmware_flags(folder)
 
         def tidy(name: str) -> bool:
             unit = Path(folder, f"{name}.cpp")
             unit.write_text(f"// NOLINTBEGIN\n{units[name]}// NOLINTEND\n")
-            repeats = [] if name == "library" else ["--exclude-header-filter=include/tyke/"]
+            repeats = [] if name == "library" else ["--exclude-header-filter=include/tyke/|/model.hpp"]
+            flags = ["-std=c++20", "-Iinclude", f"-I{folder}", *(for_firmware if name == "firmware" else for_host)]
             return passes("clang-tidy", "--quiet", "--config-file=.clang-tidy", *repeats, str(unit), "--", *flags)
 
         return all(list(pool.map(tidy, units)))

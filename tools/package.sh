@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 
 # Neither may link a library of the pinned environment. They compile alike, so ccache has the kernels for the second.
 export LDFLAGS='-Wl,-z,pack-relative-relocs' CMAKE_PREFIX_PATH=''
-export PKG_CONFIG=$TYKE_DEPS/headers/bin/pkg-config PKG_CONFIG_PATH=$TYKE_DEPS/headers/share/pkgconfig
+export PKG_CONFIG=$TYKE_DEPS/headers/bin/pkg-config PKG_CONFIG_PATH=$TYKE_DEPS/headers/share/pkgconfig:$TYKE_DEPS/headers/lib/pkgconfig
 
 build=$PWD/build-package
 LDFLAGS="$LDFLAGS -static-libstdc++ -static-libgcc" meson setup --reconfigure "$build" --prefix=/ --strip \

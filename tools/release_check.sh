@@ -91,7 +91,8 @@ stage_no_simd() { configure no_simd -Dcpp_args=-DTYKE_NO_SIMD && conforms; }
 
 stage_package() {
   local isa
-  tools/dev package && python_tests -m package tests/structure && ninja --quiet -C build-package tests/serve || return
+  tools/dev package && need torch torch-python && python_tests -m package tests/structure tests/drop_in &&
+    ninja --quiet -C build-package tests/serve || return
   export TYKE_BUILD=$PWD/build-package
   for isa in sse2:SSE2 avx2:AVX2 avx512:AVX512BW avx512vnni:AVX512VNNI; do
     cpu_has "${isa#*:}" || { echo "this CPU cannot run ${isa%:*}" && continue; }
@@ -143,7 +144,7 @@ stage_aarch64() {
       conforms_through "qemu-aarch64 '$TYKE_BUILD/tests/serve'" "${conformance[@]}" || return
   done
   ninja --quiet -C build tyke tests/serve &&
-    TYKE_BUILD=build CXX=aarch64-linux-gnu-g++ python_tests tests/structure/test_compile.py
+    TYKE_BUILD=build CXX=aarch64-linux-gnu-g++ python_tests tests/structure/test_compile{,d_kernels}.py
 }
 
 stage_windows() {

@@ -43,14 +43,17 @@ constexpr std::size_t arena_for(std::initializer_list<std::size_t> ends) {
 }
 
 /// Without SIMD the check is left out, since its message takes as much flash as a layer's code.
-inline bool is_aligned(const std::byte* arena) { return !detail::fixed::has_vectors || reinterpret_cast<std::uintptr_t>(arena) % 64 == 0; }
+inline bool is_aligned(const std::byte* arena) {
+  return !detail::fixed::has_vectors || reinterpret_cast<std::uintptr_t>(arena) % 64 == 0;
+}
 
 // Convolutions and products. X is float or a type of bytes, and `results` a `FloatResults` or `CodeResults`.
 
 template <class X>
 constexpr std::size_t convolve_scratch(const Window& window) {
   using namespace detail::fixed;
-  return ConvolutionPlan<std::conditional_t<Byte<X>, ByteProducts, FloatProducts<float>>>::scratch_bytes(window);
+  return ConvolutionPlan<std::conditional_t<Byte<X>, ByteProducts, FloatProducts<float>>>::scratch_bytes(
+      window);
 }
 
 /// `zero` is the input's zero point. Bytes are taken as unsigned, so int8 ones count 128 more.
@@ -61,7 +64,8 @@ void convolve(const X* x, [[maybe_unused]] int zero, const Weight* weights, std:
   if constexpr (Byte<X>) {
     static constexpr ConvolutionPlan<ByteProducts> plan(Shape);
     const detail::fixed::ByteCoding coding{static_cast<std::uint8_t>(zero), std::is_signed_v<X> ? 0x80 : 0};
-    detail::fixed::convolve<Shape.groups != 1>(plan, reinterpret_cast<const std::uint8_t*>(x), weights, scratch, results, coding);
+    detail::fixed::convolve<Shape.groups != 1>(plan, reinterpret_cast<const std::uint8_t*>(x), weights,
+                                               scratch, results, coding);
   } else {
     static constexpr ConvolutionPlan<FloatProducts<Weight>> plan(Shape);
     detail::fixed::convolve<Shape.groups != 1>(plan, x, weights, scratch, results);

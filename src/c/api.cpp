@@ -10,7 +10,8 @@
 namespace tyke::c {
 namespace {
 
-/// Clients that were built against a newer header than this library get its functions, and a refusal from the rest.
+/// Clients that were built against a newer header than this library get its functions, and a refusal from the
+/// rest.
 constexpr std::uint32_t newest_version = 40;
 
 struct Table {
@@ -19,11 +20,13 @@ struct Table {
 };
 
 OrtStatus* not_implemented(const char* name) noexcept {
-  const Status status = fail(Code::unsupported, "{} is not implemented: this library is tyke, and not ONNX Runtime", name);
+  const Status status =
+      fail(Code::unsupported, "{} is not implemented: this library is tyke, and not ONNX Runtime", name);
   return to_ort(status);
 }
 
-/// `Name` is a lambda that gives the function's name. A function that cannot return a status gives null or zero.
+/// `Name` is a lambda that gives the function's name. A function that cannot return a status gives null or
+/// zero.
 template <class Name, class Returned, class... Arguments>
 auto refusal(Name /*name*/, Returned (* /*slot*/)(Arguments...)) {
   return +[](Arguments...) noexcept {
@@ -47,7 +50,8 @@ const OrtApi* get_api(std::uint32_t version) noexcept {
   static const Table table = [] {
     Table filled{};
     refuse_everything(filled);
-    for (const auto add : {add_environment, add_memory, add_options, add_sessions, add_bindings, add_types, add_values, add_strings})
+    for (const auto add : {add_environment, add_memory, add_options, add_sessions, add_bindings, add_types,
+                           add_values, add_strings})
       add(filled.api);
     return filled;
   }();
@@ -60,11 +64,13 @@ const OrtApi* get_api(std::uint32_t version) noexcept {
 extern "C" {
 
 [[gnu::visibility("default")]] const OrtApiBase* tyke_api_base() noexcept {
-  static constexpr OrtApiBase base{tyke::c::get_api, []() noexcept { return tyke::drop_in::followed_version; }};
+  static constexpr OrtApiBase base{tyke::c::get_api,
+                                   []() noexcept { return tyke::drop_in::followed_version; }};
   return &base;
 }
 
-[[gnu::visibility("default")]] OrtStatus* tyke_append_cpu_provider(OrtSessionOptions* /*options*/, int /*use_arena*/) noexcept {
+[[gnu::visibility("default")]] OrtStatus* tyke_append_cpu_provider(OrtSessionOptions* /*options*/,
+                                                                   int /*use_arena*/) noexcept {
   return nullptr;
 }
 

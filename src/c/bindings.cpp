@@ -29,7 +29,8 @@ Status bind_output(OrtIoBinding& binding, std::string_view name, const Value& bu
 }
 
 /// The names are joined, with no nulls.
-Status give_names(const OrtIoBinding& binding, OrtAllocator& allocator, char*& text, std::size_t*& lengths, std::size_t& count) {
+Status give_names(const OrtIoBinding& binding, OrtAllocator& allocator, char*& text, std::size_t*& lengths,
+                  std::size_t& count) {
   text = nullptr;
   lengths = nullptr;
   count = binding.outputs.size();
@@ -46,7 +47,8 @@ Status give_names(const OrtIoBinding& binding, OrtAllocator& allocator, char*& t
   return {};
 }
 
-Status give_results(const OrtIoBinding& binding, OrtAllocator& allocator, OrtValue**& values, std::size_t& count) {
+Status give_results(const OrtIoBinding& binding, OrtAllocator& allocator, OrtValue**& values,
+                    std::size_t& count) {
   values = nullptr;
   count = binding.outputs.size();
   if (count == 0) return {};
@@ -60,24 +62,30 @@ Status give_results(const OrtIoBinding& binding, OrtAllocator& allocator, OrtVal
 }  // namespace
 
 void add_bindings(OrtApi& api) {
-  fill(api.CreateIoBinding, [](OrtSession& session, OrtIoBinding*& out) { return give(out, new OrtIoBinding{&session}); });
+  fill(api.CreateIoBinding,
+       [](OrtSession& session, OrtIoBinding*& out) { return give(out, new OrtIoBinding{&session}); });
   fill(api.BindInput, [](OrtIoBinding& binding, std::string_view name, const OrtValue& input) -> Status {
     TYKE_TRY(binding.session->session.find_input(name).status());
     return set_value(binding.inputs, name, input.value);
   });
-  fill(api.BindOutput,
-       [](OrtIoBinding& binding, std::string_view name, const OrtValue& buffer) { return bind_output(binding, name, buffer.value); });
-  fill(api.BindOutputToDevice,
-       [](OrtIoBinding& binding, std::string_view name, const OrtMemoryInfo& /*info*/) { return bind_output(binding, name, {}); });
-  fill(api.RunWithBinding, [](OrtSession& session, const OrtRunOptions* options, const OrtIoBinding& binding) -> Status {
-    binding.results.clear();
-    TYKE_ASSIGN(binding.results, run(session, options, binding.inputs, binding.outputs));
-    return {};
+  fill(api.BindOutput, [](OrtIoBinding& binding, std::string_view name, const OrtValue& buffer) {
+    return bind_output(binding, name, buffer.value);
   });
-  fill(api.GetBoundOutputNames, [](const OrtIoBinding& binding, OrtAllocator& allocator, char*& text, std::size_t*& lengths,
-                                   std::size_t& count) { return give_names(binding, allocator, text, lengths, count); });
-  fill(api.GetBoundOutputValues, [](const OrtIoBinding& binding, OrtAllocator& allocator, OrtValue**& values,
-                                    std::size_t& count) { return give_results(binding, allocator, values, count); });
+  fill(api.BindOutputToDevice, [](OrtIoBinding& binding, std::string_view name,
+                                  const OrtMemoryInfo& /*info*/) { return bind_output(binding, name, {}); });
+  fill(api.RunWithBinding,
+       [](OrtSession& session, const OrtRunOptions* options, const OrtIoBinding& binding) -> Status {
+         binding.results.clear();
+         TYKE_ASSIGN(binding.results, run(session, options, binding.inputs, binding.outputs));
+         return {};
+       });
+  fill(api.GetBoundOutputNames,
+       [](const OrtIoBinding& binding, OrtAllocator& allocator, char*& text, std::size_t*& lengths,
+          std::size_t& count) { return give_names(binding, allocator, text, lengths, count); });
+  fill(api.GetBoundOutputValues,
+       [](const OrtIoBinding& binding, OrtAllocator& allocator, OrtValue**& values, std::size_t& count) {
+         return give_results(binding, allocator, values, count);
+       });
   fill(api.ClearBoundInputs, [](OrtIoBinding& binding) { binding.inputs.clear(); });
   fill(api.ClearBoundOutputs, [](OrtIoBinding& binding) {
     binding.outputs.clear();

@@ -13,7 +13,8 @@ namespace {
 OrtStatus out_of_memory{ORT_FAIL, "out of memory"};  // short enough to need no heap
 
 Status new_environment(Logger logger, const OrtThreadingOptions* threading, OrtEnv*& out) {
-  out = new OrtEnv{std::move(logger), threading != nullptr ? std::make_shared<ThreadPool>(threading->threads) : nullptr};
+  out = new OrtEnv{std::move(logger),
+                   threading != nullptr ? std::make_shared<ThreadPool>(threading->threads) : nullptr};
   return {};
 }
 
@@ -24,7 +25,8 @@ void add_statuses(OrtApi& api) {
     return new_status(code, message != nullptr ? message : "");
   };
   fill(api.GetErrorCode, [](const OrtStatus& status) { return status.code; });
-  fill(api.GetErrorMessage, [](const OrtStatus* status) { return status != nullptr ? status->message.c_str() : ""; });
+  fill(api.GetErrorMessage,
+       [](const OrtStatus* status) { return status != nullptr ? status->message.c_str() : ""; });
   fill(api.ReleaseStatus, [](OrtStatus* status) {
     if (status != &out_of_memory) delete status;
   });
@@ -74,12 +76,15 @@ void add_environment(OrtApi& api) {
           const OrtThreadingOptions& threading, OrtEnv*& out) {
          return new_environment({level, id_of(id), function, parameter}, &threading, out);
        });
-  fill(api.UpdateEnvWithCustomLogLevel, [](OrtEnv& env, OrtLoggingLevel level) { return give(env.logger.level, level); });
-  fill(api.CreateThreadingOptions, [](OrtThreadingOptions*& out) { return give(out, new OrtThreadingOptions); });
+  fill(api.UpdateEnvWithCustomLogLevel,
+       [](OrtEnv& env, OrtLoggingLevel level) { return give(env.logger.level, level); });
+  fill(api.CreateThreadingOptions,
+       [](OrtThreadingOptions*& out) { return give(out, new OrtThreadingOptions); });
   fill(api.SetGlobalIntraOpNumThreads,
        [](OrtThreadingOptions& options, int count) { return give(options.threads, std::max(count, 0)); });
-  accept(api.EnableTelemetryEvents, api.DisableTelemetryEvents, api.SetLanguageProjection, api.SetGlobalInterOpNumThreads,
-         api.SetGlobalSpinControl, api.SetGlobalDenormalAsZero, api.SetGlobalIntraOpThreadAffinity);
+  accept(api.EnableTelemetryEvents, api.DisableTelemetryEvents, api.SetLanguageProjection,
+         api.SetGlobalInterOpNumThreads, api.SetGlobalSpinControl, api.SetGlobalDenormalAsZero,
+         api.SetGlobalIntraOpThreadAffinity);
   fill_releases(api.ReleaseEnv, api.ReleaseThreadingOptions);
 
   fill(api.GetBuildInfoString, [] { return "tyke, which is not ONNX Runtime"; });

@@ -59,14 +59,16 @@ Parameter passed(Argument argument) {
 template <class Lambda, class Returned, class... Parameters, class... Arguments>
 auto call(Returned (Lambda::*)(Parameters...) const, Arguments... arguments) noexcept {
   if constexpr (std::is_same_v<Returned, Status> || std::is_same_v<Returned, OrtStatus*>) {
-    if ((is_missing<Parameters>(arguments) || ...)) return new_status(ORT_INVALID_ARGUMENT, "a required argument is null");
+    if ((is_missing<Parameters>(arguments) || ...))
+      return new_status(ORT_INVALID_ARGUMENT, "a required argument is null");
     try {
       return to_ort(Lambda()(passed<Parameters>(arguments)...));
     } catch (const std::exception&) {  // only the standard containers throw
       return new_status(ORT_FAIL, "out of memory");
     }
   } else {
-    return (is_missing<Parameters>(arguments) || ...) ? Returned() : Lambda()(passed<Parameters>(arguments)...);
+    return (is_missing<Parameters>(arguments) || ...) ? Returned()
+                                                      : Lambda()(passed<Parameters>(arguments)...);
   }
 }
 
@@ -74,7 +76,9 @@ auto call(Returned (Lambda::*)(Parameters...) const, Arguments... arguments) noe
 template <class Slot, class Lambda>
 void fill(Slot& slot, Lambda /*lambda*/) {
   slot = []<class Returned, class... Arguments>(Returned (*)(Arguments...)) {
-    return +[](Arguments... arguments) noexcept -> Returned { return call(&Lambda::operator(), arguments...); };
+    return +[](Arguments... arguments) noexcept -> Returned {
+      return call(&Lambda::operator(), arguments...);
+    };
   }(slot);
 }
 

@@ -13,7 +13,8 @@ namespace {
 /// With no data yet.
 Result<TensorView> view_for(const std::int64_t* extents, std::size_t rank, ONNXTensorElementDataType type) {
   TYKE_ASSIGN(const auto list, list_of(extents, rank));
-  if (rank > max_rank) return fail(Code::bad_argument, "the shape has {} axes, and the limit is {}", rank, max_rank);
+  if (rank > max_rank)
+    return fail(Code::bad_argument, "the shape has {} axes, and the limit is {}", rank, max_rank);
   TensorView view;
   TYKE_ASSIGN(view.type, from_ort(type));
   view.shape = {};
@@ -34,10 +35,12 @@ Result<Tensor> new_tensor(OrtAllocator& allocator, TensorView view) {
 
 Result<TensorView> view_over(void* data, std::size_t bytes, Result<TensorView> view) {
   TYKE_TRY(view.status());
-  if (view->type == ElementType::string) return fail(Code::bad_argument, "strings cannot lie in the caller's memory");
+  if (view->type == ElementType::string)
+    return fail(Code::bad_argument, "strings cannot lie in the caller's memory");
   const std::size_t needed = detail::byte_size(view->type, view->size());
   if (bytes < needed || (data == nullptr && needed != 0)) {
-    return fail(Code::bad_argument, "{}{} needs {} bytes, but got {}", view->type, view->shape, needed, data != nullptr ? bytes : 0);
+    return fail(Code::bad_argument, "{}{} needs {} bytes, but got {}", view->type, view->shape, needed,
+                data != nullptr ? bytes : 0);
   }
   view->data = data;
   return view;
@@ -49,11 +52,13 @@ Status give_value(Result<Value> value, OrtValue*& out) {
 
 Status locate(const TensorView& tensor, std::span<const std::int64_t> location, void*& out) {
   if (location.size() != tensor.shape.rank() || bits_of(tensor.type) < 8)
-    return fail(Code::bad_argument, "{} indices give no address in {}{}", location.size(), tensor.type, tensor.shape);
+    return fail(Code::bad_argument, "{} indices give no address in {}{}", location.size(), tensor.type,
+                tensor.shape);
   std::size_t index = 0;
   for (std::size_t axis = 0; axis < location.size(); ++axis) {
     if (location[axis] < 0 || location[axis] >= tensor.shape[axis])
-      return fail(Code::bad_argument, "index {} is outside axis {} of shape {}", location[axis], axis, tensor.shape);
+      return fail(Code::bad_argument, "index {} is outside axis {} of shape {}", location[axis], axis,
+                  tensor.shape);
     index = index * tensor.shape.extent(axis) + static_cast<std::size_t>(location[axis]);
   }
   return give(out, static_cast<std::byte*>(tensor.data) + detail::byte_size(tensor.type, index));
@@ -61,21 +66,25 @@ Status locate(const TensorView& tensor, std::span<const std::int64_t> location, 
 
 void add_tensors(OrtApi& api) {
   using Type = ONNXTensorElementDataType;
-  fill(api.CreateTensorAsOrtValue, [](OrtAllocator& allocator, const std::int64_t* extents, std::size_t rank, Type type, OrtValue*& out) -> Status {
-    TYKE_ASSIGN(const TensorView view, view_for(extents, rank, type));
-    TYKE_ASSIGN(const Tensor tensor, new_tensor(allocator, view));
-    return give_value(Value(tensor), out);
-  });
-  fill(api.CreateTensorWithDataAsOrtValue, [](const OrtMemoryInfo& /*info*/, void* data, std::size_t bytes, const std::int64_t* extents,
-                                              std::size_t rank, Type type, OrtValue*& out) -> Status {
-    TYKE_ASSIGN(const TensorView view, view_over(data, bytes, view_for(extents, rank, type)));
-    return give_value(Value(Tensor(view)), out);
-  });
-  fill(api.CreateTensorWithDataAndDeleterAsOrtValue, [](OrtAllocator& deleter, void* data, std::size_t bytes, const std::int64_t* extents,
-                                                        std::size_t rank, Type type, OrtValue*& out) -> Status {
-    TYKE_ASSIGN(const TensorView view, view_over(data, bytes, view_for(extents, rank, type)));
-    return give_value(Value(Tensor(view, freed_by(deleter, data))), out);
-  });
+  fill(api.CreateTensorAsOrtValue,
+       [](OrtAllocator& allocator, const std::int64_t* extents, std::size_t rank, Type type,
+          OrtValue*& out) -> Status {
+         TYKE_ASSIGN(const TensorView view, view_for(extents, rank, type));
+         TYKE_ASSIGN(const Tensor tensor, new_tensor(allocator, view));
+         return give_value(Value(tensor), out);
+       });
+  fill(api.CreateTensorWithDataAsOrtValue,
+       [](const OrtMemoryInfo& /*info*/, void* data, std::size_t bytes, const std::int64_t* extents,
+          std::size_t rank, Type type, OrtValue*& out) -> Status {
+         TYKE_ASSIGN(const TensorView view, view_over(data, bytes, view_for(extents, rank, type)));
+         return give_value(Value(Tensor(view)), out);
+       });
+  fill(api.CreateTensorWithDataAndDeleterAsOrtValue,
+       [](OrtAllocator& deleter, void* data, std::size_t bytes, const std::int64_t* extents, std::size_t rank,
+          Type type, OrtValue*& out) -> Status {
+         TYKE_ASSIGN(const TensorView view, view_over(data, bytes, view_for(extents, rank, type)));
+         return give_value(Value(Tensor(view, freed_by(deleter, data))), out);
+       });
   fill(api.GetTensorMutableData, [](OrtValue& value, void*& out) -> Status {
     TYKE_ASSIGN(const TensorView* const tensor, tensor_of(value));
     return give(out, tensor->data);
@@ -89,18 +98,21 @@ void add_tensors(OrtApi& api) {
     if (tensor->type == ElementType::string) return fail(Code::bad_argument, "strings have no fixed size");
     return give(out, value.value.tensor().byte_size());
   });
-  fill(api.GetTensorElementTypeAndShapeDataReference, [](const OrtValue& value, Type& type, const std::int64_t*& extents, std::size_t& rank) -> Status {
-    TYKE_ASSIGN(const TensorView* const tensor, tensor_of(value));
-    type = to_ort(tensor->type);
-    rank = tensor->shape.rank();
-    return give(extents, rank != 0 ? &*tensor->shape.begin() : nullptr);
-  });
-  fill(api.TensorAt, [](OrtValue& value, const std::int64_t* indices, std::size_t count, void*& out) -> Status {
-    TYKE_ASSIGN(const TensorView* const tensor, tensor_of(value));
-    TYKE_ASSIGN(const auto location, list_of(indices, count));
-    return locate(*tensor, location, out);
-  });
-  fill(api.GetTensorMemoryInfo, [](const OrtValue& /*value*/, const OrtMemoryInfo*& out) { return give(out, &cpu_memory()); });
+  fill(api.GetTensorElementTypeAndShapeDataReference,
+       [](const OrtValue& value, Type& type, const std::int64_t*& extents, std::size_t& rank) -> Status {
+         TYKE_ASSIGN(const TensorView* const tensor, tensor_of(value));
+         type = to_ort(tensor->type);
+         rank = tensor->shape.rank();
+         return give(extents, rank != 0 ? &*tensor->shape.begin() : nullptr);
+       });
+  fill(api.TensorAt,
+       [](OrtValue& value, const std::int64_t* indices, std::size_t count, void*& out) -> Status {
+         TYKE_ASSIGN(const TensorView* const tensor, tensor_of(value));
+         TYKE_ASSIGN(const auto location, list_of(indices, count));
+         return locate(*tensor, location, out);
+       });
+  fill(api.GetTensorMemoryInfo,
+       [](const OrtValue& /*value*/, const OrtMemoryInfo*& out) { return give(out, &cpu_memory()); });
 }
 
 Result<Value> sequence_of(std::vector<Value> items) {
@@ -114,10 +126,14 @@ Result<Value> sequence_of(std::vector<Value> items) {
 }
 
 Result<Value> map_of(std::span<const Value> parts) {
-  const auto is_list = [](const Value& part) { return part.kind() == Value::Kind::tensor && part.tensor().shape().rank() == 1; };
-  if (parts.size() != 2 || !is_list(parts[0]) || !is_list(parts[1]) || parts[0].tensor().size() != parts[1].tensor().size() ||
+  const auto is_list = [](const Value& part) {
+    return part.kind() == Value::Kind::tensor && part.tensor().shape().rank() == 1;
+  };
+  if (parts.size() != 2 || !is_list(parts[0]) || !is_list(parts[1]) ||
+      parts[0].tensor().size() != parts[1].tensor().size() ||
       !ElementSet{ElementType::int64, ElementType::string}.contains(parts[0].element_type()))
-    return fail(Code::bad_argument, "a map needs a list of int64 or string keys, and a list of as many values");
+    return fail(Code::bad_argument,
+                "a map needs a list of int64 or string keys, and a list of as many values");
   return Value::map(parts[0].tensor(), parts[1].tensor());
 }
 
@@ -130,7 +146,8 @@ Result<Value> container_of(std::span<const OrtValue* const> parts, ONNXType type
     TYKE_ASSIGN(copies.emplace_back(), drop_in::unshared(part->value));
   }
   if (type == ONNX_TYPE_SEQUENCE) return sequence_of(std::move(copies));
-  return type == ONNX_TYPE_MAP ? map_of(copies) : fail(Code::bad_argument, "only sequences and maps are made of values");
+  return type == ONNX_TYPE_MAP ? map_of(copies)
+                               : fail(Code::bad_argument, "only sequences and maps are made of values");
 }
 
 /// A map's parts are its keys and its values.
@@ -157,13 +174,15 @@ Result<const TensorView*> tensor_of(const OrtValue& value) {
 
 void add_values(OrtApi& api) {
   add_tensors(api);
-  fill(api.IsTensor, [](const OrtValue& ort, int& out) { return give(out, ort.value.kind() == Value::Kind::tensor); });
+  fill(api.IsTensor,
+       [](const OrtValue& ort, int& out) { return give(out, ort.value.kind() == Value::Kind::tensor); });
   fill(api.IsSparseTensor, [](const OrtValue& /*value*/, int& out) { return give(out, false); });
   fill(api.HasValue, [](const OrtValue& ort, int& out) { return give(out, ort.value.has_value()); });
-  fill(api.CreateValue, [](const OrtValue* const* parts, std::size_t count, ONNXType type, OrtValue*& out) -> Status {
-    TYKE_ASSIGN(const auto list, list_of(parts, count));
-    return give_value(container_of(list, type), out);
-  });
+  fill(api.CreateValue,
+       [](const OrtValue* const* parts, std::size_t count, ONNXType type, OrtValue*& out) -> Status {
+         TYKE_ASSIGN(const auto list, list_of(parts, count));
+         return give_value(container_of(list, type), out);
+       });
   fill(api.GetValueCount, [](const OrtValue& ort, std::size_t& out) -> Status {
     TYKE_ASSIGN(out, count_parts(ort.value));
     return {};

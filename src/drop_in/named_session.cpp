@@ -31,8 +31,8 @@ Status fix_extents(NodeArg& value, const Settings& settings) {
       const auto found = extents->find(key);
       if (key.empty() || found == extents->end()) continue;
       if (found->second < 0 || (dimension.is_number() && dimension.extent() != found->second)) {
-        return detail::fail_long(Code::bad_argument, "dimension '{}' of '{}' ({}) cannot be {}", key, value.name(),
-                                 to_string(value.type()), found->second);
+        return detail::fail_long(Code::bad_argument, "dimension '{}' of '{}' ({}) cannot be {}", key,
+                                 value.name(), to_string(value.type()), found->second);
       }
       dimension.number = found->second;
       dimension.symbol.clear();
@@ -49,8 +49,8 @@ Status replace_initializers(Graph& graph, const Settings& settings) {
     if (value == nullptr || value->initializer() == nullptr) continue;
     const Tensor& own = value->initializer()->tensor;
     if (own.type() != tensor.type() || own.shape() != tensor.shape()) {
-      return detail::fail_long(Code::bad_argument, "initializer '{}' is {}{}, but its replacement is {}{}", name,
-                               own.type(), own.shape(), tensor.type(), tensor.shape());
+      return detail::fail_long(Code::bad_argument, "initializer '{}' is {}{}, but its replacement is {}{}",
+                               name, own.type(), own.shape(), tensor.type(), tensor.shape());
     }
     graph.set_initializer(*value, tensor);
   }
@@ -65,7 +65,8 @@ Status save_optimized(Model model, const KernelRegistry& kernels, const SessionO
 
 Status no_such(const char* kind, std::string_view name, std::span<const NodeArg* const> known) {
   std::string names;
-  for (const NodeArg* value : known) names += detail::formatted("{}'{}'", names.empty() ? "" : ", ", value->name());
+  for (const NodeArg* value : known)
+    names += detail::formatted("{}'{}'", names.empty() ? "" : ", ", value->name());
   return detail::fail_long(Code::bad_argument, "the model has no {} '{}'; it has {}", kind, name,
                            names.empty() ? "none" : names);
 }
@@ -77,7 +78,8 @@ Result<Value> filled(Tensor buffer, const Value& result, const NodeArg& output) 
     return detail::fail_long(Code::bad_argument, "output '{}' is {}, but its buffer is {}{}", output.name(),
                              detail::describe(result), buffer.type(), buffer.shape());
   }
-  if (result.tensor().data() != buffer.data()) detail::copy_elements(result.tensor().view(), 0, buffer.view());
+  if (result.tensor().data() != buffer.data())
+    detail::copy_elements(result.tensor().view(), 0, buffer.view());
   return Value(std::move(buffer));
 }
 
@@ -131,7 +133,8 @@ Result<std::size_t> NamedSession::find_output(std::string_view name) const {
   return found->second;
 }
 
-Result<std::vector<Value>> NamedSession::run(std::span<const NamedValue> feeds, std::span<const Fetch> fetches,
+Result<std::vector<Value>> NamedSession::run(std::span<const NamedValue> feeds,
+                                             std::span<const Fetch> fetches,
                                              const std::atomic<bool>* cancel) const {
   std::vector<std::size_t> positions;
   std::vector<std::size_t> uses_left(outputs().size());
@@ -142,15 +145,17 @@ Result<std::vector<Value>> NamedSession::run(std::span<const NamedValue> feeds, 
     buffers.resize(outputs().size());
     buffers[fetch.position] = fetch.buffer;
   }
-  TYKE_ASSIGN(std::vector<Value> all,
-              session_.run_named(feeds, {.cancel = cancel, .output_buffers = buffers, .only_outputs = positions}));
+  TYKE_ASSIGN(
+      std::vector<Value> all,
+      session_.run_named(feeds, {.cancel = cancel, .output_buffers = buffers, .only_outputs = positions}));
   std::vector<Value> results;
   results.reserve(fetches.size());
   for (const Fetch& fetch : fetches) {
     Value& result = all[fetch.position];
     const bool is_last = --uses_left[fetch.position] == 0;
-    TYKE_ASSIGN(results.emplace_back(), fetch.buffer.view() ? filled(fetch.buffer, result, *outputs()[fetch.position])
-                                                            : unshared(is_last ? std::exchange(result, {}) : result));
+    TYKE_ASSIGN(results.emplace_back(), fetch.buffer.view()
+                                            ? filled(fetch.buffer, result, *outputs()[fetch.position])
+                                            : unshared(is_last ? std::exchange(result, {}) : result));
   }
   return results;
 }

@@ -97,7 +97,8 @@ Result<Translation> translate(const Settings& settings) {
 
 Status check_run_entry(std::string_view key, std::string_view value) {
   if (!key.starts_with("tyke.")) return {};
-  return detail::fail_long(Code::bad_argument, "'{}' = '{}' is no option of a run; give it to the session", key, value);
+  return detail::fail_long(Code::bad_argument, "'{}' = '{}' is no option of a run; give it to the session",
+                           key, value);
 }
 
 }  // namespace tyke::drop_in

@@ -18,12 +18,35 @@
 namespace tyke::python {
 namespace {
 
-constexpr const char* dtype_names[] = {
-    "void",    "float32",       "uint8",         "int8",           "uint16",          "int16",
-    "int32",   "int64",         "object",        "bool",           "float16",         "float64",
-    "uint32",  "uint64",        "complex64",     "complex128",     "bfloat16",        "float8_e4m3fn",
-    "float8_e4m3fnuz", "float8_e5m2", "float8_e5m2fnuz", "uint4",  "int4",            "float4_e2m1fn",
-    "float8_e8m0fnu",  "uint2",       "int2",            "float6_e2m3fn",             "float6_e3m2fn"};
+constexpr const char* dtype_names[] = {"void",
+                                       "float32",
+                                       "uint8",
+                                       "int8",
+                                       "uint16",
+                                       "int16",
+                                       "int32",
+                                       "int64",
+                                       "object",
+                                       "bool",
+                                       "float16",
+                                       "float64",
+                                       "uint32",
+                                       "uint64",
+                                       "complex64",
+                                       "complex128",
+                                       "bfloat16",
+                                       "float8_e4m3fn",
+                                       "float8_e4m3fnuz",
+                                       "float8_e5m2",
+                                       "float8_e5m2fnuz",
+                                       "uint4",
+                                       "int4",
+                                       "float4_e2m1fn",
+                                       "float8_e8m0fnu",
+                                       "uint2",
+                                       "int2",
+                                       "float6_e2m3fn",
+                                       "float6_e3m2fn"};
 static_assert(std::size(dtype_names) == ElementSet::all().size() + 1);
 
 PyArray_Descr* descriptors[std::size(dtype_names)];  // never released
@@ -67,9 +90,10 @@ nb::object new_array(ElementType type, std::span<const std::int64_t> extents, vo
                      nb::object owner = {}, const npy_intp* strides = nullptr) {
   static_assert(sizeof(npy_intp) == sizeof(std::int64_t));
   nb::object array = made(PyArray_NewFromDescr(&PyArray_Type, new_reference(descriptor_of(type)),
-                                               static_cast<int>(extents.size()), extents.data(), strides, data,
-                                               data != nullptr ? NPY_ARRAY_WRITEABLE : 0, nullptr));
-  if (data != nullptr && PyArray_SetBaseObject(as_numpy(array), owner.release().ptr()) != 0) throw nb::python_error();
+                                               static_cast<int>(extents.size()), extents.data(), strides,
+                                               data, data != nullptr ? NPY_ARRAY_WRITEABLE : 0, nullptr));
+  if (data != nullptr && PyArray_SetBaseObject(as_numpy(array), owner.release().ptr()) != 0)
+    throw nb::python_error();
   return array;
 }
 
@@ -84,10 +108,17 @@ ElementType element_type(nb::dlpack::dtype given) {
     int code;  // DLDataTypeCode
     ElementSet types;
   };
-  constexpr Kind kinds[] = {{0, {int8, int16, int32, int64}}, {1, {uint8, uint16, uint32, uint64}},
-                            {2, {float16, float32, float64}}, {4, {bfloat16}}, {5, {complex64, complex128}},
-                            {6, {boolean}}, {10, {float8e4m3fn}}, {11, {float8e4m3fnuz}}, {12, {float8e5m2}},
-                            {13, {float8e5m2fnuz}}, {14, {float8e8m0}}};
+  constexpr Kind kinds[] = {{0, {int8, int16, int32, int64}},
+                            {1, {uint8, uint16, uint32, uint64}},
+                            {2, {float16, float32, float64}},
+                            {4, {bfloat16}},
+                            {5, {complex64, complex128}},
+                            {6, {boolean}},
+                            {10, {float8e4m3fn}},
+                            {11, {float8e4m3fnuz}},
+                            {12, {float8e5m2}},
+                            {13, {float8e5m2fnuz}},
+                            {14, {float8e8m0}}};
   for (const Kind& kind : kinds) {
     for (const ElementType type : kind.types) {
       if (kind.code == given.code && bits_of(type) == given.bits && given.lanes == 1) return type;
@@ -103,11 +134,13 @@ Result<nb::object> from_dlpack(nb::handle object) {
     return fail(Code::bad_argument, "it gives no tensor in the CPU's memory through DLPack");
   const ElementType type = element_type(given.dtype());
   if (type == ElementType::undefined)
-    return fail(Code::bad_argument, "DLPack's type {} of {} bits is not supported", given.dtype().code, given.dtype().bits);
+    return fail(Code::bad_argument, "DLPack's type {} of {} bits is not supported", given.dtype().code,
+                given.dtype().bits);
   std::vector<npy_intp> strides;
   for (std::size_t axis = 0; axis < given.ndim(); ++axis)
     strides.push_back(given.stride(axis) * static_cast<npy_intp>(given.itemsize()));
-  return new_array(type, {given.shape_ptr(), given.ndim()}, const_cast<void*>(given.data()), holding(given), strides.data());
+  return new_array(type, {given.shape_ptr(), given.ndim()}, const_cast<void*>(given.data()), holding(given),
+                   strides.data());
 }
 
 Result<nb::object> to_array(nb::handle object, ElementType expected) {
@@ -139,7 +172,8 @@ Result<Tensor> pack(const std::uint8_t* codes, ElementType type, const Shape& sh
   TYKE_ASSIGN(Tensor tensor, Tensor::allocate(type, shape));
   auto* const packed = static_cast<std::uint8_t*>(tensor.data());
   std::memset(packed, 0, tensor.byte_size());
-  for (std::size_t i = 0, count = tensor.size(); i < count; ++i) detail::set_packed_code(bits_of(type), packed, i, codes[i]);
+  for (std::size_t i = 0, count = tensor.size(); i < count; ++i)
+    detail::set_packed_code(bits_of(type), packed, i, codes[i]);
   return tensor;
 }
 
@@ -155,7 +189,8 @@ nb::object to_array(const Tensor& tensor) {
           detail::get_packed_code(bits_of(tensor.type()), static_cast<const std::uint8_t*>(tensor.data()), i);
     } else {
       PyObject*& item = static_cast<PyObject**>(data)[i];
-      Py_XDECREF(std::exchange(item, to_str(static_cast<const std::string*>(tensor.data())[i]).release().ptr()));
+      Py_XDECREF(
+          std::exchange(item, to_str(static_cast<const std::string*>(tensor.data())[i]).release().ptr()));
     }
   }
   return array;
@@ -173,16 +208,18 @@ void import_numpy() {
 
 nb::list dtypes() {
   nb::list all;
-  for (PyArray_Descr* descriptor : descriptors) all.append(nb::handle(reinterpret_cast<PyObject*>(descriptor)));
+  for (PyArray_Descr* descriptor : descriptors)
+    all.append(nb::handle(reinterpret_cast<PyObject*>(descriptor)));
   return all;
 }
 
 Result<std::string> to_text(nb::handle object) {
   if (!nb::isinstance<nb::str>(object) && !nb::isinstance<nb::bytes>(object))
     return fail(Code::bad_argument, "expected str or bytes, but got {}", nb::inst_name(object).c_str());
-  const auto bytes = nb::borrow<nb::bytes>(
-      nb::isinstance<nb::bytes>(object) ? nb::borrow(object)
-                                        : made(PyUnicode_AsEncodedString(object.ptr(), "utf-8", "surrogateescape")));
+  const auto bytes =
+      nb::borrow<nb::bytes>(nb::isinstance<nb::bytes>(object)
+                                ? nb::borrow(object)
+                                : made(PyUnicode_AsEncodedString(object.ptr(), "utf-8", "surrogateescape")));
   return std::string(bytes.c_str(), bytes.size());
 }
 
@@ -191,7 +228,8 @@ Result<Tensor> Borrower::tensor(nb::handle object, ElementType expected) {
   TYKE_ASSIGN(const ElementType type, element_type(given));
   TYKE_ASSIGN(const Shape shape, shape_of(given));
   // Only an array that is strided, misaligned or in the other byte order is copied.
-  const nb::object dense = made(PyArray_FromArray(as_numpy(given), new_reference(descriptor_of(type)), NPY_ARRAY_CARRAY_RO));
+  const nb::object dense =
+      made(PyArray_FromArray(as_numpy(given), new_reference(descriptor_of(type)), NPY_ARRAY_CARRAY_RO));
   if (type == ElementType::string) return copy_strings(dense, shape);
   void* const data = PyArray_DATA(as_numpy(dense));
   if (detail::packed_types.contains(type)) return pack(static_cast<const std::uint8_t*>(data), type, shape);
@@ -202,8 +240,10 @@ Result<Tensor> Borrower::tensor(nb::handle object, ElementType expected) {
 Result<Tensor> Borrower::buffer(nb::handle object) {
   TYKE_ASSIGN(const nb::object array, to_array(object, ElementType::undefined));
   TYKE_ASSIGN(const ElementType type, element_type(array));
-  if (!PyArray_ISCARRAY(as_numpy(array)) || type == ElementType::string || detail::packed_types.contains(type))
-    return fail(Code::bad_argument, "its buffer must be contiguous and writable, with numbers of 8 bits or more");
+  if (!PyArray_ISCARRAY(as_numpy(array)) || type == ElementType::string ||
+      detail::packed_types.contains(type))
+    return fail(Code::bad_argument,
+                "its buffer must be contiguous and writable, with numbers of 8 bits or more");
   return tensor(array);
 }
 

@@ -20,7 +20,8 @@ inline nb::str to_str(std::string_view text, const char* errors = "surrogateesca
 
 /// Raises the class of `tyke.errors` that has the failure's code.
 [[noreturn]] inline void raise_error(const Status& failure) {
-  const nb::object type = nb::module_::import_("tyke.errors").attr("_BY_CODE")[nb::int_(static_cast<int>(failure.code()))];
+  const nb::object type =
+      nb::module_::import_("tyke.errors").attr("_BY_CODE")[nb::int_(static_cast<int>(failure.code()))];
   PyErr_SetObject(type.ptr(), to_str(failure.message(), "backslashreplace").ptr());
   throw nb::python_error();
 }

@@ -35,7 +35,8 @@ Result<std::vector<Number>> numbers_of(nb::handle object, std::size_t rank) {
   const nb::object plain = nb::hasattr(object, "tolist") ? object.attr("tolist")() : nb::borrow(object);
   TYKE_ASSIGN(const Tensor tensor, borrower.tensor(plain, element_type_of<Number>));
   if (tensor.type() != element_type_of<Number> || tensor.shape().rank() != rank)
-    return fail(Code::bad_argument, "expected {} of type {}", rank == 0 ? "one value" : "a list", element_type_of<Number>);
+    return fail(Code::bad_argument, "expected {} of type {}", rank == 0 ? "one value" : "a list",
+                element_type_of<Number>);
   const std::span<const Number> numbers = tensor.elements<Number>();
   return std::vector<Number>(numbers.begin(), numbers.end());
 }
@@ -49,17 +50,23 @@ Result<Attribute> attribute_of(std::string_view name, nb::handle object, bool is
 Result<Attribute> attribute_of(const spec::Schema& schema, const std::string& name, nb::handle object) {
   using enum AttributeKind;
   const auto rows = schema.attributes();
-  const auto row = std::ranges::find(rows, name, [](const spec::AttributeRow& each) { return spec::text_of(each.name); });
+  const auto row =
+      std::ranges::find(rows, name, [](const spec::AttributeRow& each) { return spec::text_of(each.name); });
   if (row == rows.end()) {
     std::string known;
-    for (const spec::AttributeRow& each : rows) known.append(known.empty() ? "" : ", ").append(spec::text_of(each.name));
+    for (const spec::AttributeRow& each : rows)
+      known.append(known.empty() ? "" : ", ").append(spec::text_of(each.name));
     return detail::fail_long(Code::bad_argument, "{} has no such attribute; it has {}", schema.name(),
                              known.empty() ? "none" : known);
   }
-  if (row->kind == floating || row->kind == floats) return attribute_of<float>(name, object, row->kind == floats);
-  if (row->kind == integer || row->kind == integers) return attribute_of<std::int64_t>(name, object, row->kind == integers);
-  if (row->kind == AttributeKind::string || row->kind == strings) return attribute_of<std::string>(name, object, row->kind == strings);
-  if (row->kind != tensor) return fail(Code::unsupported, "graphs, types and sparse tensors need a model and a session");
+  if (row->kind == floating || row->kind == floats)
+    return attribute_of<float>(name, object, row->kind == floats);
+  if (row->kind == integer || row->kind == integers)
+    return attribute_of<std::int64_t>(name, object, row->kind == integers);
+  if (row->kind == AttributeKind::string || row->kind == strings)
+    return attribute_of<std::string>(name, object, row->kind == strings);
+  if (row->kind != tensor)
+    return fail(Code::unsupported, "graphs, types and sparse tensors need a model and a session");
   Borrower borrower;
   TYKE_ASSIGN(const Tensor borrowed, borrower.tensor(object));
   TYKE_ASSIGN(Tensor copy, borrowed.clone());
@@ -67,12 +74,13 @@ Result<Attribute> attribute_of(const spec::Schema& schema, const std::string& na
 }
 
 bool is_plain(nb::handle object) {
-  return PyLong_CheckExact(object.ptr()) || PyFloat_CheckExact(object.ptr()) || nb::isinstance<nb::list>(object) ||
-         nb::isinstance<nb::tuple>(object) || object.is_none();
+  return PyLong_CheckExact(object.ptr()) || PyFloat_CheckExact(object.ptr()) ||
+         nb::isinstance<nb::list>(object) || nb::isinstance<nb::tuple>(object) || object.is_none();
 }
 
 /// The type for Python's own numbers at this position: that of an array which must have the same one.
-ElementType implied_type(const spec::Schema& schema, const nb::tuple& operands, const spec::ArgumentRow& formal) {
+ElementType implied_type(const spec::Schema& schema, const nb::tuple& operands,
+                         const spec::ArgumentRow& formal) {
   for (std::size_t i = 0; i < operands.size() && schema.input(i) != nullptr; ++i) {
     if (schema.input(i)->variable != formal.variable || is_plain(operands[i])) continue;
     if (const Result<Tensor> array = Borrower().tensor(operands[i]); array.ok()) return array->type();
@@ -81,28 +89,35 @@ ElementType implied_type(const spec::Schema& schema, const nb::tuple& operands, 
   return allowed.size() == 1 ? *allowed.begin() : ElementType::undefined;
 }
 
-/// A list is a sequence where the operator takes no tensor, or where its items are arrays and it takes either.
-Result<Value> operand_of(const spec::Schema& schema, const nb::tuple& operands, std::size_t position, Borrower& borrower) {
+/// A list is a sequence where the operator takes no tensor, or where its items are arrays and it takes
+/// either.
+Result<Value> operand_of(const spec::Schema& schema, const nb::tuple& operands, std::size_t position,
+                         Borrower& borrower) {
   const nb::handle object = operands[position];
   const spec::ArgumentRow* const formal = schema.input(position);
-  if (formal == nullptr) return fail(Code::bad_argument, "{} takes only {} inputs", schema.name(), schema.inputs().size());
+  if (formal == nullptr)
+    return fail(Code::bad_argument, "{} takes only {} inputs", schema.name(), schema.inputs().size());
   const spec::Variable variable = schema.variable(formal->variable);
   const ElementSet tensors = variable.in_spec();
   if (nb::isinstance<nb::dict>(object)) {
     const nb::list keys = nb::borrow<nb::dict>(object).keys();
     const bool has_names = !keys.empty() && nb::isinstance<nb::str>(keys[0]);
-    return borrower.value(object, {ElementType::undefined, has_names ? Container::string_map : Container::int64_map});
+    return borrower.value(object,
+                          {ElementType::undefined, has_names ? Container::string_map : Container::int64_map});
   }
-  const bool holds_arrays = nb::isinstance<nb::list>(object) && nb::len(object) != 0 && nb::hasattr(nb::borrow<nb::list>(object)[0], "shape");
+  const bool holds_arrays = nb::isinstance<nb::list>(object) && nb::len(object) != 0 &&
+                            nb::hasattr(nb::borrow<nb::list>(object)[0], "shape");
   if (!variable.in_spec(Container::sequence).empty() && (tensors.empty() || holds_arrays))
     return borrower.value(object, {ElementType::undefined, Container::sequence});
-  return borrower.value(object, {is_plain(object) ? implied_type(schema, operands, *formal) : ElementType::undefined});
+  return borrower.value(
+      object, {is_plain(object) ? implied_type(schema, operands, *formal) : ElementType::undefined});
 }
 
 ValueType type_of(const Value& value) {
   if (value.kind() == Value::Kind::sequence) return {value.element_type(), Container::sequence};
   if (value.kind() != Value::Kind::map) return {value.element_type()};
-  return {value.element_type(), value.keys().type() == ElementType::string ? Container::string_map : Container::int64_map};
+  return {value.element_type(),
+          value.keys().type() == ElementType::string ? Container::string_map : Container::int64_map};
 }
 
 /// Those that the operator must have, or all if each is optional.
@@ -115,7 +130,9 @@ nb::list call_operator(const nb::str& domain, const nb::str& op, int version, co
                        const nb::dict& attributes, std::size_t outputs) {
   const int opset = version != 0 ? version : spec::newest_opset(domain.c_str());
   const std::optional<spec::Schema> schema = spec::find_schema(domain.c_str(), op.c_str(), opset);
-  if (!schema) raise_error(fail(Code::bad_argument, "domain '{}' has no {} in opset {}", domain.c_str(), op.c_str(), opset));
+  if (!schema)
+    raise_error(
+        fail(Code::bad_argument, "domain '{}' has no {} in opset {}", domain.c_str(), op.c_str(), opset));
   Model model;
   model.import_opset(domain.c_str(), opset);
   Borrower borrower;
@@ -139,11 +156,14 @@ nb::list call_operator(const nb::str& domain, const nb::str& op, int version, co
     node.attributes.push_back(checked_for("attribute", name, attribute_of(*schema, name, object)));
   }
 
-  static const auto* const threads = new std::shared_ptr<Executor>(std::make_shared<ThreadPool>());  // never joined
-  const std::vector<Value> values = run_stoppable(nullptr, [&](const std::atomic<bool>* cancel) -> Result<std::vector<Value>> {
-    TYKE_ASSIGN(const auto session, drop_in::NamedSession::create(model, {.shared_threads = *threads, .optimize = false}));
-    return session.run(feeds, fetches, cancel);
-  });
+  static const auto* const threads =
+      new std::shared_ptr<Executor>(std::make_shared<ThreadPool>());  // never joined
+  const std::vector<Value> values =
+      run_stoppable(nullptr, [&](const std::atomic<bool>* cancel) -> Result<std::vector<Value>> {
+        TYKE_ASSIGN(const auto session,
+                    drop_in::NamedSession::create(model, {.shared_threads = *threads, .optimize = false}));
+        return session.run(feeds, fetches, cancel);
+      });
   nb::list objects;
   for (const Value& value : values) objects.append(to_object(value));
   return objects;

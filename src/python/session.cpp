@@ -5,11 +5,11 @@
 #include <string_view>
 #include <vector>
 
-#include "tyke/graph/printable.hpp"
 #include "arrays.hpp"
 #include "bindings.hpp"
 #include "drop_in/named_session.hpp"
 #include "stopping.hpp"
+#include "tyke/graph/printable.hpp"
 #include "tyke/io/save_model.hpp"
 
 namespace tyke::python {
@@ -26,7 +26,8 @@ Settings settings_of(nb::handle options) {
   Settings settings;
   settings.threads = nb::cast<std::size_t>(options.attr("intra_op_num_threads"));
   settings.optimize = nb::cast<int>(nb::int_(options.attr("graph_optimization_level"))) != 0;
-  settings.optimized_model_path = text_of(nb::module_::import_("os").attr("fsencode")(options.attr("optimized_model_filepath")));
+  settings.optimized_model_path =
+      text_of(nb::module_::import_("os").attr("fsencode")(options.attr("optimized_model_filepath")));
   for (const auto [key, value] : entries_of("_entries")) settings.entries[text_of(key)] = text_of(value);
   for (const auto [key, value] : entries_of("_extents_by_name"))
     settings.extents_by_name[text_of(key)] = nb::cast<std::int64_t>(value);
@@ -50,7 +51,8 @@ NamedSession open_session(const nb::bytes& source, bool is_path, nb::handle opti
   const std::string_view content(source.c_str(), source.size());
   NamedSession session = run_stoppable(nullptr, [&](const std::atomic<bool>* cancel) -> Result<NamedSession> {
     settings.cancel = cancel;
-    TYKE_ASSIGN(Model model, is_path ? model_from_file(std::string(content), settings) : model_from_bytes(content, settings));
+    TYKE_ASSIGN(Model model, is_path ? model_from_file(std::string(content), settings)
+                                     : model_from_bytes(content, settings));
     return NamedSession::create(std::move(model), settings);
   });
   for (const std::string& message : *said) warnings.append(to_str(printable(message)));
@@ -79,7 +81,8 @@ nb::list describe_all(std::span<const NodeArg* const> values) {
   nb::list all;
   for (const NodeArg* value : values) {
     nb::list extents;
-    const bool has_extents = value->shape() != nullptr && value->value_type().container != Container::sequence;
+    const bool has_extents =
+        value->shape() != nullptr && value->value_type().container != Container::sequence;
     for (const Dimension& dimension : has_extents ? *value->shape() : SymbolicShape()) {
       if (dimension.is_number()) {
         extents.append(dimension.extent());
@@ -101,23 +104,25 @@ nb::tuple describe_model(const NamedSession& session) {
 }
 
 /// No names mean all outputs. `buffers` is empty, or has an array or None for each name.
-nb::list run(const NamedSession& session, const nb::list& names, const nb::dict& feed, const nb::tuple& buffers,
-             Terminator* terminator) {
+nb::list run(const NamedSession& session, const nb::list& names, const nb::dict& feed,
+             const nb::tuple& buffers, Terminator* terminator) {
   Borrower borrower;
   std::vector<NamedValue> feeds;
   feeds.reserve(feed.size());
   for (const auto [key, object] : feed) {
     const NodeArg& input = *checked(session.find_input(text_of(key)));
-    feeds.push_back({input.name(), checked_for("input", input.name(), borrower.value(object, input.value_type()))});
+    feeds.push_back(
+        {input.name(), checked_for("input", input.name(), borrower.value(object, input.value_type()))});
   }
   std::vector<drop_in::Fetch> fetches(names.empty() ? session.outputs().size() : names.size());
   for (std::size_t i = 0; i < fetches.size(); ++i) {
     fetches[i].position = names.empty() ? i : checked(session.find_output(text_of(names[i])));
     if (i < buffers.size() && !buffers[i].is_none())
-      fetches[i].buffer = checked_for("output", session.outputs()[fetches[i].position]->name(), borrower.buffer(buffers[i]));
+      fetches[i].buffer =
+          checked_for("output", session.outputs()[fetches[i].position]->name(), borrower.buffer(buffers[i]));
   }
-  const std::vector<Value> results =
-      run_stoppable(terminator, [&](const std::atomic<bool>* cancel) { return session.run(feeds, fetches, cancel); });
+  const std::vector<Value> results = run_stoppable(
+      terminator, [&](const std::atomic<bool>* cancel) { return session.run(feeds, fetches, cancel); });
   nb::list objects;
   for (std::size_t i = 0; i < results.size(); ++i)
     objects.append(fetches[i].buffer.view() ? nb::borrow(buffers[i]) : to_object(results[i]));
@@ -127,7 +132,9 @@ nb::list run(const NamedSession& session, const nb::list& names, const nb::dict&
 }  // namespace
 
 void bind_session(nb::module_& module) {
-  nb::class_<Terminator>(module, "Terminator").def(nb::init<>()).def_prop_rw("is_set", &Terminator::is_set, &Terminator::set);
+  nb::class_<Terminator>(module, "Terminator")
+      .def(nb::init<>())
+      .def_prop_rw("is_set", &Terminator::is_set, &Terminator::set);
   nb::class_<NamedSession>(module, "Session")
       .def("inputs", [](const NamedSession& session) { return describe_all(session.inputs()); })
       .def("outputs", [](const NamedSession& session) { return describe_all(session.outputs()); })

@@ -1,6 +1,7 @@
 #pragma once
 
-// Work that runs without the GIL, and the two ways in which Python ends it: Ctrl-C and `RunOptions.terminate`.
+// Work that runs without the GIL, and the two ways in which Python ends it: Ctrl-C and
+// `RunOptions.terminate`.
 
 #include <pthread.h>
 
@@ -45,8 +46,8 @@ class Terminator {
   std::vector<std::atomic<bool>*> flags_;
 };
 
-/// While it lives, SIGINT sets `flag` and then goes on to Python's handler. Python handles signals on its main
-/// thread alone, so only that may have one.
+/// While it lives, SIGINT sets `flag` and then goes on to Python's handler. Python handles signals on its
+/// main thread alone, so only that may have one.
 class InterruptWatch {
  public:
   /// It is static, since the handler may still be running on another thread when the watch ends.
@@ -60,7 +61,9 @@ class InterruptWatch {
 
   explicit InterruptWatch(bool wanted) {
     if (!wanted || sigaction(SIGINT, nullptr, &earlier) != 0) return;
-    if ((earlier.sa_flags & SA_SIGINFO) != 0 || earlier.sa_handler == SIG_DFL || earlier.sa_handler == SIG_IGN) return;
+    if ((earlier.sa_flags & SA_SIGINFO) != 0 || earlier.sa_handler == SIG_DFL ||
+        earlier.sa_handler == SIG_IGN)
+      return;
     struct sigaction action = earlier;
     action.sa_handler = [](int number) {
       earlier.sa_handler(number);
@@ -80,7 +83,7 @@ class InterruptWatch {
 
  private:
   static inline unsigned long main_thread = 0;
-  static inline struct sigaction earlier {};
+  static inline struct sigaction earlier{};
   static inline std::atomic<bool> interrupted{false};
 
   bool installed_ = false;

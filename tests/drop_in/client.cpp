@@ -1,4 +1,5 @@
-// A program for ONNX Runtime's C++ wrapper: client AFFINE_MODEL CONTAINERS_MODEL ENDLESS_MODEL. It prints what it sees.
+// A program for ONNX Runtime's C++ wrapper: client AFFINE_MODEL CONTAINERS_MODEL ENDLESS_MODEL. It prints
+// what it sees.
 
 #include <onnxruntime_cxx_api.h>
 
@@ -30,7 +31,8 @@ void show_tensor(const char* label, const Ort::Value& value) {
 }
 
 Ort::Value floats(const std::vector<std::int64_t>& shape, float fill) {
-  Ort::Value value = Ort::Value::CreateTensor<float>(Ort::AllocatorWithDefaultOptions(), shape.data(), shape.size());
+  Ort::Value value =
+      Ort::Value::CreateTensor<float>(Ort::AllocatorWithDefaultOptions(), shape.data(), shape.size());
   std::fill_n(value.GetTensorMutableData<float>(), value.GetTensorTypeAndShapeInfo().GetElementCount(), fill);
   return value;
 }
@@ -48,15 +50,19 @@ void show_refusal(const char* label, Call call) {
 void show_metadata(const Ort::Session& session) {
   Ort::AllocatorWithDefaultOptions allocator;
   const Ort::ModelMetadata metadata = session.GetModelMetadata();
-  show("metadata", std::array<std::string, 5>{metadata.GetProducerNameAllocated(allocator).get(), metadata.GetGraphNameAllocated(allocator).get(),
-                                              metadata.GetDomainAllocated(allocator).get(), metadata.GetDescriptionAllocated(allocator).get(),
+  show("metadata", std::array<std::string, 5>{metadata.GetProducerNameAllocated(allocator).get(),
+                                              metadata.GetGraphNameAllocated(allocator).get(),
+                                              metadata.GetDomainAllocated(allocator).get(),
+                                              metadata.GetDescriptionAllocated(allocator).get(),
                                               metadata.GetGraphDescriptionAllocated(allocator).get()});
   std::vector<std::string> entries;
   for (const auto& key : metadata.GetCustomMetadataMapKeysAllocated(allocator))
-    entries.push_back(key.get() + std::string("=") + metadata.LookupCustomMetadataMapAllocated(key.get(), allocator).get());
+    entries.push_back(key.get() + std::string("=") +
+                      metadata.LookupCustomMetadataMapAllocated(key.get(), allocator).get());
   std::sort(entries.begin(), entries.end());
   show("entries", entries);
-  std::cout << metadata.GetVersion() << ' ' << (metadata.LookupCustomMetadataMapAllocated("none", allocator) == nullptr) << '\n';
+  std::cout << metadata.GetVersion() << ' '
+            << (metadata.LookupCustomMetadataMapAllocated("none", allocator) == nullptr) << '\n';
   show("inputs", session.GetInputNames());
   show("outputs", session.GetOutputNames());
   std::cout << session.GetOverridableInitializerNameAllocated(0, allocator).get() << " has a default\n";
@@ -71,7 +77,8 @@ void use_buffers(Ort::Session& session) {
   session.Run(Ort::RunOptions(), &input_name, &x, 1, &output_name, &y, 1);
   show_tensor<float>("into a buffer", y);
   Ort::Value wrong = floats({3, 3}, 0);
-  show_refusal("a buffer of another shape", [&] { session.Run(Ort::RunOptions(), &input_name, &x, 1, &output_name, &wrong, 1); });
+  show_refusal("a buffer of another shape",
+               [&] { session.Run(Ort::RunOptions(), &input_name, &x, 1, &output_name, &wrong, 1); });
 
   Ort::IoBinding binding(session);
   binding.BindInput("x", x);
@@ -97,20 +104,24 @@ void use_containers(Ort::Session& session) {
   inputs[0].FillStringTensor(words.data(), words.size());
   const std::array<const char*, 3> input_names{"words", "list", "scores"};
   const std::array<const char*, 3> output_names{"loud", "longer", "tables"};
-  const auto outputs = session.Run(Ort::RunOptions(), input_names.data(), inputs.data(), 3, output_names.data(), 3);
+  const auto outputs =
+      session.Run(Ort::RunOptions(), input_names.data(), inputs.data(), 3, output_names.data(), 3);
 
   std::string text(outputs[0].GetStringTensorDataLength(), ' ');
   std::array<std::size_t, 2> offsets{};
   outputs[0].GetStringTensorContent(text.data(), text.size(), offsets.data(), offsets.size());
   show((text + ' ' + outputs[0].GetStringTensorElement(1)).c_str(), offsets);
-  for (int i = 0; i < static_cast<int>(outputs[1].GetCount()); ++i) show_tensor<float>("item", outputs[1].GetValue(i, allocator));
+  for (int i = 0; i < static_cast<int>(outputs[1].GetCount()); ++i)
+    show_tensor<float>("item", outputs[1].GetValue(i, allocator));
   const Ort::Value table = outputs[2].GetValue(0, allocator);
   show_tensor<std::int64_t>("keys", table.GetValue(0, allocator));
   show_tensor<float>("values", table.GetValue(1, allocator));
   const Ort::Value remade = Ort::Value::CreateMap(table.GetValue(0, allocator), table.GetValue(1, allocator));
   const Ort::TypeInfo declared = session.GetOutputTypeInfo(2);
   const Ort::TypeInfo item = declared.GetSequenceTypeInfo().GetSequenceElementType();
-  show("types", std::array<int, 4>{declared.GetONNXType(), item.GetONNXType(), item.GetMapTypeInfo().GetMapKeyType(), remade.GetTypeInfo().GetONNXType()});
+  show("types",
+       std::array<int, 4>{declared.GetONNXType(), item.GetONNXType(), item.GetMapTypeInfo().GetMapKeyType(),
+                          remade.GetTypeInfo().GetONNXType()});
   show_refusal("a string past the end", [&] { outputs[0].GetStringTensorElement(2); });
 }
 
@@ -136,7 +147,8 @@ int main(int argc, char** argv) {
   Ort::Env env(threading, ORT_LOGGING_LEVEL_FATAL, "client");
   env.DisableTelemetryEvents();
   Ort::SessionOptions options;
-  options.DisablePerSessionThreads().DisableMemPattern().AddConfigEntry("session.intra_op.allow_spinning", "0");
+  options.DisablePerSessionThreads().DisableMemPattern().AddConfigEntry("session.intra_op.allow_spinning",
+                                                                        "0");
   std::cout << options.Clone().GetConfigEntry("session.intra_op.allow_spinning") << '\n';
 
   std::ifstream file(argv[1], std::ios::binary);

@@ -12,8 +12,8 @@ import tyke
 from harness.accidents import correction_for
 from small_models import X
 
-# Gradient is the one operator that tyke lacks, and the conformance tests check Bernoulli by its distribution. The runner
-# cannot compare a sequence that holds a scalar, not even with itself.
+# Gradient is the one operator that tyke lacks, and the conformance tests check Bernoulli by its distribution. The
+# runner cannot compare a sequence that holds a scalar, not even with itself.
 NOT_COMPARABLE = "test_gradient_|test_bernoulli|(?s:test_loop16_seq_none_cpu.*len.. of unsized object)"
 
 

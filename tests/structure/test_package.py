@@ -31,6 +31,7 @@ def on(cpu, *command):
 
 def test_it_has_all_that_hosts_need(root):
     wanted = ["bin/tyke", "include/tyke/tyke.hpp", "share/cmake/tyke/tykeConfig.cmake", "share/pkgconfig/tyke.pc"]
+    wanted += ["lib/tyke/libonnxruntime.so.1"]
     assert [name for name in wanted if not (root / name).is_file()] == []
 
 

@@ -16,7 +16,8 @@ def mingw(tmp_path):
 
 
 def test_the_headers_live_with_windows_h(mingw, tmp_path):
-    headers = ["tyke/tyke.hpp", "tyke/call.hpp", "tyke/compiled_v1.hpp", "tyke/graph/convert_floats.hpp"]
+    headers = ["tyke/tyke.hpp", "tyke/call.hpp", "tyke/compiled_v1.hpp", "tyke/compiled_v2.hpp"]
+    headers += ["tyke/graph/convert_floats.hpp"]
     headers += [name for name in HEADERS if name.startswith("tyke/platform/")]
     (tmp_path / "unit.cpp").write_text("#include <windows.h>\n" + includes(headers))
     succeed(*mingw, *WARNINGS, "-fsyntax-only", tmp_path / "unit.cpp")

@@ -41,6 +41,20 @@ Status run_with_limits(Model model, const Limits& limits, const RunOptions& opti
       .status();
 }
 
+TEST_CASE("a run for some outputs skips the nodes that only the others need") {
+  Model model = endless_model("Add");
+  model.graph.add_node("Relu", {"x"}, {"positive"});
+  model.graph.add_output("positive");
+  const Session session = must(Session::create(std::move(model), FewKernels(), {.limits = {.trips = 10}}));
+  const std::size_t second[] = {1};
+  const std::vector<Value> results = must(session.run({floats({-1, 2})}, {.only_outputs = second}));
+  CHECK_FALSE(results[0].has_value());
+  CHECK(floats_of(results[1]) == std::vector<float>{0, 2});
+  CHECK(session.run({floats({1})}).status().code() == Code::run_failed);
+  const std::size_t third[] = {2};
+  CHECK(session.run({floats({1})}, {.only_outputs = third}).status().code() == Code::bad_argument);
+}
+
 TEST_CASE("a session runs any shape, and leaves its inputs as they were") {
   const Session session = must(Session::create(chain_model(), FewKernels()));
   const Tensor x = floats({-1, 2, 3});

@@ -31,11 +31,11 @@ class Check : public Command {
   Status check(const std::string& path) const {
     constexpr std::size_t most_notes = 20;
     std::size_t notes = 0;
-    const Log note = [&](Severity severity, std::string_view message) {
+    const Log log = [&](Severity severity, std::string_view message) {
       if (severity == Severity::warning && ++notes <= most_notes)
         print("{}: note: {}", path, printable(message));
     };
-    const Result<Session> session = session_.open(path, note);
+    const Result<Session> session = session_.open(path, log);
     if (notes > most_notes) print("{}: and {} more notes", path, notes - most_notes);
     TYKE_TRY(session.status());
     if (const Status checked = with_onnx_ ? check_with_onnx(path) : Status(); !checked.ok())

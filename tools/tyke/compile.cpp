@@ -1,8 +1,8 @@
 #include "compiler/cpp_text.hpp"
 #include "compiler/make_plan.hpp"
 #include "compiler/model_header.hpp"
-#include "compiler/shape_pins.hpp"
 #include "io/files.hpp"
+#include "io/shape_pins.hpp"
 #include "print.hpp"
 #include "sessions.hpp"
 
@@ -17,8 +17,7 @@ class CompileCommand : public Command {
     flags.require("--output");
     flags.add("--namespace", "N", namespace_,
               "The namespace of `run` and `arena_bytes` (default tyke_model)");
-    flags.add("--shape", "NAME=DIMS", shapes_,
-              "Pin an input's shape (x=1,3,224,224) or a symbol (batch=1); may be repeated");
+    flags.add("--shape", "NAME=DIMS", shapes_, shape_flag_help);
     flags.add("--weights", "FILE", weights_,
               "Keep the weights in this side file; `run` then takes its bytes last");
     session_.declare(flags);
@@ -40,7 +39,7 @@ class CompileCommand : public Command {
     }
     TYKE_ASSIGN(detail::OutputFile* const header, files.add(output_));
     ShapePins pins(model.graph);
-    for (const std::string& shape : shapes_) TYKE_TRY(pins.add(shape));
+    TYKE_TRY(pins.add_all(shapes_));
     pins.apply_symbols();
     const Result<compiler::Plan> plan = compiler::make_plan(std::move(model), options);
     if (!plan.ok()) return detail::within(model_, plan.status());
@@ -48,14 +47,13 @@ class CompileCommand : public Command {
     TYKE_TRY(compiler::write_model_header(*plan, namespace_, *header, side_file));
     TYKE_TRY(files.commit());
     show_layers(*plan);
-    for (const std::string& note : plan->notes) print("note: {}", printable(note));
+    for (const std::string& text : plan->notes) print("note: {}", printable(text));
     if (!plan->general_operators.empty())
       print(
           "note: the layers marked * call general kernels, which take more code and stack, and scratch with "
           "a margin");
     print("{}: {} steps, {} bytes of weights, and an arena of {} bytes plus the target's scratch",
-          printable(output_), plan->steps.size(), plan->stored_bytes(),
-          plan->tensor_bytes());
+          printable(output_), plan->steps.size(), plan->stored_bytes(), plan->tensor_bytes());
     return 0;
   }
 

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <cmath>
 #include <cstdio>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "tyke/core/message.hpp"
 #include "tyke/graph/printable.hpp"
@@ -20,6 +22,13 @@ void print(const char* pattern, const Parts&... parts) {
   write_lines(stdout, detail::formatted(pattern, parts...));
 }
 
+/// Prints a remark beside the results, on standard error.
+template <class... Parts>
+void note(const char* pattern, const Parts&... parts) {
+  std::fflush(stdout);
+  write_lines(stderr, "tyke: note: " + detail::formatted(pattern, parts...));
+}
+
 /// Prints a failure, and gives its exit code.
 inline int report(const Status& failure) {
   std::fflush(stdout);
@@ -34,6 +43,25 @@ inline std::string json_string(std::string_view text) { return detail::in_quotes
 inline std::string fixed(double value, int decimals) {
   char text[400];
   std::snprintf(text, sizeof text, "%.*f", decimals, value);
+  return text;
+}
+
+/// With three significant digits, such as "0.0123".
+inline std::string rounded(double value) {
+  char text[32];
+  std::snprintf(text, sizeof text, "%.3g", value);
+  return text;
+}
+
+/// JSON has no infinity and no NaN.
+inline std::string json_number(double value) {
+  return std::isfinite(value) ? detail::formatted("{}", value) : "null";
+}
+
+/// The texts with ", " between them.
+inline std::string joined(const std::vector<std::string>& items) {
+  std::string text;
+  for (const std::string& item : items) text += (&item != items.data() ? ", " : "") + item;
   return text;
 }
 

@@ -52,8 +52,8 @@ Result<int> dispatch(int argc, char** argv) {
   }
   app.footer(
       "`tyke COMMAND --help` describes a command.\n\n"
-      "Exit codes: 0 success, 1 a test's results differ, 2 bad_argument, 3 invalid_model,\n"
-      "4 not_built (valid, but left out of this build), 5 unsupported, 6 run_failed.");
+      "Exit codes: 0 success, 1 results differ by more than is allowed, 2 bad_argument,\n"
+      "3 invalid_model, 4 not_built (valid, but left out of this build), 5 unsupported, 6 run_failed.");
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {

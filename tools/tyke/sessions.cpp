@@ -62,17 +62,20 @@ Result<Session> SessionFlags::open(const std::string& path, const Log& log) cons
   return session.ok() ? session : detail::within(path, session.status());
 }
 
-Result<PassReport> SessionFlags::optimize(Model& model) const {
-  TYKE_ASSIGN(const SessionOptions settings, options());
-  PassContext context = pass_context(builtin_kernels(), settings);
-  context.passes = settings.passes;
-  return tyke::optimize(model, context);
+Result<Session> SessionFlags::open(Model model, const std::string& label,
+                                   std::optional<PassSet> passes) const {
+  TYKE_ASSIGN(SessionOptions settings, options());
+  settings.passes = passes.value_or(settings.passes);
+  TYKE_ASSIGN(const KernelRegistry* const registry, kernels());
+  Result<Session> session = Session::create(std::move(model), *registry, settings);
+  return session.ok() ? session : detail::within(label, session.status());
 }
 
-void InputFlags::declare(Flags& flags) {
-  flags.add("--input", "NAME=FILE", assignments, "An input from a .npy or .pb file; may be repeated");
-  flags.add("--input-dir", "DIR", folder,
-            "A folder of input_N.pb, N counting the inputs that have no initializer");
+Result<PassReport> SessionFlags::optimize(Model& model, std::optional<PassSet> passes) const {
+  TYKE_ASSIGN(const SessionOptions settings, options());
+  PassContext context = pass_context(builtin_kernels(), settings);
+  context.passes = passes.value_or(settings.passes);
+  return tyke::optimize(model, context);
 }
 
 }  // namespace tyke::cli

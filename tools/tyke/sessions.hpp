@@ -3,6 +3,7 @@
 // What the commands that make a session share.
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -25,8 +26,11 @@ class SessionFlags {
   /// Loads a model for this build's kernels.
   Result<Session> open(const std::string& path, const Log& log = {}) const;
 
+  /// The same for one that is in memory, which failures call `label`. `passes` replace those of the flag.
+  Result<Session> open(Model model, const std::string& label, std::optional<PassSet> passes = {}) const;
+
   /// Runs only the portable passes.
-  Result<PassReport> optimize(Model& model) const;
+  Result<PassReport> optimize(Model& model, std::optional<PassSet> passes = {}) const;
 
  private:
   std::uint64_t threads_ = 0;
@@ -40,17 +44,6 @@ class SessionFlags {
   std::uint64_t depth_ = Limits().depth;
   std::uint64_t trips_ = Limits().trips;
   double seconds_ = 0;
-};
-
-/// Where a run's inputs come from.
-struct InputFlags {
-  std::vector<std::string> assignments;  ///< NAME=FILE
-  std::string folder;                    ///< Holds input_N.pb for those that are not assigned.
-
-  void declare(Flags& flags);
-  Result<std::vector<NamedValue>> read(const Session& session) const {
-    return read_inputs(session, assignments, folder);
-  }
 };
 
 }  // namespace tyke::cli

@@ -43,6 +43,13 @@ def onnxruntime_outputs(model: Path, inputs: Inputs) -> list[np.ndarray]:
     return onnxruntime_session(model).run(None, inputs)
 
 
+def exact_onnxruntime_outputs(model: Path, inputs: Inputs) -> list[np.ndarray]:
+    """By default its sums of int8 products saturate on a CPU without VNNI."""
+    options = onnxruntime.SessionOptions()
+    options.add_session_config_entry("session.x64quantprecision", "1")
+    return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"]).run(None, inputs)
+
+
 def relative_error(outputs: list[np.ndarray], expected: list[np.ndarray]) -> float:
     """The worst difference in any output, as a share of that output's largest value. NaN if either has one."""
     errors = []

@@ -17,6 +17,10 @@ struct LoadOptions {
 
   /// How much memory the tensors that are copied may take.
   std::size_t max_bytes = std::numeric_limits<std::size_t>::max();
+
+  /// Not for hosts: maps large initializers even where they are not aligned, for a caller that reads only
+  /// their types and shapes.
+  bool skims_weights = false;
 };
 
 }  // namespace tyke

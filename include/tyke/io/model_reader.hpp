@@ -101,7 +101,7 @@ class ModelReader {
       TYKE_TRY(describe_value(info, graph.add_input(graph.arg(name_in(info)))));
     }
     for (const std::string_view tensor : initializers)
-      TYKE_TRY(add_initializer(weights_.read(wire::Message(tensor)), graph));
+      TYKE_TRY(add_initializer(weights_.read(wire::Message(tensor), true), graph));
     for (const std::string_view tensor : message.all(field::sparse_initializer))
       TYKE_TRY(add_initializer(weights_.read_sparse(wire::Message(tensor)), graph));
     for (const std::string_view bytes : message.all(field::output)) {

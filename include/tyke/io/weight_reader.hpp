@@ -29,10 +29,10 @@ class WeightReader {
     if (external_) external_->close();
   }
 
-  [[gnu::cold]] Result<StoredTensor> read(const wire::Message& message) {
+  [[gnu::cold]] Result<StoredTensor> read(const wire::Message& message, bool is_initializer = false) {
     namespace field = wire::TensorProto;
     const std::string_view name = message.text(field::name);
-    Result<Tensor> tensor = read_dense(message);
+    Result<Tensor> tensor = read_dense(message, is_initializer && options_.skims_weights);
     if (!tensor.ok()) return within(formatted("tensor '{}'", name), tensor.status());
     StoredTensor stored{*tensor, nullptr, std::string(name)};
     read_annotations(message, field::doc_string, field::metadata_props, stored.annotations);
@@ -52,7 +52,7 @@ class WeightReader {
   }
 
  private:
-  [[gnu::cold]] Result<Tensor> read_dense(const wire::Message& message) {
+  [[gnu::cold]] Result<Tensor> read_dense(const wire::Message& message, bool skims) {
     constexpr std::size_t smallest_weight = 1024;  // less lies in pages that have been touched anyway
     const bool external = has_external_data(message);
     const std::string_view raw = message.text(wire::TensorProto::raw_data);
@@ -62,9 +62,9 @@ class WeightReader {
       return tensor;
     }
     TYKE_ASSIGN(const TensorView layout, read_layout(message));
-    if (!external) return take(layout, raw, model_file_);
+    if (!external) return take(layout, raw, model_file_, skims);
     TYKE_ASSIGN(const std::string_view bytes, find_external(message, byte_size(layout.type, layout.size())));
-    return take(layout, bytes, external_);
+    return take(layout, bytes, external_, skims);
   }
 
   /// Makes `external_` the tensor's file, and gives its part of that.
@@ -104,7 +104,7 @@ class WeightReader {
   }
 
   [[gnu::cold]] Result<Tensor> take(TensorView layout, std::string_view bytes,
-                                    const std::shared_ptr<InputFile>& file) {
+                                    const std::shared_ptr<InputFile>& file, bool skims) {
     constexpr std::size_t smallest_mapped = std::size_t{64} << 10;
     TYKE_TRY(expect_raw_size(layout, bytes.size()));
     if (file && file == external_) {
@@ -116,7 +116,7 @@ class WeightReader {
     }
     const std::size_t alignment = std::clamp<std::size_t>(bits_of(layout.type) / 8, 1, 8);
     const bool aligned = reinterpret_cast<std::uintptr_t>(bytes.data()) % alignment == 0;
-    if (file && options_.map_weights && aligned && bytes.size() >= smallest_mapped &&
+    if (file && options_.map_weights && (aligned || skims) && bytes.size() >= smallest_mapped &&
         layout.type != ElementType::boolean) {
       layout.data = const_cast<char*>(bytes.data());
       return Tensor(layout, std::shared_ptr<const void>(

@@ -147,7 +147,7 @@ def test_a_model_that_cannot_leave_its_opset(convert, tmp_path):
     assert "Upsample" in refusal.stderr and not (tmp_path / "no.onnx").exists()
 
 
-@pytest.mark.parametrize("to", ["int8", "float15"])
-def test_only_float_types_are_targets(to, tmp_path):
+@pytest.mark.parametrize("to", ["int16", "float15"])
+def test_a_type_that_is_no_target(to, tmp_path):
     source = REPOSITORY / "examples/demo/digits.onnx"
     assert to in tyke("convert", source, "--to", to, "-o", tmp_path / "out.onnx", exit_code=2).stderr

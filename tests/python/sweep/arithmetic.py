@@ -111,7 +111,7 @@ def power(make, version, T, T1):
         if T.is_integer:
             return each(integer_power, base, exponent)
         if exponent_type.is_float:
-            return base**exponent
+            return (base * 1) ** (exponent * 1)  # which makes NaN quiet: libms differ on a signalling one
         magnitude = np.abs(base) ** exponent.astype(float)
         return np.where(np.asarray(exponent % 2, bool), np.copysign(magnitude, base), magnitude)
 

@@ -45,7 +45,8 @@ Result<Tolerance> read_tolerance(const std::string& path) {
 
 /// How the results differ from a data set's; empty if they do not.
 Result<std::string> run_data_set(const Session& session, const std::string& folder, Tolerance tolerance) {
-  TYKE_ASSIGN(const std::vector<NamedValue> inputs, read_inputs(session, {}, folder));
+  Inputs inputs;
+  TYKE_TRY(read_input_folder(session, folder, inputs));
   TYKE_ASSIGN(const std::vector<Value> outputs, session.run_named(inputs));
   const auto expected_file = [&](std::size_t i) { return detail::formatted("{}/output_{}.pb", folder, i); };
   for (std::size_t i = 0; i < outputs.size(); ++i) {

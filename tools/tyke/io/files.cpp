@@ -1,5 +1,8 @@
 #include "files.hpp"
 
+#include <cctype>
+#include <filesystem>
+
 #include "tyke/io/load_model.hpp"
 #include "tyke/io/save_model.hpp"
 #include "tyke/io/value_file.hpp"
@@ -11,6 +14,8 @@
 namespace tyke::cli {
 
 Result<Model> read_model(const std::string& path) { return load_model(path); }
+
+Result<Model> skim_model(const std::string& path) { return load_model(path, {.skims_weights = true}); }
 
 Result<Model> read_model(const std::string& path, OutputFiles& outputs) {
   std::vector<std::string> read{path};
@@ -37,6 +42,12 @@ Result<Value> read_value(const std::string& path, ValueType declared) { return l
 Status add_value(OutputFiles& outputs, const Value& value, const std::string& path, const NodeArg& declared) {
   TYKE_ASSIGN(const std::string bytes, serialize_value(value, declared.value_type(), declared.name()));
   return outputs.add(path, bytes);
+}
+
+std::string extension_of(const std::string& path) {
+  std::string extension = std::filesystem::path(path).extension().string();
+  for (char& c : extension) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return extension;
 }
 
 Status check_with_onnx([[maybe_unused]] const std::string& path) {

@@ -14,6 +14,9 @@ using detail::OutputFiles;
 
 Result<Model> read_model(const std::string& path);
 
+/// Quick however large the model is, but the elements of its large weights must not be read.
+Result<Model> skim_model(const std::string& path);
+
 /// Also protects the model and its external data from being overwritten by `outputs`.
 Result<Model> read_model(const std::string& path, OutputFiles& outputs);
 
@@ -28,6 +31,9 @@ Result<Value> read_value(const std::string& path, ValueType declared);
 
 /// As a .pb file.
 Status add_value(OutputFiles& outputs, const Value& value, const std::string& path, const NodeArg& declared);
+
+/// Such as ".png", in lower case.
+std::string extension_of(const std::string& path);
 
 /// Runs ONNX's own checker. It is `not_built` without the checked tier.
 Status check_with_onnx(const std::string& path);

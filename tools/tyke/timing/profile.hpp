@@ -20,10 +20,11 @@ struct Share {
   std::size_t nodes = 0;
 };
 
-/// Where the time of an average run goes. Each list has the slowest first.
+/// Where the time of an average run goes. The first two lists have the slowest first.
 struct Profile {
   std::vector<Share> by_operator;
   std::vector<Share> by_node;
+  std::vector<Share> in_order;  ///< The nodes as they run.
   double total = 0;
 
   Profile(const std::vector<NodeTime>& times, std::size_t runs) {
@@ -40,6 +41,7 @@ struct Profile {
       ++share.nodes;
       total += milliseconds;
     }
+    in_order = by_node;
     for (const auto& [op, share] : operators) by_operator.push_back(share);
     for (auto* shares : {&by_operator, &by_node})
       std::ranges::stable_sort(*shares, std::greater(), &Share::milliseconds);

@@ -8,7 +8,6 @@
 #include <utility>
 #include <vector>
 
-#include "../values/values.hpp"
 #include "tyke/runtime/session.hpp"
 
 namespace tyke::cli {
@@ -22,21 +21,13 @@ inline double milliseconds_since(Clock::time_point start) {
 /// Runs a session again and again on the same inputs.
 class Runner {
  public:
-  /// Inputs that are not given get example values.
-  static Result<Runner> create(const Session& session, std::vector<NamedValue> named) {
-    Runner runner(session);
+  /// `named` has every input.
+  Runner(const Session& session, std::vector<NamedValue> named)
+      : session_(session), outputs_(session.outputs().size()) {
     std::map<std::string, Value> given;
     for (const NamedValue& input : named) given.emplace(input.name, input.value);
-    for (const NodeArg* input : session.inputs()) {
-      if (const auto found = given.find(input->name()); found != given.end()) {
-        runner.inputs_.push_back(found->second);
-        continue;
-      }
-      TYKE_ASSIGN(runner.inputs_.emplace_back(), example_value(*input));
-      named.push_back({input->name(), runner.inputs_.back()});
-    }
-    if (named.size() != runner.inputs_.size()) runner.named_ = std::move(named);
-    return runner;
+    for (const NodeArg* input : session.inputs()) inputs_.push_back(given[input->name()]);
+    if (named.size() != inputs_.size()) named_ = std::move(named);
   }
 
   /// The run's milliseconds.
@@ -65,8 +56,6 @@ class Runner {
   }
 
  private:
-  explicit Runner(const Session& session) : session_(session), outputs_(session.outputs().size()) {}
-
   const Session& session_;
   std::vector<Value> inputs_;
   std::vector<NamedValue>

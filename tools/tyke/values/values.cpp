@@ -8,28 +8,12 @@
 #include <vector>
 
 #include "../print.hpp"
-#include "tyke/compute/convert/convert.hpp"
+#include "elements.hpp"
 
 namespace tyke::cli {
 namespace {
 
 using detail::formatted;
-
-bool is_complex(ElementType type) {
-  return type == ElementType::complex64 || type == ElementType::complex128;
-}
-
-/// The elements as doubles, two for each complex number.
-std::vector<double> numbers_of(const Tensor& tensor, std::size_t first, std::size_t count) {
-  const std::size_t parts = is_complex(tensor.type()) ? 2 : 1;
-  const ElementType part =
-      tensor.type() == ElementType::complex64 ? ElementType::float32 : ElementType::float64;
-  std::vector<double> numbers(count * parts);
-  if (count == 0) return numbers;
-  detail::convert(parts == 2 ? part : tensor.type(), tensor.data(), first * parts, ElementType::float64,
-                  numbers.data(), 0, numbers.size());
-  return numbers;
-}
 
 std::string element_text(const Tensor& tensor, std::size_t index) {
   constexpr std::size_t longest_string = 40;
@@ -45,15 +29,13 @@ std::string element_text(const Tensor& tensor, std::size_t index) {
   return detail::float_types.contains(tensor.type()) ? formatted("{}", parts[0]) : fixed(parts[0], 0);
 }
 
-constexpr std::size_t block = 4096;
-
 std::string range_text(const Tensor& tensor) {
   double least = std::numeric_limits<double>::infinity();
   double most = -least;
   double sum = 0;
   std::size_t nans = 0;
-  for (std::size_t first = 0; first < tensor.size(); first += block) {
-    for (const double number : numbers_of(tensor, first, std::min(block, tensor.size() - first))) {
+  for (std::size_t first = 0; first < tensor.size(); first += block_of_numbers) {
+    for (const double number : numbers_of(tensor, first, std::min(block_of_numbers, tensor.size() - first))) {
       nans += std::isnan(number) ? 1U : 0U;
       least = std::fmin(least, number);
       most = std::fmax(most, number);
@@ -76,7 +58,7 @@ std::string summarize(const Tensor& tensor) {
   return text + ", ..." + (ordered ? range_text(tensor) : "");
 }
 
-/// Calls `differs` with the index of each element that is out of tolerance.
+/// Calls `differs` with the index and the error of each element that is out of tolerance.
 template <class Differs>
 void compare_numbers(const Tensor& actual, const Tensor& expected, Tolerance tolerance, Differs differs) {
   const ElementType type = actual.type();
@@ -84,8 +66,8 @@ void compare_numbers(const Tensor& actual, const Tensor& expected, Tolerance tol
   if (type == ElementType::bfloat16 && tolerance.relative > 0) {
     tolerance.relative = std::max(tolerance.relative, 0x1p-6);  // as ONNX's own runner allows
   }
-  for (std::size_t first = 0; first < actual.size(); first += block) {
-    const std::size_t count = std::min(block, actual.size() - first);
+  for (std::size_t first = 0; first < actual.size(); first += block_of_numbers) {
+    const std::size_t count = std::min(block_of_numbers, actual.size() - first);
     const std::vector<double> got = numbers_of(actual, first, count);
     const std::vector<double> want = numbers_of(expected, first, count);
     const auto close = [&](std::size_t i) {
@@ -99,7 +81,8 @@ void compare_numbers(const Tensor& actual, const Tensor& expected, Tolerance tol
         good = static_cast<const std::uint64_t*>(actual.data())[first + i] ==
                static_cast<const std::uint64_t*>(expected.data())[first + i];
       }
-      if (!good) differs(first + i);
+      const auto error = [&](std::size_t part) { return close(part) ? 0 : std::abs(got[part] - want[part]); };
+      if (!good) differs(first + i, is_complex(type) ? std::hypot(error(2 * i), error(2 * i + 1)) : error(i));
     }
   }
 }
@@ -110,16 +93,23 @@ std::string difference(const Tensor& actual, const Tensor& expected, Tolerance t
                      expected.shape());
   }
   std::size_t count = 0;
-  std::size_t first = 0;
-  const auto differs = [&](std::size_t index) { first = count++ == 0 ? index : first; };
+  std::size_t worst = 0;
+  double largest = -1;
+  const auto differs = [&](std::size_t index, double error) {
+    ++count;
+    if (std::isnan(largest) || error <= largest) return;
+    largest = error;
+    worst = index;
+  };
   if (actual.type() != ElementType::string) compare_numbers(actual, expected, tolerance, differs);
   const auto strings = actual.elements<std::string>();
   for (std::size_t i = 0; i < strings.size(); ++i) {
-    if (strings[i] != expected.elements<std::string>()[i]) differs(i);
+    if (strings[i] != expected.elements<std::string>()[i]) differs(i, 0);
   }
   if (count == 0) return {};
-  return formatted("{} of {} elements differ; element {} is {}, expected {}", count, actual.size(), first,
-                   element_text(actual, first), element_text(expected, first));
+  return formatted("{} of {} elements differ; {}element {} is {}, expected {}", count, actual.size(),
+                   largest != 0 ? formatted("the largest error is {}: ", rounded(largest)) : "", worst,
+                   element_text(actual, worst), element_text(expected, worst));
 }
 
 }  // namespace
@@ -147,29 +137,6 @@ std::string difference(const Value& actual, const Value& expected, Tolerance tol
     if (!item.empty()) return formatted("item {}: {}", i, item);
   }
   return {};
-}
-
-Result<Value> example_value(const NodeArg& input) {
-  if (!input.has_tensor_or_scalar_shape()) {
-    return detail::fail_long(Code::bad_argument,
-                             "input '{}' has no declared shape, so give it with --input or --input-dir",
-                             input.name());
-  }
-  Shape shape;
-  for (const Dimension& dimension : *input.shape())
-    shape.push_back(dimension.is_number() ? dimension.extent() : 1);
-  TYKE_ASSIGN(Tensor tensor, Tensor::allocate(input.value_type().element, shape));
-  if (tensor.type() != ElementType::string) std::memset(tensor.data(), 0, tensor.byte_size());
-  std::uint32_t state = 1;
-  std::vector<float> numbers(block);
-  for (std::size_t first = 0; detail::float_types.contains(tensor.type()) && first < tensor.size();
-       first += block) {
-    for (float& number : numbers)
-      number = static_cast<float>((state = state * 1664525 + 1013904223) >> 8) * 0x1p-24F;
-    detail::convert(ElementType::float32, numbers.data(), 0, tensor.type(), tensor.data(), first,
-                    std::min(block, tensor.size() - first));
-  }
-  return Value(tensor);
 }
 
 }  // namespace tyke::cli

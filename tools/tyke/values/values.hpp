@@ -3,7 +3,6 @@
 #include <string>
 
 #include "tyke/core/value.hpp"
-#include "tyke/graph/node_arg.hpp"
 
 namespace tyke::cli {
 
@@ -18,8 +17,5 @@ struct Tolerance {
 
 /// How two values differ; empty if they do not. NaN equals NaN.
 std::string difference(const Value& actual, const Value& expected, Tolerance tolerance);
-
-/// A tensor for a declared input, with 1 for each unknown extent: seeded floats in [0, 1), or zeros.
-Result<Value> example_value(const NodeArg& input);
 
 }  // namespace tyke::cli

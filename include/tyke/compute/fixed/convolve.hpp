@@ -50,7 +50,9 @@ struct ConvolutionPlan {
   constexpr std::size_t sum_stride(std::size_t all_groups) const {
     return (all_groups - 1) * outputs + round_up(outputs, has_vectors ? width : Products::vectors);
   }
-  constexpr std::size_t terms_at(std::size_t all_groups) const { return 4 * block() * sum_stride(all_groups); }
+  constexpr std::size_t terms_at(std::size_t all_groups) const {
+    return 4 * block() * sum_stride(all_groups);
+  }
   constexpr std::size_t term_bytes() const { return 4 * block() * depth * Products::terms_in_row; }
 
   /// The scratch has the sums, the terms unless they are read in place, and the bytes of one window.
@@ -66,8 +68,8 @@ struct ByteCoding {
   std::uint8_t flip;  ///< Makes the bytes unsigned.
 };
 
-/// Copies `count` channels of each tap of a pixel's window, and goes on to the next pixel. `x` points at the first of
-/// those channels.
+/// Copies `count` channels of each tap of a pixel's window, and goes on to the next pixel. `x` points at the
+/// first of those channels.
 template <class T>
 void copy_window(const Window& window, const T* x, std::size_t count, Pixel& pixel, T padding, T* target) {
   const Window::Axis columns = window.columns;
@@ -142,8 +144,9 @@ template <class Products>
 
 /// Makes rows of terms from the windows of `count` pixels, from `next` on, which is pixel `first`.
 template <class Products, class... Coding>
-[[gnu::always_inline]] inline void gather_terms(const ConvolutionPlan<Products>& plan, const typename Products::Input* x,
-                                                std::size_t channels, std::size_t first, std::size_t count, Pixel& next,
+[[gnu::always_inline]] inline void gather_terms(const ConvolutionPlan<Products>& plan,
+                                                const typename Products::Input* x, std::size_t channels,
+                                                std::size_t first, std::size_t count, Pixel& next,
                                                 typename Products::Term* terms, Coding... coding) {
   for (std::size_t i = 0; i < count; ++i) {
     auto* const row = terms + i * Products::row_stride(plan.depth);
@@ -151,7 +154,8 @@ template <class Products, class... Coding>
       const ByteCoding codes(coding...);
       auto* const copy = reinterpret_cast<std::uint8_t*>(terms) + plan.term_bytes();
       if (plan.window != nullptr) copy_window(*plan.window, x, plan.inputs, next, codes.zero, copy);
-      Products::make_terms(plan.window != nullptr ? copy : x + (first + i) * channels, plan.depth, codes.flip, row);
+      Products::make_terms(plan.window != nullptr ? copy : x + (first + i) * channels, plan.depth, codes.flip,
+                           row);
     } else {
       copy_window(*plan.window, x, plan.inputs, next, 0.0F, row);
     }
@@ -174,7 +178,8 @@ template <bool Grouped, class Products, class... Coding>
     const Pixel start = next;
     const typename Products::Weight* weights = all_weights;
     for (std::size_t group = 0; group < groups; ++group) {
-      TileOf<Products> tile{terms, Products::row_stride(plan.depth), nullptr, 0, plan.depth, sums + group * plan.outputs, sum_stride};
+      TileOf<Products> tile{terms,      Products::row_stride(plan.depth), nullptr,   0,
+                            plan.depth, sums + group * plan.outputs,      sum_stride};
       next = start;
       if (ConvolutionPlan<Products>::takes_bytes || plan.window != nullptr) {
         gather_terms(plan, x + group * plan.inputs, channels, first, count, next, terms, coding...);

@@ -107,11 +107,13 @@ struct ByteProducts {
                                                                 : 5;
   static constexpr std::size_t vectors = 2;
 
-  // With vectors, a row has its even pairs and then its odd ones. Without, the rows of a tile and their pairs are
-  // interleaved, so that one register leads to them all.
+  // With vectors, a row has its even pairs and then its odd ones. Without, the rows of a tile and their pairs
+  // are interleaved, so that one register leads to them all.
   static constexpr std::size_t odd_offset(std::size_t depth) { return has_vectors ? depth : 1; }
   static constexpr std::size_t term_step = has_vectors ? 1 : rows * terms_in_row;
-  static constexpr std::size_t row_stride(std::size_t depth) { return has_vectors ? depth * terms_in_row : terms_in_row; }
+  static constexpr std::size_t row_stride(std::size_t depth) {
+    return has_vectors ? depth * terms_in_row : terms_in_row;
+  }
 
   /// Makes a row of terms from 4 * `depth` bytes. `flip` makes int8 unsigned.
   static void make_terms(const std::uint8_t* bytes, std::size_t depth, std::uint8_t flip, Term* terms) {
@@ -173,14 +175,13 @@ struct ByteProducts {
             [](V sum, V a, V b) { return sum + a * b; });
       }
     } else if constexpr (!Scalar<V> && method == Method::quads) {
-      add_terms(totals, terms, stride, quads,
-                [](V sum, V a, V b) { return add_quad_products(sum, a, b); });
+      add_terms(totals, terms, stride, quads, [](V sum, V a, V b) { return add_quad_products(sum, a, b); });
     } else {
       const auto add = [](V sum, V a, V b) { return add_pair_products(sum, a, b); };
       add_terms(totals, terms, stride, [=](std::size_t v) { return even_bytes(quads(v)); }, add);
       add_terms(
-          totals, terms + odd_offset(tile.depth), stride,
-          [=](std::size_t v) { return odd_bytes(quads(v)); }, add);
+          totals, terms + odd_offset(tile.depth), stride, [=](std::size_t v) { return odd_bytes(quads(v)); },
+          add);
     }
   }
 };

@@ -28,7 +28,7 @@ struct Counted {
 /// Folds each window. `Fold` is one of the three structs below.
 template <const Window& Shape, class Fold, class T>
 [[gnu::noinline, gnu::flatten]] void pool(const T* x, T* y, const Fold fold) {
-  constexpr Window window = Shape;
+  static constexpr const Window& window = Shape;
   constexpr bool by_rows = window.taps() > 64;  // which keeps a long sum precise
   for (Pixel pixel; pixel.image < window.batch; pixel.advance(window), y += window.channels) {
     const float share = fold.share(window, pixel);
@@ -37,7 +37,8 @@ template <const Window& Shape, class Fold, class T>
       for (std::int32_t i = 0; i < window.rows.taps; ++i) {
         const std::int32_t row = window.rows.place(pixel.row, i);
         auto of_row = by_rows ? fold.start(lanes) : totals;
-        for (std::int32_t j = 0; (window.rows.stays_inside() || window.rows.holds(row)) && j < window.columns.taps; ++j) {
+        for (std::int32_t j = 0;
+             (window.rows.stays_inside() || window.rows.holds(row)) && j < window.columns.taps; ++j) {
           const std::int32_t column = window.columns.place(pixel.column, j);
           if (window.columns.stays_inside() || window.columns.holds(column))
             of_row = fold.join(

@@ -12,6 +12,7 @@
 
 #include "tyke/graph/conversion/constants.hpp"
 #include "tyke/graph/conversion/fresh_names.hpp"
+#include "tyke/graph/conversion/kept_nodes.hpp"
 #include "tyke/graph/resolve/type_rules.hpp"
 
 namespace tyke::detail::inline TYKE_ISA {
@@ -23,6 +24,7 @@ class Retyper {
   struct Settings {
     ElementType type;
     bool beyond_the_standard;  ///< Use the type wherever tyke runs it.
+    const KeptNodes& kept;
     FreshNames& names;
     ConversionReport& report;
   };
@@ -100,7 +102,8 @@ class Retyper {
     const bool shapes = is_shape_arithmetic(node);
     if (shapes) from_shapes_.insert(node.outputs().begin(), node.outputs().end());
     const bool reads_only_shape = traits_of(node).reads_shape_only;
-    if ((shapes && !reads_only_shape && settings_.type != ElementType::float64) || must_stay_float(node)) {
+    if ((shapes && !reads_only_shape && settings_.type != ElementType::float64) || must_stay_float(node) ||
+        is_kept(node, settings_.kept)) {
       staying_.insert(&node);
     }
   }

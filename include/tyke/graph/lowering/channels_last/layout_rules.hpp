@@ -2,10 +2,10 @@
 
 // Rules for operators that name axes. They continue a channels-last region by naming other ones.
 
-#include <numeric>
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
 #include <optional>
 #include <vector>
 

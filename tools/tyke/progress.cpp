@@ -1,0 +1,35 @@
+#include <unistd.h>
+#include <algorithm>
+#include <indicators/progress_bar.hpp>
+#include <iostream>
+
+#include "progress.hpp"
+
+namespace tyke::cli {
+
+struct Progress::Bar {
+  indicators::ProgressBar drawn;
+  std::size_t steps;
+  std::size_t done = 0;
+};
+
+Progress::Progress(const std::string& label, std::size_t steps) {
+  namespace option = indicators::option;
+  if (isatty(STDERR_FILENO) == 0 || steps < 2) return;
+  bar_.reset(new Bar{indicators::ProgressBar(option::BarWidth{30}, option::PrefixText{label + " "},
+                                             option::ShowPercentage{true}, option::MaxProgress{steps},
+                                             option::Stream{std::cerr}),
+                     steps});
+  bar_->drawn.set_progress(0);
+}
+
+Progress::~Progress() {
+  if (bar_) std::cerr << "\r\033[K" << std::flush;
+}
+
+/// A full bar would end its line.
+void Progress::advance() {
+  if (bar_) bar_->drawn.set_progress(std::min(++bar_->done, bar_->steps - 1));
+}
+
+}  // namespace tyke::cli

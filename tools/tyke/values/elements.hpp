@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "tyke/compute/convert/convert.hpp"
+#include "tyke/core/tensor.hpp"
+
+namespace tyke::cli {
+
+/// How many elements to ask `numbers_of` for at a time.
+inline constexpr std::size_t block_of_numbers = 4096;
+
+inline bool is_complex(ElementType type) {
+  return type == ElementType::complex64 || type == ElementType::complex128;
+}
+
+/// The elements as doubles, two for each complex number.
+inline std::vector<double> numbers_of(const Tensor& tensor, std::size_t first, std::size_t count) {
+  const std::size_t parts = is_complex(tensor.type()) ? 2 : 1;
+  const ElementType part =
+      tensor.type() == ElementType::complex64 ? ElementType::float32 : ElementType::float64;
+  std::vector<double> numbers(count * parts);
+  if (count == 0) return numbers;
+  detail::convert(parts == 2 ? part : tensor.type(), tensor.data(), first * parts, ElementType::float64,
+                  numbers.data(), 0, numbers.size());
+  return numbers;
+}
+
+}  // namespace tyke::cli
