@@ -133,7 +133,7 @@ def measure(name: str, element: str, options: argparse.Namespace) -> Iterator[Ro
         check(name, element, outputs)
         command = ["bench", own_model, "--json", "--input-dir", write_inputs(Path(temporary), own_inputs)]
         for threads in options.threads:
-            reports = []
+            reports: list[dict[str, float]] = []
 
             def ours(runs: int, threads: int = threads, reports: list[dict[str, float]] = reports) -> float:
                 reports.append(json.loads(tyke(*command, "--threads", threads, "--runs", runs)))
@@ -143,7 +143,10 @@ def measure(name: str, element: str, options: argparse.Namespace) -> Iterator[Ro
                 peers = {
                     each: stack.enter_context(closing(Peer(each, model, inputs, threads))) for each in options.peers
                 }
-                starts = {each: start for each, peer in peers.items() if is_right(name, start := peer.start)}
+                starts: dict[str, Start] = {}
+                for each, peer in peers.items():
+                    if is_right(name, peer.start):
+                        starts[each] = peer.start
                 if not starts:
                     print(f"no peer runs {name}", file=sys.stderr)
                     return

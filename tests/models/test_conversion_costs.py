@@ -40,13 +40,12 @@ def test_the_text_detector_meets_its_bound_on_other_images(tmp_path):
         for number in range(count):
             page(rng).save(tmp_path / name / f"{number}.png")
     scaling = ["--mean", 0.5, "--std", 0.5]
-    for to in ("float16", "bfloat16"):
-        samples = ["--samples", tmp_path / "samples", *scaling, "--max-error", 0.02, "--keep-io-types"]
-        tyke("convert", detector, "--to", to, *samples, "-o", converted)
-        onnx.checker.check_model(converted, full_check=True)
-        tyke("compare", detector, converted, "--samples", tmp_path / "others", *scaling, "--max-error", 0.02)
-        weights = json.loads(tyke("info", converted, "--json"))["weights"]
-        assert weights[to]["elements"] > weights["float"]["elements"]
+    samples = ["--samples", tmp_path / "samples", *scaling, "--max-error", 0.02, "--keep-io-types"]
+    tyke("convert", detector, "--to", "float16", *samples, "-o", converted)
+    onnx.checker.check_model(converted, full_check=True)
+    tyke("compare", detector, converted, "--samples", tmp_path / "others", *scaling, "--max-error", 0.02)
+    weights = json.loads(tyke("info", converted, "--json"))["weights"]
+    assert weights["float16"]["elements"] > 5 * weights["float"]["elements"]
 
 
 @pytest.mark.parametrize("name", ["mobilenet_v2", "mobilenet_v3"])

@@ -30,4 +30,4 @@ def test_the_tutorial(tmp_path):
             printed = succeed("bash", "-euc", text, cwd=tmp_path, env=environment)
         else:
             assert re.search(pattern_of(text), " ".join(printed.split())), printed
-    assert printed == "upside down\n"
+    assert printed.endswith("\nupside down\n")

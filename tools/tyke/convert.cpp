@@ -115,7 +115,7 @@ class Convert : public Command {
   /// It aims at a part of the bound, since inputs beyond the samples show larger errors.
   Status keep_more(const ModelConverter& converter, const Session& reference,
                    std::vector<std::string>& keep) const {
-    constexpr double margin = 0.4;
+    constexpr Aims margins{.needed = 0.4, .wanted = 0.1};
     constexpr std::size_t few_samples = 3;
     std::vector<Outputs> expected;
     for (const Inputs& sample : samples_) {
@@ -137,13 +137,14 @@ class Convert : public Command {
       return cost;
     };
     TYKE_ASSIGN(const Cost plain, measure({}, true));
-    if (plain.error <= margin * bound_) return {};
+    if (plain.error <= margins.wanted * bound_) return {};
     const std::vector<KeepableNode> nodes = converter.keepable_nodes();
     std::vector<std::string> found;
     for (const KeepableNode& node : nodes) found.push_back(node.name);
     TYKE_ASSIGN(const Cost least, measure(found, true));
     if (least.error <= bound_) {
-      TYKE_ASSIGN(found, find_nodes_to_keep(nodes, least.error + margin * (bound_ - least.error), measure));
+      const auto aim = [&](double margin) { return least.error + margin * (bound_ - least.error); };
+      TYKE_ASSIGN(found, find_nodes_to_keep(nodes, {aim(margins.needed), aim(margins.wanted)}, measure));
     }
     if (found.size() < nodes.size() || plain.error > bound_)
       keep.insert(keep.end(), found.begin(), found.end());

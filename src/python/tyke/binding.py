@@ -26,7 +26,7 @@ def _array_at(address: int, element_type: Any, shape: Sequence[int]) -> np.ndarr
     size = math.prod(shape) * dtype.itemsize
     if dtype.hasobject or min(shape, default=0) < 0 or (size and not address):
         raise BadArgument(f"there can be no buffer of {dtype}{list(shape)} at address {address}")
-    return np.ndarray(shape, dtype, (ctypes.c_byte * size).from_address(address) if size else None)
+    return np.ndarray(shape, dtype, memoryview((ctypes.c_byte * size).from_address(address)) if size else None)
 
 
 class OrtValue:

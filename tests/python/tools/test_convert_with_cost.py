@@ -140,12 +140,14 @@ def test_max_error_finds_what_to_keep(folder):
         (["--samples", "samples", "--max-error", "1e-6", "--keep-io-types"], 1, "every node"),
         (["--max-error", "0.1"], Code.BAD_ARGUMENT, "--samples"),
         (["--samples", "samples", "--max-error", "2%"], Code.BAD_ARGUMENT, "'2%'"),
+        (["--keep", "@empty.txt"], Code.BAD_ARGUMENT, "is empty"),
         (["--keep", "Conv,Covn"], Code.BAD_ARGUMENT, "'Covn'"),
         (["--samples", "nowhere"], Code.BAD_ARGUMENT, "nowhere"),
     ],
 )
 def test_a_failure_writes_nothing(folder, flags, exit_code, cause):
     (folder / "new.onnx").write_text("old")
+    (folder / "empty.txt").write_text("\n")
     done = tyke("convert", "float.onnx", "--to", "bfloat16", "-o", "new.onnx", *flags, exit_code=exit_code, cwd=folder)
     assert cause in done.stderr
     assert (folder / "new.onnx").read_text() == "old"

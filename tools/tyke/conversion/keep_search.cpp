@@ -1,5 +1,5 @@
 // The graph is cut into stretches, and each is converted alone to see the noise that it makes. The noisiest
-// are cut again. Then those with the most noise for their size are kept, as few as meet the aim.
+// are cut again. Then those with the most noise for their size are kept, as few as meet the aims.
 
 #include <algorithm>
 #include <bit>
@@ -16,7 +16,8 @@ struct Stretch {
   std::size_t first;
   std::size_t last;
   double noise = 0;
-  double size = 0;  ///< Mostly its share of the weights, and partly that of the nodes.
+  double weights = 0;  ///< Its share of them.
+  double size = 0;     ///< That, and twice its share of the nodes.
 };
 
 class KeepSearch {
@@ -48,13 +49,26 @@ class KeepSearch {
     return {};
   }
 
-  Result<std::vector<std::string>> fewest_that_meet(double aim) {
-    std::size_t failing = 0;
+  Result<std::vector<std::string>> fewest_that_meet(Aims aims) {
+    constexpr double few_weights = 0.15;
+    const std::size_t few_nodes = nodes_.size() / 3;
+    std::size_t affordable = 0;
+    std::size_t nodes = 0;
+    for (double share = 0; affordable + 1 < stretches_.size(); ++affordable) {
+      share += stretches_[affordable].weights;
+      nodes += stretches_[affordable].last - stretches_[affordable].first;
+      if (share > few_weights || nodes > few_nodes) break;
+    }
+    std::size_t least = 0;
     std::size_t meeting = stretches_.size();
-    while (meeting - failing > 1) {
-      const std::size_t middle = (failing + meeting) / 2;
+    while (least < meeting) {
+      const std::size_t middle = (least + meeting) / 2;
       TYKE_ASSIGN(const Cost cost, measure_(names_in(middle), true));
-      (cost.error <= aim ? meeting : failing) = middle;
+      if (cost.error <= (middle < affordable ? aims.wanted : aims.needed)) {
+        meeting = middle;
+      } else {
+        least = middle + 1;
+      }
       progress_.advance();
     }
     return names_in(meeting);
@@ -71,12 +85,13 @@ class KeepSearch {
       if (i < first || i >= last) {
         others.push_back(nodes_[i].name);
       } else {
-        stretch.size += static_cast<double>(nodes_[i].weight_bytes) / weight_bytes_ +
-                        0.5 / static_cast<double>(nodes_.size());
+        stretch.weights += static_cast<double>(nodes_[i].weight_bytes) / weight_bytes_;
       }
     }
     TYKE_ASSIGN(const Cost cost, measure_(others, false));
     stretch.noise = cost.noise;
+    stretch.size =
+        stretch.weights + 2 * static_cast<double>(last - first) / static_cast<double>(nodes_.size());
     stretches_.push_back(stretch);
     progress_.advance();
     return {};
@@ -100,11 +115,11 @@ class KeepSearch {
 
 }  // namespace
 
-Result<std::vector<std::string>> find_nodes_to_keep(const std::vector<KeepableNode>& nodes, double aim,
+Result<std::vector<std::string>> find_nodes_to_keep(const std::vector<KeepableNode>& nodes, Aims aims,
                                                     MeasureCost measure) {
   KeepSearch search(nodes, measure);
   TYKE_TRY(search.cut_into_stretches());
-  return search.fewest_that_meet(aim);
+  return search.fewest_that_meet(aims);
 }
 
 }  // namespace tyke::cli

@@ -17,8 +17,14 @@ struct Cost {
 /// What a conversion costs with these nodes left in float, on all the samples or on a few.
 using MeasureCost = FunctionRef<Result<Cost>(const std::vector<std::string>& keep, bool on_all_samples)>;
 
-/// Few nodes, with few weights, whose keeping holds the error to `aim`; or else all of them.
-Result<std::vector<std::string>> find_nodes_to_keep(const std::vector<KeepableNode>& nodes, double aim,
+/// Errors to get below.
+struct Aims {
+  double needed;
+  double wanted;  ///< Smaller, and pursued only while few of the weights are kept.
+};
+
+/// Few nodes, with few weights, whose keeping meets the aims; or else all of them.
+Result<std::vector<std::string>> find_nodes_to_keep(const std::vector<KeepableNode>& nodes, Aims aims,
                                                     MeasureCost measure);
 
 }  // namespace tyke::cli

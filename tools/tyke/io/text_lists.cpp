@@ -90,9 +90,12 @@ Result<std::vector<std::string>> with_files_read(const std::vector<std::string>&
       continue;
     }
     TYKE_ASSIGN(const std::vector<std::string> lines, read_lines(argument.substr(1)));
+    const std::size_t before = items.size();
     for (const std::string& line : lines) {
       if (!cells_of(line).empty()) items.push_back(line);
     }
+    if (items.size() == before)
+      return detail::fail_long(Code::bad_argument, "the list '{}' is empty", argument.substr(1));
   }
   return items;
 }

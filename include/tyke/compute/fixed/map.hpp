@@ -24,9 +24,10 @@ struct Walk {
 
   /// Whether the innermost loop has a dense result, and operands that are dense or repeat one element.
   constexpr bool suits_vectors() const {
-    const auto& inner = steps[Rank - 1];
-    return inner[0] == 1 &&
-           std::all_of(inner, inner + Tensors, [](std::ptrdiff_t step) { return step == 0 || step == 1; });
+    bool suits = steps[Rank - 1][0] == 1;
+    for (std::size_t i = 0; i < Tensors; ++i)
+      suits = suits && (steps[Rank - 1][i] == 0 || steps[Rank - 1][i] == 1);
+    return suits;
   }
 };
 
