@@ -87,7 +87,9 @@ def firmware_flags(folder: str) -> list[str]:
     model = [f"{ROOT}/examples/demo/digits.onnx", "-o", f"{folder}/model.hpp"]
     subprocess.run([ROOT / "build/tyke", "compile", *model], check=True, capture_output=True)
     cpu = ["-mcpu=cortex-m4", "-mthumb", "-mfloat-abi=hard"]
-    listing = subprocess.run(["arm-none-eabi-g++", *cpu, "-xc++", "-Ev", os.devnull], capture_output=True, text=True)
+    listing = subprocess.run(
+        ["arm-none-eabi-g++", *cpu, "-xc++", "-E", "-v", os.devnull], capture_output=True, text=True
+    )
     systems = [each for each in re.findall(r"^ (/\S+)$", listing.stderr, re.M) if "/arm-none-eabi/include" in each]
     return ["--target=arm-none-eabi", *cpu, *(f"-isystem{each}" for each in systems)]
 

@@ -79,7 +79,7 @@ template <class T>
 void conv_channels_last(benchmark::State& state) {
   Layer layer(state);
   const auto filters = float_filters(layer.preparer, layer.filters,
-                                     {layer.w.data(), codec_for<T>(element_type_of<T>)}, layer.block);
+                                     {layer.w.data(), codec_for<T>(element_type_of<T>)}, layer.block, false);
   const ChannelSegment x[] = {{layer.x.data<float>(), layer.conv.groups * layer.conv.inputs}};
   const FloatWriter writer{layer.y.data<float>(), layer.filters.channels(), layer.w.data<float>()};
   layer.time([&](Context& context) { return convolve_floats(context, layer.conv, *filters, {x}, writer); });

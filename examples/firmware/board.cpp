@@ -73,8 +73,10 @@ bool write_file(const char* name, std::span<const std::byte> bytes) {
 void print(const char* label, std::uint32_t number) {
   char text[] = "0000000000\n";
   char* first = text + 10;
-  do *--first = static_cast<char>('0' + number % 10);
-  while ((number /= 10) != 0);
+  do {
+    *--first = static_cast<char>('0' + number % 10);
+    number /= 10;
+  } while (number != 0);
   ask_host(Request::print, label);
   ask_host(Request::print, first);
 }

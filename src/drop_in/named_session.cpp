@@ -145,6 +145,17 @@ Result<std::vector<Value>> NamedSession::run(std::span<const NamedValue> feeds,
     buffers.resize(outputs().size());
     buffers[fetch.position] = fetch.buffer;
   }
+  // ONNX Runtime does not check a scalar's shape, so its clients often give a list of one.
+  std::vector<NamedValue> with_scalars;
+  for (std::size_t i = 0; i < feeds.size(); ++i) {
+    const Tensor& given = feeds[i].value.tensor();
+    const NodeArg* const input =
+        given.size() == 1 && given.shape().rank() != 0 ? session_.graph().find_arg(feeds[i].name) : nullptr;
+    if (input == nullptr || !input->has_tensor_or_scalar_shape() || !input->shape()->empty()) continue;
+    if (with_scalars.empty()) with_scalars.assign(feeds.begin(), feeds.end());
+    with_scalars[i].value = Tensor({given.type(), {}, given.view().data}, given.owner());
+  }
+  if (!with_scalars.empty()) feeds = with_scalars;
   TYKE_ASSIGN(
       std::vector<Value> all,
       session_.run_named(feeds, {.cancel = cancel, .output_buffers = buffers, .only_outputs = positions}));

@@ -33,6 +33,11 @@ def unary(op="Identity", element="float", shape="[]"):
     return session_of(parsed(f"g ({element}{shape} x) => ({element}{shape} y) {{ y = {op}(x) }}", '"": 28'))
 
 
+def test_a_list_of_one_may_feed_a_scalar():
+    session = session_of(parsed("g (float[2] x, float k) => (float[2] y) { y = Mul(x, k) }"))
+    assert session.run(None, {"x": np.float32([1, 2]), "k": np.float32([3])})[0].tolist() == [3, 6]
+
+
 def test_it_describes_models_as_onnx_runtime_does():
     def description(session):
         lists = session.get_inputs(), session.get_outputs(), session.get_overridable_initializers()

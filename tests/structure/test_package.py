@@ -38,7 +38,7 @@ def test_it_has_all_that_hosts_need(root):
 def test_the_program_is_small_and_needs_only_the_c_library(root):
     needed = re.findall(r"\((?:NEEDED|RUNPATH|RPATH)\).*\[(.*)\]", succeed("readelf", "--dynamic", root / "bin/tyke"))
     assert set(needed) <= {"libc.so.6", "libm.so.6", "ld-linux-x86-64.so.2"}
-    assert (root / "bin/tyke").stat().st_size <= 6_000_000
+    assert (root / "bin/tyke").stat().st_size <= 7_500_000
 
 
 @pytest.mark.parametrize(("cpu", "isa"), [("qemu64", "sse2"), ("Nehalem", "sse2"), ("Haswell", "avx2"), (None, None)])

@@ -24,7 +24,8 @@ TEST_CASE("a ValueInfoProto passes through a NodeArg without loss") {
   onnx::ValueInfoProto info;
   info.set_name("x");
   info.set_doc_string("words");
-  detail::add_entry(*info.mutable_metadata_props(), "key", "value");
+  info.add_metadata_props()->set_key("key");
+  info.mutable_metadata_props(0)->set_value("value");
   SUBCASE("with no type") {}
   SUBCASE("a scalar") { info.mutable_type()->mutable_tensor_type()->mutable_shape(); }
   SUBCASE("an unknown rank") { info.mutable_type()->mutable_tensor_type()->set_elem_type(1); }

@@ -68,7 +68,7 @@ inline void copy_cache_rows(const TensorView& source, std::size_t source_room, c
 [[gnu::noinline]] inline Result<Tensor> without_room(RunState& state, const Value& value) {
   const Tensor& tensor = value.tensor();
   if (value.room() == 0) return tensor;
-  TYKE_ASSIGN(const Tensor dense, state.make_tensor(tensor.type(), tensor.shape()));
+  TYKE_ASSIGN(Tensor dense, state.make_tensor(tensor.type(), tensor.shape()));
   copy_cache_rows(tensor.view(), value.room(), dense.view(), 0, 0);
   return dense;
 }
@@ -81,7 +81,7 @@ inline Result<Tensor> copy_of_cache(const Value& value) {
   if (stored.kind() != Value::Kind::tensor)
     return fail(Code::bad_argument, "it is neither a cache nor a tensor");
   if (stored.room() == 0) return stored.tensor();
-  TYKE_ASSIGN(const Tensor dense, Tensor::allocate(stored.element_type(), stored.tensor().shape()));
+  TYKE_ASSIGN(Tensor dense, Tensor::allocate(stored.element_type(), stored.tensor().shape()));
   detail::copy_cache_rows(stored.tensor().view(), stored.room(), dense.view(), 0, 0);
   return dense;
 }

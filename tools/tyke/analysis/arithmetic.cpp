@@ -14,7 +14,7 @@ class WorkCounter {
   WorkCounter(const detail::ShapeFacts& facts, const Node& node) : facts_(facts), node_(node) {}
 
   double multiply_adds() const {
-    using enum OpName;
+    using enum detail::OpName;
     const auto is = [&](const detail::OpSet& ops) { return detail::is_op(node_, ops); };
     const std::size_t weights =
         is({QLinearConv, QLinearMatMul, com_microsoft_QLinearConv, com_microsoft_QGemm}) ? 3 : 1;

@@ -194,7 +194,7 @@ class PlanBuilder {
   }
   /// Starts a loop, and gives its counter's name.
   std::string open_loop(std::size_t trips) {
-    const std::string counter = formatted("trip_{}", plan.steps.size());
+    std::string counter = formatted("trip_{}", plan.steps.size());
     open(formatted("for (std::size_t {} = 0; {} < {}; ++{})", counter, counter, trips, counter), true);
     return counter;
   }

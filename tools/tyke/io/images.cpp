@@ -127,7 +127,7 @@ Result<ImageFlags::Form> ImageFlags::form_for(const NodeArg& input) const {
 Result<Tensor> ImageFlags::read(const std::string& path, const NodeArg& input) const {
   TYKE_ASSIGN(const auto file, detail::InputFile::open(path));
   const std::span bytes(reinterpret_cast<const std::uint8_t*>(file->bytes().data()), file->bytes().size());
-  TYKE_ASSIGN(const Tensor encoded, Tensor::from({std::ssize(bytes)}, bytes));
+  TYKE_ASSIGN(Tensor encoded, Tensor::from({std::ssize(bytes)}, bytes));
   const ElementType type = input.type().element;
   if (type == ElementType::uint8 && input.shape() != nullptr && input.shape()->size() == 1) return encoded;
   const bool is_float = detail::float_types.contains(type);

@@ -95,7 +95,7 @@ class ChainRunner {
       }
     }
     Pass pass{{}, {}, y, quantization};
-    for (std::uint8_t value = 0; value <= root; ++value) {
+    for (std::uint8_t value = 0; value <= static_cast<std::uint8_t>(root); ++value) {
       if ((needed >> value & 1) != 0)
         (stored_[value] != nullptr ? pass.read : pass.computed).push_back(value);
     }

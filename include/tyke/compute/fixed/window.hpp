@@ -36,7 +36,9 @@ struct Window {
   Axis rows{};
   Axis columns{};
 
-  constexpr std::size_t taps() const { return static_cast<std::size_t>(rows.taps * columns.taps); }
+  constexpr std::size_t taps() const {
+    return static_cast<std::size_t>(rows.taps) * static_cast<std::size_t>(columns.taps);
+  }
   constexpr std::size_t pixels() const {
     return batch * static_cast<std::size_t>(rows.output * columns.output);
   }
