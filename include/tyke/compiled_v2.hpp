@@ -48,21 +48,23 @@ inline bool is_aligned(const std::byte* arena) {
 }
 
 // Convolutions and products. X is float or a type of bytes, and `results` a `FloatResults` or `CodeResults`.
+// With `SmallWeights`, the sizes of the first two int8 weights of each word, and of the last two, add up to
+// 128 at most.
 
-template <class X>
+template <class X, bool SmallWeights = false>
 constexpr std::size_t convolve_scratch(const Window& window) {
   using namespace detail::fixed;
-  return ConvolutionPlan<std::conditional_t<Byte<X>, ByteProducts, FloatProducts<float>>>::scratch_bytes(
-      window);
+  return ConvolutionPlan<std::conditional_t<Byte<X>, ByteProductsFor<SmallWeights>,
+                                            FloatProducts<float>>>::scratch_bytes(window);
 }
 
 /// `zero` is the input's zero point. Bytes are taken as unsigned, so int8 ones count 128 more.
-template <const Window& Shape, class X, class Weight, class Results>
+template <const Window& Shape, bool SmallWeights = false, class X, class Weight, class Results>
 void convolve(const X* x, [[maybe_unused]] int zero, const Weight* weights, std::byte* scratch,
               const Results& results) {
   using namespace detail::fixed;
   if constexpr (Byte<X>) {
-    static constexpr ConvolutionPlan<ByteProducts> plan(Shape);
+    static constexpr ConvolutionPlan<ByteProductsFor<SmallWeights>> plan(Shape);
     const detail::fixed::ByteCoding coding{static_cast<std::uint8_t>(zero), std::is_signed_v<X> ? 0x80 : 0};
     detail::fixed::convolve<Shape.groups != 1>(plan, reinterpret_cast<const std::uint8_t*>(x), weights,
                                                scratch, results, coding);

@@ -50,6 +50,15 @@ std::string in_panels(const Window& window, const std::string& ordered, std::siz
   return panels;
 }
 
+/// Whether no two int8 weights that share half a word can make their products pass int16.
+bool has_small_pairs(const std::string& ordered, std::size_t line) {
+  const auto size = [&](std::size_t at) { return std::abs(static_cast<std::int8_t>(ordered[at])); };
+  for (std::size_t at = 0; at < ordered.size(); ++at) {
+    if (at % line % 2 == 1 && size(at - 1) + size(at) > 128) return false;
+  }
+  return true;
+}
+
 Operand store_panels(Tracer& tracer, const Window& window, const std::string& ordered, ElementType unit) {
   std::string panels = in_panels(window, ordered, bits_of(unit) / 8);
   const auto count = static_cast<std::int64_t>(panels.size() * 8 / bits_of(unit));
@@ -82,14 +91,15 @@ std::string start_float_results(Tracer& tracer, const Window& window, const Floa
 }
 
 void emit_product(Tracer& tracer, const Window& window, const Operand& x, int zero, const Operand& weights,
-                  const std::string& results, const Operand& y) {
+                  const std::string& results, const Operand& y, bool are_small = false) {
   // The results of some pixels are stored once all their inputs have been read.
   if (window.is_pointwise() && !is_depthwise(window) && x.type == y.type) tracer.allow_in_place(y, x);
   const std::string name = declare_window(tracer, window);
   const char* const loop = is_depthwise(window) ? "depthwise" : "convolve";
-  tracer.emit(formatted("v2::{}<{}>({}, {}, {}, {},\n    {});", loop, name, tracer.use(x), zero,
+  const char* const small = are_small && !is_depthwise(window) ? ", true" : "";
+  tracer.emit(formatted("v2::{}<{}{}>({}, {}, {}, {},\n    {});", loop, name, small, tracer.use(x), zero,
                         tracer.use(weights), scratch_mark, results),
-              formatted("v2::{}_scratch<{}>({})", loop, pointee_of(x.type), name));
+              formatted("v2::{}_scratch<{}{}>({})", loop, pointee_of(x.type), small, name));
 }
 
 }  // namespace
@@ -231,7 +241,7 @@ void ByteProduct::emit(Tracer& tracer, const Operand& x, const std::string& resu
   tracer.note_stored(original_);
   const Operand panels =
       store_panels(tracer, window_, weights_, is_depthwise(window_) ? ElementType::int8 : ElementType::int32);
-  emit_product(tracer, window_, x, x_zero_, panels, results, y);
+  emit_product(tracer, window_, x, x_zero_, panels, results, y, has_small_pairs(weights_, terms_of(window_)));
 }
 
 void ByteProduct::emit_codes(Tracer& tracer, const Operand& x, const std::string& range,

@@ -84,16 +84,17 @@ inline Batch<std::int32_t> even_bytes(Batch<std::int32_t> quads) {
 }
 using detail::even_bytes, detail::odd_bytes;
 
-/// Bytes, taken as unsigned, times int8 weights.
+/// Bytes, taken as unsigned, times int8 weights. `MaySaturate` if two neighbouring products could pass int16.
+template <bool MaySaturate>
 struct ByteProducts {
   enum class Method : std::uint8_t {
     quads,   ///< One instruction adds four products.
     pairs,   ///< Or two, so each four bytes are split into their even and their odd ones.
     singly,  ///< As on a Cortex-M0 and RISC-V.
   };
-  static constexpr Method method = has_vectors && has_quad_products && !quad_products_saturate ? Method::quads
-                                   : has_vectors || has_word_pairs ? Method::pairs
-                                                                   : Method::singly;
+  static constexpr Method method = has_vectors && has_quad_products && !MaySaturate ? Method::quads
+                                   : has_vectors || has_word_pairs                  ? Method::pairs
+                                                                                    : Method::singly;
 
   using Input = std::uint8_t;
   using Term = std::int32_t;
@@ -185,5 +186,8 @@ struct ByteProducts {
     }
   }
 };
+
+template <bool SmallWeights>
+using ByteProductsFor = ByteProducts<quad_products_saturate && !(SmallWeights && has_vectors)>;
 
 }  // namespace tyke::detail::inline TYKE_ISA::fixed
