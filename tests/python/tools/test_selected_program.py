@@ -6,12 +6,16 @@ The server hides the other kernels from its session, so that no build has to be 
 import re
 
 import numpy as np
+import onnx
 import pytest
 from onnx import TensorProto
 
+from compare import SUITES
 from harness import TykeError, assert_exact, model, node, run, tyke
 from harness.files import save
 from pass_cases import CASES, Net, batch_norm, conv
+from random_graphs import draw
+from zoo import WORKLOADS
 
 STEP = np.array(0.02, np.float32)
 
@@ -73,15 +77,30 @@ def selected_kernels(proto, folder):
     return ",".join(use.replace(", ", ":") for use in uses)
 
 
+def check_selected(proto, inputs, folder):
+    *results, program = run(proto, inputs, program=True, kernels=selected_kernels(proto, folder))
+    *full_results, full_program = run(proto, inputs, program=True)
+    assert program.item() == full_program.item()
+    assert_exact(results, full_results)
+
+
 @pytest.mark.parametrize("name", MODELS)
 def test_the_program_and_its_results_are_the_same(name, tmp_path):
     build, settings = MODELS[name]
     net = Net(**settings)
-    proto = net.model(build(net))
-    *results, program = run(proto, net.inputs, program=True, kernels=selected_kernels(proto, tmp_path))
-    *full_results, full_program = run(proto, net.inputs, program=True)
-    assert program.item() == full_program.item()
-    assert_exact(results, full_results)
+    check_selected(net.model(build(net)), net.inputs, tmp_path)
+
+
+@pytest.mark.parametrize("seed", range(200))
+def test_so_for_random_graphs(seed, tmp_path):
+    sample = draw(seed)
+    check_selected(sample.model, sample.inputs, tmp_path)
+
+
+@pytest.mark.models
+@pytest.mark.parametrize("name", [name for name in SUITES["quantized"].split() if "smollm2" not in name])
+def test_so_for_quantised_networks(name, tmp_path):
+    check_selected(onnx.load(WORKLOADS[name].model()), WORKLOADS[name].inputs(), tmp_path)
 
 
 def test_a_product_of_dequantised_operands_keeps_its_integer_kernel(tmp_path):
