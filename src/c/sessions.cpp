@@ -1,10 +1,9 @@
 // Making, describing and running sessions.
 
-#include <unistd.h>
-
 #include <cstddef>
 #include <cstdint>
 #include <cstdio>
+#include <filesystem>
 #include <memory>
 #include <vector>
 
@@ -48,7 +47,7 @@ OrtStatus* open_session(const OrtEnv& env, std::string_view source, bool is_path
   Result<Model> model = is_path ? model_from_file(path, settings) : model_from_bytes(source, settings);
   if (model.status().code() == Code::invalid_model)
     return new_status(ORT_INVALID_PROTOBUF, model.status().message());
-  if (!model.ok() && is_path && access(path.c_str(), F_OK) != 0)
+  if (std::error_code error; !model.ok() && is_path && !std::filesystem::exists(path, error))
     return new_status(ORT_NO_SUCHFILE, model.status().message());
   if (!model.ok()) return to_ort(model.status());
   Result<NamedSession> session = NamedSession::create(*std::move(model), settings);

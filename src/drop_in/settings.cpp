@@ -1,12 +1,11 @@
 #include "settings.hpp"
 
-#include <unistd.h>
-
 #include <charconv>
 #include <chrono>
 #include <utility>
 
 #include "tyke/core/message.hpp"
+#include "tyke/platform/process.hpp"
 
 namespace tyke::drop_in {
 namespace {
@@ -82,7 +81,7 @@ Result<Translation> translate(const Settings& settings) {
   Translation to;
   // ONNX Runtime's users may overwrite a model's file, and may fill the machine with results.
   to.load.map_weights = false;
-  to.session.limits.memory = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  to.session.limits.memory = detail::machine_memory_bytes();
   to.session.threads = settings.threads;
   to.session.executor = settings.shared_threads.get();
   to.session.passes = settings.optimize ? PassSet::all() : PassSet::none();

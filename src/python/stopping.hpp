@@ -3,13 +3,12 @@
 // Work that runs without the GIL, and the two ways in which Python ends it: Ctrl-C and
 // `RunOptions.terminate`.
 
-#include <pthread.h>
-
 #include <atomic>
 #include <csignal>
 #include <vector>
 
 #include "errors.hpp"
+#include "tyke/platform/process.hpp"
 
 namespace tyke::python {
 
@@ -55,7 +54,7 @@ class InterruptWatch {
 
   static void note_main_thread(unsigned long id) {
     main_thread = id;
-    pthread_atfork(nullptr, nullptr, [] { main_thread = PyThread_get_thread_ident(); });
+    tyke::detail::call_in_each_forked_child([] { main_thread = PyThread_get_thread_ident(); });
   }
   static bool on_main_thread() { return PyThread_get_thread_ident() == main_thread; }
 

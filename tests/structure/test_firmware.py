@@ -38,7 +38,7 @@ def test_mlperf_tiny_agrees_within_a_step(tmp_path, name):
         assert found.instructions <= 9_000_000
 
 
-@pytest.mark.parametrize(("seed", "cpu"), enumerate(["m4f", "m4f", "m4", "m0"]))
+@pytest.mark.parametrize(("seed", "cpu"), [(0, "m4f"), (1, "m4f"), (2, "m4"), (3, "m0")])
 def test_odd_sizes_in_bytes(tmp_path, seed, cpu):
     source, [x] = odd_convolutions(seed)
     source, step = quantized(source, [x], tmp_path, signed=seed != 1)

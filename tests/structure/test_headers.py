@@ -34,6 +34,7 @@ def test_header_compiles_alone(header):
     assert done.returncode == 0, done.stderr
 
 
+@pytest.mark.release
 def test_two_units_with_every_header_link(tmp_path):
     units = {
         "first.o": includes(HEADERS) + "int second();\nint main() { return second(); }\n",

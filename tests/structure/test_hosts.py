@@ -127,6 +127,7 @@ def test_an_old_xsimd_is_refused_by_name(system, tmp_path):
         assert done.returncode != 0 and "tyke needs xsimd 13 or newer" in done.stderr
 
 
+@pytest.mark.release
 def test_installed_from_an_archive(hosts, checkout, tmp_path):
     succeed("meson", "setup", tmp_path / "dist", checkout, "-Dtier=minimal", "-Dauto_features=disabled")
     succeed("meson", "dist", "-C", tmp_path / "dist", "--no-tests", "--formats=gztar")

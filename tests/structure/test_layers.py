@@ -87,7 +87,9 @@ def test_outside_code_stays_in_its_folder(library):
 
 # The headers of libraries that have no folder of their own in their path.
 LIBRARY_HEADERS = {"immintrin.h", "arm_neon.h", "jpeglib.h", "jerror.h", "png.h", "openjpeg.h", "tiffio.h"}
-LIBRARY_FOLDERS = ("tyke/", "webp/", "CLI/", "nlohmann/", *(name for name in OUTSIDE if name.endswith("/")))
+LIBRARY_HEADERS |= {"arm_acle.h", "onnxruntime_c_api.h", "zlib.h"}
+LIBRARY_FOLDERS = ("tyke/", "webp/", "CLI/", "nlohmann/", "nanobind/", "numpy/")
+LIBRARY_FOLDERS += tuple(name for name in OUTSIDE if name.endswith("/"))
 
 
 def test_system_headers_stand_in_platform_alone():

@@ -5,6 +5,7 @@ import subprocess
 
 import numpy as np
 import onnx
+import pytest
 
 from compiling import succeed
 from harness import REPOSITORY, node_model
@@ -19,6 +20,7 @@ def run_add(program, folder, declared, given):
 
 
 # One test, so that only one worker builds the program.
+@pytest.mark.release
 def test_add_and_relu_on_float(tmp_path):
     options = ["-Dops=Add,Relu", "-Dtypes=float", "-Dauto_features=disabled", "-Doptimization=0"]
     succeed("meson", "setup", tmp_path / "build", REPOSITORY, *options)
@@ -26,7 +28,7 @@ def test_add_and_relu_on_float(tmp_path):
     program = tmp_path / "build" / "tyke"
 
     symbols = succeed("nm", "--demangle", "--defined-only", program)
-    assert set(re.findall(r"tyke::ops::\w+::(\w+)", symbols)) == {"Add", "Relu"}
+    assert set(re.findall(r"tyke::ops::\w+::(\w+)::run\b", symbols)) == {"Add", "Relu"}
 
     assert run_add(program, tmp_path, np.float32, np.float32).returncode == 0
     left_out = run_add(program, tmp_path, np.int32, np.int32)

@@ -5,6 +5,8 @@
 
 #include "progress.hpp"
 
+#include "tyke/platform/process.hpp"
+
 namespace tyke::cli {
 
 struct Progress::Bar {
@@ -15,7 +17,7 @@ struct Progress::Bar {
 
 Progress::Progress(const std::string& label, std::size_t steps) {
   namespace option = indicators::option;
-  if (isatty(STDERR_FILENO) == 0 || steps < 2) return;
+  if (!detail::errors_go_to_a_terminal() || steps < 2) return;
   bar_.reset(new Bar{indicators::ProgressBar(option::BarWidth{30}, option::PrefixText{label + " "},
                                              option::ShowPercentage{true}, option::MaxProgress{steps},
                                              option::Stream{std::cerr}),

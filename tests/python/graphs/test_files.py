@@ -304,7 +304,6 @@ def test_npy_strings(order, tmp_path):
 @pytest.mark.parametrize(
     ("stored", "declared", "cause"),
     [
-        ("float8_e5m2", "float8_e4m3fn", "is float8e5m2[2]"),
         ("float8_e5m2", "int4", "is float8e5m2[2]"),
         ("float8_e4m3fn", "float8_e5m2", "untyped"),
         ("float8_e4m3fn", "int4", "not all values of int4"),

@@ -60,7 +60,7 @@ def boundary_types(proto):
     return {each.type.tensor_type.elem_type for each in [*proto.graph.input, *proto.graph.output]}
 
 
-@pytest.mark.parametrize(("first", "second"), itertools.permutations(FLOATS, 2))
+@pytest.mark.parametrize(("first", "second"), list(itertools.permutations(FLOATS, 2)))
 def test_any_float_type_converts_to_any_other(folder, first, second):
     convert(folder, first, result="first.onnx")
     converted, _ = convert(folder, second, source="first.onnx")
