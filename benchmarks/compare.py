@@ -16,7 +16,6 @@ from contextlib import ExitStack, closing
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from statistics import geometric_mean, median
-from typing import TypeGuard
 
 import ml_dtypes
 import numpy as np
@@ -91,10 +90,8 @@ def check(name: str, element: str, outputs: list[np.ndarray]) -> None:
         sys.exit(f"{name} in {element}: the outputs differ by {error:.2g} of the largest")
 
 
-def is_right(name: str, start: Start | str) -> TypeGuard[Start]:
-    """A peer that refuses the model, or computes something else, is left out."""
-    if not isinstance(start, Start):
-        return False
+def is_right(name: str, start: Start) -> bool:
+    """A peer that computes something else is left out."""
     workload = WORKLOADS[name]
     expected = onnxruntime_outputs(workload.model(), workload.inputs())[workload.answer]
     with np.errstate(all="ignore"):
@@ -145,7 +142,7 @@ def measure(name: str, element: str, options: argparse.Namespace) -> Iterator[Ro
                 }
                 starts: dict[str, Start] = {}
                 for each, peer in peers.items():
-                    if is_right(name, peer.start):
+                    if isinstance(peer.start, Start) and is_right(name, peer.start):
                         starts[each] = peer.start
                 if not starts:
                     print(f"no peer runs {name}", file=sys.stderr)

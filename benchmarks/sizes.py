@@ -86,7 +86,7 @@ class Measures:
     def shared_full(self) -> Row:
         """A quick stand-in for `full`: the build that the tests use, for this CPU and with the optional features."""
         call("ninja", "-C", ROOT / "build", "examples/run_model")
-        return Row("`full`, as tested", self.stripped_size(ROOT / "build/examples/run_model"), None, 5_000_000)
+        return Row("`full`, as tested", self.stripped_size(ROOT / "build/examples/run_model"), None, FULL_BUDGET)
 
     def float32(self) -> Row:
         row = self.profile("float32")

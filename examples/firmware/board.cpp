@@ -36,8 +36,9 @@ bool move_file(Request request, const char* name, std::span<const std::byte> byt
 
 [[noreturn]] void stop(bool succeeded) {
   constexpr std::uintptr_t application_exit = 0x20026, internal_error = 0x20024;
-  for (;;)
-    ask_host(Request::exit, reinterpret_cast<const void*>(succeeded ? application_exit : internal_error));
+  const std::uintptr_t reason = succeeded ? application_exit : internal_error;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): this request takes a number in place of an address
+  for (;;) ask_host(Request::exit, reinterpret_cast<const void*>(reason));
 }
 
 void fault() { stop(false); }

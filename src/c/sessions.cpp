@@ -53,7 +53,9 @@ OrtStatus* open_session(const OrtEnv& env, std::string_view source, bool is_path
   Result<NamedSession> session = NamedSession::create(*std::move(model), settings);
   if (!session.ok() && *options.cancel)
     return new_status(ORT_MODEL_LOAD_CANCELED, session.status().message());
-  return to_ort(session.ok() ? give(out, new OrtSession{std::move(*session)}) : session.status());
+  if (!session.ok()) return to_ort(session.status());
+  auto* const made = new OrtSession{*std::move(session)};
+  return to_ort(give(out, made));
 }
 
 OrtStatus* open_bytes(const OrtEnv& env, const void* data, std::size_t size, const OrtSessionOptions* options,

@@ -64,10 +64,14 @@ int main(int argc, char** argv) {
   describe_input(session, allocator);
 
   must(api->CreateCpuMemoryInfo(OrtArenaAllocator, OrtMemTypeDefault, &memory));
-  show_code("short data", api->CreateTensorWithDataAsOrtValue(memory, x, 8, shape, 2, ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT, &input));
-  must(api->CreateTensorWithDataAsOrtValue(memory, x, sizeof x, shape, 2, ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT, &input));
-  show_code("no such input", api->Run(session, NULL, &wrong_name, (const OrtValue* const*)&input, 1, &output_name, 1, &output));
-  show_code("no such output", api->Run(session, NULL, &input_name, (const OrtValue* const*)&input, 1, &wrong_name, 1, &output));
+  show_code("short data", api->CreateTensorWithDataAsOrtValue(memory, x, 8, shape, 2,
+                                                              ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT, &input));
+  must(api->CreateTensorWithDataAsOrtValue(memory, x, sizeof x, shape, 2, ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT,
+                                           &input));
+  show_code("no such input", api->Run(session, NULL, &wrong_name, (const OrtValue* const*)&input, 1,
+                                      &output_name, 1, &output));
+  show_code("no such output",
+            api->Run(session, NULL, &input_name, (const OrtValue* const*)&input, 1, &wrong_name, 1, &output));
   must(api->Run(session, NULL, &input_name, (const OrtValue* const*)&input, 1, &output_name, 1, &output));
   api->ReleaseValue(input);
   api->ReleaseSession(session);

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "tyke/io/load_model.hpp"
+#include "tyke/io/protobuf.hpp"
 #include "tyke/io/save_model.hpp"
 #include "tyke/io/value_proto.hpp"
 
