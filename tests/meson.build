@@ -28,7 +28,7 @@ if cpp.get_id() == 'clang'
     'model': [[], [loader_dep, kernels_dep]],
     'reader': [[], loader_dep],
     'npy': [[], minimal_dep],
-    'config': [files('../tools/tyke/selection/ort_config.cpp'), [minimal_dep, dependency('nlohmann_json', include_type: 'system')]],
+    'config': [files('../tools/tyke/selection/ort_config.cpp', '../tools/tyke/selection/ort_fusions.cpp'), [minimal_dep, dependency('nlohmann_json', include_type: 'system')]],
   }
   foreach name, parts : fuzzers
     executable('fuzz_' + name, 'fuzz' / name + '.cpp', parts[0], dependencies: parts[1], link_args: '-fsanitize=fuzzer',
