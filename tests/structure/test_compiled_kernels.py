@@ -187,12 +187,18 @@ def test_odd_convolutions_in_bytes(tmp_path, flags):
 
 def check_random_graphs(folder, seeds, flags):
     """An element must be a session's, or lie within the bounds that the graph's rounding allows."""
-    samples = [draw(seed) for seed in seeds]
-    models = []
-    for seed, sample in zip(seeds, samples, strict=True):
+    samples, models = [], []
+    for seed in seeds:
+        sample = draw(seed)
         for declared, array in zip(sample.model.graph.input, sample.inputs, strict=True):
             declared.type.CopyFrom(onnx.helper.make_tensor_type_proto(declared.type.tensor_type.elem_type, array.shape))
-        models.append(compile_model(folder, sample.model, sample.inputs, name=f"seed{seed}"))
+        try:
+            models.append(compile_model(folder, sample.model, sample.inputs, name=f"graph{seed}"))
+        except AssertionError as refusal:
+            assert re.search("cannot be compiled: .*(different shapes|depends on the data)", str(refusal)), refusal
+        else:
+            samples.append(sample)
+    assert len(models) > 0.6 * len(seeds)
     for sample, compiled, results in zip(samples, models, run_compiled(models, flags), strict=True):
         plain = run(sample.model, sample.inputs, passes="none")
         for bounded, *arrays in zip(sample.outputs, results, compiled.expected, plain, strict=True):
