@@ -60,7 +60,9 @@ def in_eight_bits(path: Path, signed: bool = True) -> onnx.ModelProto:
     weight_type = QuantType.QInt8 if signed else QuantType.QUInt8
     with tempfile.TemporaryDirectory() as folder:
         result = Path(folder, "model.onnx")
-        quantize_dynamic(onnx.load(path), result, per_channel=True, reduce_range=True, weight_type=weight_type)
+        weights = {"per_channel": True, "reduce_range": True, "weight_type": weight_type}
+        after_fused_nodes = {"DefaultTensorType": onnx.TensorProto.FLOAT}  # whose types it cannot infer
+        quantize_dynamic(onnx.load(path), result, **weights, extra_options=after_fused_nodes)
         return onnx.load(result)
 
 
