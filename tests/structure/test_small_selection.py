@@ -28,7 +28,7 @@ def test_add_and_relu_on_float(tmp_path):
     program = tmp_path / "build" / "tyke"
 
     symbols = succeed("nm", "--demangle", "--defined-only", program)
-    assert set(re.findall(r"tyke::ops::\w+::(\w+)::run\b", symbols)) == {"Add", "Relu"}
+    assert set(re.findall(r"Instance<tyke::ops::\w+::(\w+)", symbols)) == {"Add", "Relu"}
 
     assert run_add(program, tmp_path, np.float32, np.float32).returncode == 0
     left_out = run_add(program, tmp_path, np.int32, np.int32)
