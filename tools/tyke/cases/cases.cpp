@@ -15,11 +15,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_there(const fs::path& path) {
-  std::error_code error;
-  return fs::exists(path, error);
-}
-
 std::vector<std::string> folders_in(const std::string& folder, std::string_view prefix = {}) {
   std::vector<std::string> found;
   std::error_code error;
@@ -33,7 +28,7 @@ std::vector<std::string> folders_in(const std::string& folder, std::string_view 
 
 Result<Tolerance> read_tolerance(const std::string& path) {
   Tolerance tolerance;
-  if (!is_there(path)) return tolerance;
+  if (!path_exists(path)) return tolerance;
   TYKE_ASSIGN(const auto file, detail::InputFile::open(path));
   try {
     const nlohmann::json settings = nlohmann::json::parse(file->bytes());
@@ -55,7 +50,7 @@ Result<std::string> run_data_set(const Session& session, const std::string& fold
     const std::string found = difference(outputs[i], expected, tolerance);
     if (!found.empty()) return detail::formatted("output {} '{}': {}", i, printable(declared.name()), found);
   }
-  return is_there(expected_file(outputs.size()))
+  return path_exists(expected_file(outputs.size()))
              ? detail::formatted("the model has only {} outputs", outputs.size())
              : std::string();
 }
@@ -63,7 +58,7 @@ Result<std::string> run_data_set(const Session& session, const std::string& fold
 }  // namespace
 
 void find_cases(const std::string& folder, std::vector<std::string>& cases, int levels) {
-  if (is_there(fs::path(folder) / "model.onnx")) return cases.push_back(folder);
+  if (path_exists((fs::path(folder) / "model.onnx").string())) return cases.push_back(folder);
   if (levels == 0) return;
   for (const std::string& inner : folders_in(folder)) find_cases(inner, cases, levels - 1);
 }

@@ -1,7 +1,7 @@
 #include <algorithm>
-#include <cstring>
 #include <memory>
 
+#include "../values/elements.hpp"
 #include "evaluation.hpp"
 #include "tyke/graph/fused_functions.hpp"
 #include "tyke/runtime/bind_step.hpp"
@@ -40,9 +40,7 @@ Result<Tensor> Evaluator::zeros(ElementType type, const Shape& shape) const {
   TYKE_ASSIGN(const std::size_t count, detail::checked_count(shape));
   if (detail::byte_size(type, count) > limits.memory)
     return fail(Code::run_failed, "{}{} passes the memory limit of {} bytes", type, shape, limits.memory);
-  TYKE_ASSIGN(Tensor tensor, Tensor::allocate(type, shape));
-  std::memset(tensor.data(), 0, tensor.byte_size());
-  return tensor;
+  return blank_tensor(type, shape);
 }
 
 Result<Evaluation> Evaluator::evaluate(const Node& node, std::span<const Tensor> inputs) const {

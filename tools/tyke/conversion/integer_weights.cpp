@@ -2,6 +2,7 @@
 #include <cmath>
 #include <limits>
 
+#include "../values/elements.hpp"
 #include "integer_weights.hpp"
 #include "tyke/compute/convert/convert.hpp"
 #include "tyke/graph/conversion/scale_weights.hpp"
@@ -22,8 +23,7 @@ Result<Tensor> codes_of(const Tensor& weights, ElementType type, ScaleOf scale_o
   for (std::size_t i = 0; i < codes.size(); ++i)
     codes[i] = static_cast<std::int32_t>(
         std::clamp(std::nearbyint(double{weights.elements<float>()[i]} / scale_of(i)), -most - 1, most));
-  TYKE_ASSIGN(Tensor result, Tensor::allocate(type, weights.shape()));
-  std::fill_n(static_cast<char*>(result.data()), result.byte_size(), 0);
+  TYKE_ASSIGN(Tensor result, blank_tensor(type, weights.shape()));
   detail::convert(ElementType::int32, codes.data(), 0, type, result.data(), 0, codes.size());
   return result;
 }
@@ -86,8 +86,7 @@ Status add_codes_by_channel(Graph& graph, detail::FreshNames& names, const Tenso
   TYKE_ASSIGN(const Tensor codes,
               codes_of(weights, type, [&](std::size_t i) { return scales[i / inner % scales.size()]; }));
   TYKE_ASSIGN(const Tensor factors, Tensor::from({std::ssize(scales)}, scales));
-  TYKE_ASSIGN(Tensor zeros, Tensor::allocate(type, factors.shape()));
-  std::fill_n(static_cast<char*>(zeros.data()), zeros.byte_size(), 0);
+  TYKE_ASSIGN(const Tensor zeros, blank_tensor(type, factors.shape()));
   // ONNX Runtime's integer kernels need the zero points spelled out.
   const std::vector inputs{&names.add_constant(graph, result.name() + "_codes", codes),
                            &names.add_constant(graph, result.name() + "_scale", factors),

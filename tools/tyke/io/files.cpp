@@ -44,6 +44,11 @@ Status add_value(OutputFiles& outputs, const Value& value, const std::string& pa
   return outputs.add(path, bytes);
 }
 
+bool path_exists(const std::string& path) {
+  std::error_code error;
+  return std::filesystem::exists(path, error);
+}
+
 std::string extension_of(const std::string& path) {
   std::string extension = std::filesystem::path(path).extension().string();
   for (char& c : extension) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));

@@ -32,6 +32,8 @@ Result<Value> read_value(const std::string& path, ValueType declared);
 /// As a .pb file.
 Status add_value(OutputFiles& outputs, const Value& value, const std::string& path, const NodeArg& declared);
 
+bool path_exists(const std::string& path);
+
 /// Such as ".png", in lower case.
 std::string extension_of(const std::string& path);
 

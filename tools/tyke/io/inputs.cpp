@@ -16,11 +16,6 @@ namespace tyke::cli {
 
 namespace {
 
-bool path_exists(const std::string& path) {
-  std::error_code error;
-  return std::filesystem::exists(path, error);
-}
-
 bool is_folder(const std::string& path) {
   std::error_code error;
   return std::filesystem::is_directory(path, error);

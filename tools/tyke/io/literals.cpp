@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <nlohmann/json.hpp>
 #include <vector>
 
 #include "../numbers.hpp"
+#include "../values/elements.hpp"
 #include "files.hpp"
 #include "literals.hpp"
 #include "tyke/compute/convert/convert.hpp"
@@ -82,8 +82,7 @@ Result<Tensor> parse_literal(const std::string& text, const NodeArg& input) {
   const std::size_t rank = input.shape() != nullptr ? std::min(input.shape()->size(), max_rank) : 0;
   while (shape.rank() + extents.size() < rank) shape.push_back(1);
   for (const std::int64_t extent : extents) shape.push_back(extent);
-  TYKE_ASSIGN(Tensor tensor, Tensor::allocate(type, shape));
-  if (type != ElementType::string) std::memset(tensor.data(), 0, tensor.byte_size());
+  TYKE_ASSIGN(Tensor tensor, blank_tensor(type, shape));
   for (std::size_t i = 0; i < elements.size(); ++i) {
     if (!store_element(*elements[i], tensor, i))
       return detail::fail_long(Code::bad_argument, "element {} of '{}' is no value of {}", i, text, type);

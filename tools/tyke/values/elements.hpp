@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstring>
 #include <vector>
 
 #include "tyke/compute/convert/convert.hpp"
@@ -10,6 +11,13 @@ namespace tyke::cli {
 
 /// How many elements to ask `numbers_of` for at a time.
 inline constexpr std::size_t block_of_numbers = 4096;
+
+/// Of zeros, or of empty strings.
+inline Result<Tensor> blank_tensor(ElementType type, const Shape& shape) {
+  TYKE_ASSIGN(Tensor tensor, Tensor::allocate(type, shape));
+  if (type != ElementType::string) std::memset(tensor.data(), 0, tensor.byte_size());
+  return tensor;
+}
 
 inline bool is_complex(ElementType type) {
   return type == ElementType::complex64 || type == ElementType::complex128;

@@ -93,9 +93,8 @@ Result<Tensor> example_tensor(const NodeArg& input, const Shape& shape, std::uin
       most_bytes)
     return detail::fail_long(Code::run_failed, "input '{}' of shape {} passes the memory limit", input.name(),
                              shape);
-  TYKE_ASSIGN(Tensor tensor, Tensor::allocate(type, shape));
+  TYKE_ASSIGN(Tensor tensor, blank_tensor(type, shape));
   if (type == ElementType::string) return tensor;
-  std::fill_n(static_cast<char*>(tensor.data()), tensor.byte_size(), 0);
   const ExampleRange range = range_for(input);
   std::uint32_t state = 1;
   std::vector<double> numbers(block_of_numbers);
